@@ -1,0 +1,99 @@
+package org.linkgauge.benchmark;
+
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.job.LocalPair;
+import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.pattern.Stopwatch;
+import org.linkgauge.internal.rank.JmhDriver;
+import org.linkgauge.internal.rank.Measurement;
+import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.report.SweepTable;
+import org.linkgauge.internal.transport.Transports;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.IterationParams;
+
+/** What the benchmarks share. In a job the rank has set the link up; under plain JMH the benchmark starts its own peer. */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Fork(3)
+@Warmup(iterations = 2, time = 1)
+@org.openjdk.jmh.annotations.Measurement(iterations = 3, time = 1)
+public abstract class LinkBenchmark {
+    @Param("tcp")
+    String transport;
+
+    @Param("host")
+    String memory;
+
+    @Param({"8", "65536"})
+    String size;
+
+    Stopwatch stopwatch;
+    private Measurement measurement;
+    private @Nullable LocalPair pair;
+
+    LinkBenchmark() {}
+
+    abstract Pattern pattern();
+
+    /** The window asked for, or null for the pattern's own. */
+    abstract @Nullable Integer window();
+
+    @Setup(Level.Trial)
+    public void connect(BenchmarkParams params) throws ReflectiveOperationException {
+        if (params.getThreads() != 1) {
+            throw new UsageException("a link is measured by one thread; leave out -t");
+        }
+        Workload workload = Workload.of(
+                Transports.named(transport).name(), pattern(), MemoryPair.parse(memory), Sizes.parse(size), window());
+        Optional<Measurement> ofJob = JmhDriver.current();
+        pair = ofJob.isPresent() ? null : new LocalPair(workload);
+        measurement = pair == null ? ofJob.orElseThrow() : pair.measurement();
+        stopwatch = measurement.stopwatch();
+
+        // An invocation is several messages, and how many is a parameter, which JMH's annotation cannot express.
+        Field messages = BenchmarkParams.class
+                .getSuperclass()
+                .getSuperclass()
+                .getSuperclass()
+                .getDeclaredField("opsPerInvocation");
+        messages.setAccessible(true);
+        messages.setInt(params, workload.scale().messagesPerSample());
+    }
+
+    @Setup(Level.Iteration)
+    public void beginIteration() {
+        measurement.beginIteration();
+    }
+
+    @TearDown(Level.Iteration)
+    public void endIteration(IterationParams iteration) {
+        measurement.endIteration(iteration);
+    }
+
+    @TearDown(Level.Trial)
+    public void disconnect() {
+        if (pair != null) {
+            System.out.print("\n" + SweepTable.render(List.of(pair.finish())));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package org.linkgauge.internal.cli;
+
+import java.io.PrintWriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.report.ProgressBar;
+
+/**
+ * One call of a command. Its settings come from flags, then from the profile, then from their fallbacks, and all have
+ * been checked.
+ *
+ * @param arguments the whole command line
+ * @param given the texts that flags or the profile gave, by the setting's name
+ * @param operands the arguments that are not options
+ * @param out for tables
+ * @param err for progress and messages
+ */
+record Invocation(
+        List<String> arguments,
+        Map<String, List<String>> given,
+        List<String> operands,
+        PrintWriter out,
+        PrintWriter err) {
+    boolean has(Setting<?> setting) {
+        return given.containsKey(setting.name());
+    }
+
+    <T> Optional<T> find(Setting<T> setting) {
+        return texts(setting).map(texts -> setting.parse(texts, "--" + setting.name()));
+    }
+
+    /** The value of a setting that has a fallback. */
+    <T> T get(Setting<T> setting) {
+        return find(setting).orElseThrow();
+    }
+
+    <T> List<T> all(Setting<List<T>> setting) {
+        return find(setting).orElse(List.of());
+    }
+
+    /** The same call with one setting changed. */
+    Invocation with(Setting<?> setting, String text) {
+        Map<String, List<String>> changed = new HashMap<>(given);
+        changed.put(setting.name(), List.of(text));
+        return new Invocation(arguments, changed, operands, out, err);
+    }
+
+    /** The settings in force, as text, for the record. */
+    Map<String, String> inForce(List<Setting<?>> settings) {
+        Map<String, String> values = new TreeMap<>();
+        settings.forEach(setting ->
+                texts(setting).ifPresent(texts -> values.put(setting.name(), String.join(",", texts))));
+        return values;
+    }
+
+    ProgressBar progressBar(long steps) {
+        boolean terminal = Proc.link("/proc/self/fd/2").orElse("").matches("/dev/(pts|tty).*")
+                && !"dumb".equals(System.getenv("TERM"));
+        return new ProgressBar(err, terminal, steps);
+    }
+
+    private Optional<List<String>> texts(Setting<?> setting) {
+        return Optional.ofNullable(given.get(setting.name()))
+                .or(() -> Optional.ofNullable(setting.fallback()).map(List::of));
+    }
+}

@@ -1,0 +1,237 @@
+package org.linkgauge.internal.cli;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.linkgauge.internal.common.Durations;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.launch.DirectStart;
+import org.linkgauge.internal.launch.Hosts;
+import org.linkgauge.internal.launch.LaunchSpec;
+import org.linkgauge.internal.launch.RankProgram;
+import org.linkgauge.internal.transport.Mpi;
+import org.linkgauge.internal.transport.Transport;
+import org.linkgauge.internal.transport.TransportOption;
+import org.linkgauge.internal.transport.Transports;
+
+/** The options that say where and how a job's ranks start, and which transport they open. */
+final class LaunchSettings {
+    static final int MAX_RANKS = 1 << 20;
+
+    static final Setting<List<Transport>> TRANSPORT = Setting.list(
+                    "transport",
+                    "LIST",
+                    "One or more of "
+                            + String.join(
+                                    ", ",
+                                    Transports.ALL.stream().map(Transport::name).toList()) + ".",
+                    Setting.each(Transports::named))
+            .orElse("tcp");
+    static final Setting<LaunchSpec.Kind> LAUNCHER = Setting.of(
+            "launcher",
+            "NAME",
+            "local, ssh, mpirun or srun. Default: local, or ssh if hosts are named.",
+            name -> Names.choose("launcher", name, List.of(LaunchSpec.Kind.values()), Names::of));
+    static final Setting<Integer> RANKS = Setting.count("ranks", "How many ranks to start.", 2, MAX_RANKS);
+    static final Setting<List<String>> HOSTS =
+            Setting.list("hosts", "LIST", "Hosts, as a,b or n[01-16]. Ranks fill them in order.", Hosts::parse);
+    static final Setting<Path> HOSTFILE =
+            Setting.of("hostfile", "FILE", "A file with one host on each line.", Path::of);
+    static final Setting<Integer> RANKS_PER_HOST =
+            Setting.count("ranks-per-host", "Ranks on each host. Default: as few as will do.", 1, MAX_RANKS);
+    static final Setting<String> MPI = Setting.of(
+            Mpi.OPTION, "NAME|DIR", "openmpi, mpich, or an MPI's prefix. Default: the one on PATH.", Mpi::parse);
+    static final Setting<Path> JDK =
+            Setting.of("jdk", "DIR", "The Java runtime of the ranks. Default: this one.", LaunchSettings::jdk);
+    static final Setting<List<Map.Entry<String, String>>> ENV =
+            Setting.repeated("env", "K=V", "Set a variable for the ranks.", LaunchSettings::variable);
+    static final Setting<List<String>> JVM_ARG =
+            Setting.repeated("jvm-arg", "ARG", "Pass an argument to the ranks' JVMs.", text -> text);
+    static final Setting<List<String>> LAUNCHER_ARG =
+            Setting.repeated("launcher-arg", "ARG", "Pass an argument to mpirun or srun.", text -> text);
+    static final Setting<List<String>> SSH = Setting.of(
+                    "ssh",
+                    "COMMAND",
+                    "The ssh command, with any arguments.",
+                    text -> List.of(text.strip().split("\\s+")))
+            .orElse("ssh");
+    static final Setting<Integer> CONTROL_PORT =
+            Setting.count("control-port", "Port of the control channel. Default: any free one.", 1, 65_535);
+    static final Setting<Path> RENDEZVOUS = Setting.of(
+                    "rendezvous", "DIR", "Under mpirun or srun: a folder that all ranks share.", Path::of)
+            .orElse(".");
+    static final Setting<Duration> TIMEOUT = Setting.of(
+                    "timeout", "TIME", "The longest time without progress.", LaunchSettings::timeout)
+            .orElse("30s");
+
+    /** What only a launcher of ours can apply. */
+    private static final List<Setting<?>> STARTING =
+            List.of(LAUNCHER, HOSTS, HOSTFILE, RANKS_PER_HOST, JDK, ENV, JVM_ARG, LAUNCHER_ARG, SSH);
+
+    private static final Map<TransportOption, Setting<String>> OF_TRANSPORTS = new LinkedHashMap<>();
+
+    static {
+        Transports.options()
+                .forEach(option -> OF_TRANSPORTS.put(
+                        option,
+                        Setting.of(
+                                option.name(),
+                                option.label(),
+                                option.description() + " For " + String.join(", ", Transports.taking(option)) + ".",
+                                option.validator())));
+    }
+
+    private final Invocation invocation;
+    private final Optional<DirectStart> direct;
+
+    LaunchSettings(Invocation invocation) {
+        this.invocation = invocation;
+        direct = DirectStart.detect(System.getenv(), invocation.get(RENDEZVOUS));
+    }
+
+    /** All of these options but {@link #TRANSPORT}. */
+    static List<Setting<?>> settings() {
+        List<Setting<?>> all = new ArrayList<>(STARTING);
+        all.addAll(List.of(RANKS, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
+        all.addAll(OF_TRANSPORTS.values());
+        return all;
+    }
+
+    /** Present if mpirun or srun started this process as one rank of a job. */
+    Optional<DirectStart> direct() {
+        return direct;
+    }
+
+    /** If this process is a rank other than 0 of a direct start, serves as that rank to the end and returns true. */
+    boolean followedRankZero() {
+        Optional<DirectStart> follower =
+                direct.filter(start -> start.membership().rank() > 0);
+        follower.ifPresent(start -> start.follow(invocation.get(TIMEOUT)));
+        return follower.isPresent();
+    }
+
+    /** The job of each transport. {@code usualRanks} says how many ranks a list of hosts gets without {@code --ranks}. */
+    List<JobSpec> jobs(List<Transport> transports, Function<List<String>, Integer> usualRanks) {
+        Map<String, String> options = transportOptions(transports);
+        Duration timeout = invocation.get(TIMEOUT);
+        int port = invocation.find(CONTROL_PORT).orElse(0);
+        if (direct.isPresent()) {
+            checkDirectStart(direct.get(), transports);
+            return List.of(new JobSpec(transports.get(0), direct.get(), options, Set.of(), port, timeout));
+        }
+        LaunchSpec spec = launchSpec(usualRanks);
+        Set<String> variables = spec.program().environment().keySet();
+        return transports.stream()
+                .map(transport -> new JobSpec(transport, spec.launcher(transport), options, variables, port, timeout))
+                .toList();
+    }
+
+    /** Refuses something that takes more than the one job that a direct start is. */
+    static UsageException needsLauncher(String what) {
+        return new UsageException(
+                "started directly under mpirun or srun, Linkgauge is one ready-made job, so it cannot apply " + what
+                        + "; start it once, by itself, with --launcher srun or --launcher mpirun");
+    }
+
+    private void checkDirectStart(DirectStart start, List<Transport> transports) {
+        if (start.ranks() < 2) {
+            throw new UsageException("a link needs at least 2 ranks, and this job has 1; start it with -n 2");
+        }
+        if (transports.size() > 1) {
+            throw needsLauncher("several transports");
+        }
+        if (invocation.find(RANKS).orElse(start.ranks()) != start.ranks()) {
+            throw needsLauncher("--ranks");
+        }
+        STARTING.stream().filter(invocation::has).findFirst().ifPresent(setting -> {
+            throw needsLauncher("--" + setting.name());
+        });
+    }
+
+    private LaunchSpec launchSpec(Function<List<String>, Integer> usualRanks) {
+        if (invocation.has(HOSTS) && invocation.has(HOSTFILE)) {
+            throw new UsageException("give --hosts or --hostfile, not both");
+        }
+        List<String> hosts = invocation.find(HOSTFILE).map(Hosts::read).orElse(invocation.all(HOSTS));
+        LaunchSpec.Kind kind =
+                invocation.find(LAUNCHER).orElse(hosts.isEmpty() ? LaunchSpec.Kind.LOCAL : LaunchSpec.Kind.SSH);
+        if (kind == LaunchSpec.Kind.SSH && hosts.isEmpty()) {
+            throw new UsageException("--launcher ssh needs --hosts or --hostfile");
+        }
+        if (kind == LaunchSpec.Kind.LOCAL && !hosts.isEmpty()) {
+            throw new UsageException(
+                    "--launcher local runs on this host only; for other hosts use ssh, mpirun or srun");
+        }
+        Map<String, String> environment = new LinkedHashMap<>();
+        invocation.all(ENV).forEach(variable -> environment.put(variable.getKey(), variable.getValue()));
+        RankProgram program = new RankProgram(
+                invocation.find(JDK).orElse(RankProgram.standard().jdk()), invocation.all(JVM_ARG), environment);
+        int ranks = invocation.find(RANKS).orElseGet(() -> usualRanks.apply(hosts));
+        Integer perHost = invocation.find(RANKS_PER_HOST).orElse(null);
+        return new LaunchSpec(
+                kind,
+                ranks,
+                Hosts.place(hosts, ranks, perHost),
+                perHost,
+                invocation.find(MPI).orElse(null),
+                invocation.get(SSH),
+                invocation.all(LAUNCHER_ARG),
+                program);
+    }
+
+    /** An option is never ignored in silence: one that no transport takes is refused, and one that some take is noted. */
+    private Map<String, String> transportOptions(List<Transport> transports) {
+        Map<String, String> options = new TreeMap<>();
+        OF_TRANSPORTS.forEach((option, setting) -> invocation.find(setting).ifPresent(value -> {
+            List<String> without = transports.stream()
+                    .filter(transport -> !transport.options().contains(option))
+                    .map(Transport::name)
+                    .toList();
+            String text = "--" + option.name() + " is for " + String.join(", ", Transports.taking(option))
+                    + ", and does not apply to " + String.join(", ", without);
+            if (without.size() == transports.size()) {
+                throw new UsageException(text + "; leave it out, or set the library's own variables with --env");
+            }
+            if (!without.isEmpty()) {
+                invocation.err().println("Note: " + text + ".");
+            }
+            options.put(option.name(), value);
+        }));
+        invocation.find(MPI).or(() -> direct.map(DirectStart::mpi)).ifPresent(mpi -> options.put(Mpi.OPTION, mpi));
+        return options;
+    }
+
+    private static Path jdk(String folder) {
+        Path home = Path.of(folder).toAbsolutePath();
+        if (!Files.isExecutable(home.resolve("bin/java"))) {
+            throw new UsageException("there is no bin/java in " + home);
+        }
+        return home;
+    }
+
+    private static Map.Entry<String, String> variable(String text) {
+        if (!text.matches("(?s)[A-Za-z_]\\w*=.*")) {
+            throw new UsageException("'" + text + "' is not of the form NAME=VALUE");
+        }
+        String[] parts = text.split("=", 2);
+        return Map.entry(parts[0], parts[1]);
+    }
+
+    private static Duration timeout(String text) {
+        Duration timeout = Durations.parse(text);
+        if (timeout.compareTo(Duration.ofSeconds(1)) < 0 || timeout.compareTo(Duration.ofHours(24)) > 0) {
+            throw new UsageException("'" + text + "' is not between 1s and 24h");
+        }
+        return timeout;
+    }
+}

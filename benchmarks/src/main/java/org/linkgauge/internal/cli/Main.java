@@ -1,0 +1,45 @@
+package org.linkgauge.internal.cli;
+
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.common.Interruption;
+
+/** The {@code linkgauge} program. */
+public final class Main {
+    private static final long WIND_DOWN_SECONDS = 10;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Locale.setDefault(Locale.ROOT);
+        CompletableFuture<Integer> status = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(status)));
+        try {
+            status.complete(new Cli(writer(System.out), writer(System.err)).run(List.of(arguments)));
+        } catch (RuntimeException | Error bug) {
+            bug.printStackTrace(System.err);
+            status.complete(ExitStatus.FAILED);
+        }
+        System.exit(status.join());
+    }
+
+    /** On a signal, lets the command end its ranks and save its result, and exits with its status and not the JVM's. */
+    private static void windDown(CompletableFuture<Integer> status) {
+        if (!status.isDone()) {
+            Interruption.request();
+            Runtime.getRuntime()
+                    .halt(status.completeOnTimeout(ExitStatus.FAILED, WIND_DOWN_SECONDS, TimeUnit.SECONDS)
+                            .join());
+        }
+    }
+
+    private static PrintWriter writer(PrintStream stream) {
+        return new PrintWriter(stream, true, StandardCharsets.UTF_8);
+    }
+}

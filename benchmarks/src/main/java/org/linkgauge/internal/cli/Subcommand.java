@@ -1,0 +1,22 @@
+package org.linkgauge.internal.cli;
+
+import java.util.List;
+import java.util.Optional;
+
+/** One of the program's commands. */
+interface Subcommand {
+    String name();
+
+    /** One sentence for help. */
+    String summary();
+
+    List<Setting<?>> settings();
+
+    /** What help shows for the arguments that are not options, if it takes any. */
+    default Optional<String> operands() {
+        return Optional.empty();
+    }
+
+    /** Returns the exit status, or throws a UsageException or RunFailure. */
+    int run(Invocation invocation);
+}

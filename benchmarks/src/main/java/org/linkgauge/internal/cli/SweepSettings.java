@@ -1,0 +1,82 @@
+package org.linkgauge.internal.cli;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.linkgauge.internal.common.Durations;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.rank.Schedule;
+import org.linkgauge.internal.run.Plan;
+
+/** The options that say what to measure, for how long, and where the result goes. */
+final class SweepSettings {
+    static final Setting<List<Pattern>> PATTERN = Setting.list(
+                    "pattern",
+                    "LIST",
+                    "One or more of "
+                            + String.join(
+                                    ", ",
+                                    Patterns.ALL.stream().map(Pattern::name).toList()) + ".",
+                    Setting.each(Patterns::named))
+            .orElse("pingpong");
+    static final Setting<List<MemoryPair>> MEMORY = Setting.list(
+                    "memory", "LIST", "Memory of the buffers: a kind, SRC:DST, or all.", MemoryPair::parseList)
+            .orElse("host");
+    static final Setting<List<Long>> SIZE = Setting.list(
+                    "size", "LIST", "Message sizes, as 8,4KiB,1M. A range such as 1..4MiB doubles.", Sizes::parseSweep)
+            .orElse("1..4MiB");
+    static final Setting<Integer> WINDOW = Setting.count(
+            "window", "Messages in flight. Default: 64, or as many as fit in 256 MiB.", 1, Pattern.MAX_WINDOW);
+    static final Setting<Integer> FORKS = Setting.count(
+                    "forks", "Fresh jobs to measure each point in. Intervals need 2 or more.", 1, 10_000)
+            .orElse("3");
+    static final Setting<Duration> WARMUP = Setting.of(
+                    "warmup", "TIME", "Warm-up of each point in each fork, once the JIT has settled.", Durations::parse)
+            .orElse("10ms");
+    static final Setting<Duration> MIN_RUNTIME = Setting.of(
+                    "min-runtime", "TIME", "Least time measured of each point in each fork.", Durations::parse)
+            .orElse("50ms");
+    static final Setting<Integer> MIN_ITERATIONS = Setting.count(
+                    "min-iterations",
+                    "Least round trips or windows measured of each point in each fork.",
+                    1,
+                    Integer.MAX_VALUE)
+            .orElse("3");
+    static final Setting<String> LABEL =
+            Setting.of("label", "TEXT", "A name for this run, kept in its files.", text -> text);
+    static final Setting<Path> OUT =
+            Setting.of("out", "DIR", "Folder for the result. Default: a new one under results/.", Path::of);
+    static final Setting<Boolean> STRICT = Setting.toggle("strict", "Fail if a point is skipped.");
+
+    private SweepSettings() {}
+
+    static List<Setting<?>> settings() {
+        return List.of(
+                LaunchSettings.TRANSPORT,
+                PATTERN,
+                MEMORY,
+                SIZE,
+                WINDOW,
+                FORKS,
+                WARMUP,
+                MIN_RUNTIME,
+                MIN_ITERATIONS,
+                LABEL,
+                OUT,
+                STRICT,
+                Profile.OPTION);
+    }
+
+    static Plan plan(Invocation invocation, int forks) {
+        return new Plan(
+                invocation.get(PATTERN),
+                invocation.get(MEMORY),
+                invocation.get(SIZE),
+                invocation.find(WINDOW).orElse(null),
+                forks,
+                Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS)));
+    }
+}

@@ -1,0 +1,31 @@
+package org.linkgauge.internal.common;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** Tells long-running work that the user pressed Ctrl-C or that the process was asked to end. */
+public final class Interruption {
+    private static volatile boolean requested;
+
+    private Interruption() {}
+
+    public static void request() {
+        requested = true;
+    }
+
+    public static boolean requested() {
+        return requested;
+    }
+
+    public static void check() {
+        if (requested) {
+            throw new RunFailure("interrupted by a signal (Ctrl-C)");
+        }
+    }
+
+    /** Sleeps, and fails if the work is interrupted. */
+    public static void pause(Duration time) {
+        LockSupport.parkNanos(time.toNanos());
+        check();
+    }
+}

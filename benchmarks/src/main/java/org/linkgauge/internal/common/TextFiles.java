@@ -1,0 +1,71 @@
+package org.linkgauge.internal.common;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+
+/** Reads the text files that users write, and writes ours so that a reader never sees half of one. */
+public final class TextFiles {
+    private static final long MAX_INPUT_BYTES = 256L << 20;
+
+    private TextFiles() {}
+
+    /** Reads UTF-8 text without its byte-order mark; {@code what} is a noun for the message, such as "profile". */
+    public static String read(String what, Path file) {
+        String cannot = "cannot read the " + what + " " + file + ": ";
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(Math.toIntExact(MAX_INPUT_BYTES + 1));
+            if (bytes.length > MAX_INPUT_BYTES) {
+                throw new UsageException(cannot + "it is larger than " + Sizes.format(MAX_INPUT_BYTES));
+            }
+            String text = StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        } catch (CharacterCodingException e) {
+            throw new UsageException(cannot + "it is not UTF-8 text; save it as UTF-8", e);
+        } catch (IOException e) {
+            throw new UsageException(cannot + RunFailure.explain(e), e);
+        }
+    }
+
+    /** Reads a text file that is packed in the jar. */
+    public static Optional<String> resource(String name) {
+        try (InputStream in = TextFiles.class.getResourceAsStream("/" + name)) {
+            return in == null ? Optional.empty() : Optional.of(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Replaces a file in one step. If that fails, on a full disk say, the old content stays. */
+    public static void writeAtomically(Path file, String text) {
+        Path draft = file.resolveSibling(
+                "." + file.getFileName() + "." + ProcessHandle.current().pid());
+        try {
+            try {
+                Files.writeString(
+                        draft,
+                        text,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DSYNC);
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        } catch (IOException e) {
+            throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
+        }
+    }
+}

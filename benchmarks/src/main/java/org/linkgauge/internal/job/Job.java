@@ -1,0 +1,261 @@
+package org.linkgauge.internal.job;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Durations;
+import org.linkgauge.internal.common.Interruption;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.control.Hub;
+import org.linkgauge.internal.control.Secrets;
+import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.host.Network;
+import org.linkgauge.internal.launch.Processes;
+import org.linkgauge.internal.rank.Command;
+import org.linkgauge.internal.rank.LinkCommands;
+import org.linkgauge.internal.rank.Wire;
+import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.transport.LinkSetup;
+
+/**
+ * The coordinator of one job. One thread calls it. Every wait ends with the replies, or with a RunFailure that names
+ * rank, host and cause; and closing it ends every rank, in whatever state.
+ */
+public final class Job implements AutoCloseable {
+    private static final long WATCH_MS = 50;
+
+    /** A dead rank makes its peer fail too, and the peer's complaint may come first. */
+    private static final Duration ROOT_CAUSE_WAIT = Duration.ofMillis(100);
+
+    private final JobSpec spec;
+    private final Hub hub;
+    private final Processes processes = new Processes();
+    private final Map<Integer, String> ownHostNames = new HashMap<>();
+    private final List<Call<?>> outstanding = new ArrayList<>();
+    private @Nullable Placement placement;
+    private boolean dismissing;
+
+    /** A command on its way. */
+    public record Call<R>(int rank, Command<R> command, CompletableFuture<byte[]> reply) {}
+
+    public Job(JobSpec spec) {
+        this.spec = spec;
+        spec.transport().requireInstalled(spec.options());
+        hub = new Hub(spec.launcher().ranks(), spec.launcher().local(), spec.controlPort(), spec.timeout());
+    }
+
+    /** Starts the ranks, pins them and opens their links. Returns their provenance. */
+    public List<RankRecord> start() {
+        spec.launcher().start(hub.ticket(), processes);
+        awaitJoining();
+        List<LinkCommands.Identity> identities = askEach(ranks(), rank -> new LinkCommands.Identify());
+        ranks().forEach(rank -> ownHostNames.put(rank, identities.get(rank).host()));
+        Placement placed = new Placement(identities);
+        placement = placed;
+        String token = Secrets.token();
+        boolean severalHosts = placed.severalHosts();
+        InetAddress hubAddress = outwardHubAddress();
+        return askEach(ranks(), rank -> {
+            InetAddress address = hub.addressOf(rank).isLoopbackAddress() ? hubAddress : hub.addressOf(rank);
+            LinkSetup setup = new LinkSetup(
+                    rank,
+                    identities.size(),
+                    placed.localRank(rank),
+                    placed.cpu(rank),
+                    Network.literal(address),
+                    severalHosts,
+                    token,
+                    spec.timeout().toMillis(),
+                    spec.options());
+            return new LinkCommands.Open(spec.transport().name(), setup, host(rank), spec.variables());
+        });
+    }
+
+    public List<Integer> ranks() {
+        return IntStream.range(0, spec.launcher().ranks()).boxed().toList();
+    }
+
+    public Placement placement() {
+        return requireNonNull(placement, "the job has not started");
+    }
+
+    /** A rank's host, by the name that the user gave it or else by its own. */
+    public String host(int rank) {
+        return spec.launcher()
+                .host(rank)
+                .orElseGet(() ->
+                        ownHostNames.getOrDefault(rank, spec.launcher().local() ? Host.name() : "an unknown host"));
+    }
+
+    /** "rank 1 on n02", for messages. */
+    public String name(int rank) {
+        return "rank " + rank + " on " + host(rank);
+    }
+
+    /** Connects each rank to its peers. The map must be symmetric. */
+    public void connect(Map<Integer, List<Integer>> peers) {
+        List<Integer> ranks = List.copyOf(peers.keySet());
+        Map<Integer, Map<Integer, byte[]>> addresses = new HashMap<>();
+        List<LinkCommands.Addresses> announced =
+                askEach(ranks, rank -> new LinkCommands.Announce(requireNonNull(peers.get(rank))));
+        for (int i = 0; i < ranks.size(); i++) {
+            int rank = ranks.get(i);
+            announced
+                    .get(i)
+                    .byPeer()
+                    .forEach((peer, address) -> addresses
+                            .computeIfAbsent(peer, unused -> new HashMap<>())
+                            .put(rank, address));
+        }
+        askEach(ranks, rank -> new LinkCommands.Connect(requireNonNull(addresses.get(rank))));
+    }
+
+    /** Sends a command. If it fails, so does the wait for any other. */
+    public <R> Call<R> send(int rank, Command<R> command) {
+        Call<R> call = new Call<>(rank, command, hub.call(rank, Wire.encode(command)));
+        outstanding.add(call);
+        return call;
+    }
+
+    public <R> R await(Call<R> call) {
+        while (true) {
+            try {
+                byte[] reply = call.reply().get(WATCH_MS, TimeUnit.MILLISECONDS);
+                outstanding.remove(call);
+                Interruption.check();
+                return Wire.decodeReply(call.command(), reply);
+            } catch (TimeoutException | ExecutionException e) {
+                watch();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new RunFailure("interrupted", e);
+            }
+        }
+    }
+
+    public <R> R ask(int rank, Command<R> command) {
+        return await(send(rank, command));
+    }
+
+    /** Commands several ranks at once. The replies are in the order of the ranks given. */
+    public <R> List<R> askEach(List<Integer> ranks, IntFunction<Command<R>> command) {
+        List<Call<R>> calls =
+                ranks.stream().map(rank -> send(rank, command.apply(rank))).toList();
+        return calls.stream().map(this::await).toList();
+    }
+
+    /** Watches for failure while ranks work without commands. */
+    public void watchWhile(BooleanSupplier working) {
+        while (working.getAsBoolean()) {
+            watch();
+            Interruption.pause(Duration.ofMillis(4 * WATCH_MS));
+        }
+    }
+
+    /** Ends the job in good order. No rank closes its link while another may still need it. */
+    public void finish() {
+        askEach(ranks(), rank -> new LinkCommands.Disconnect());
+        dismissing = true;
+        askEach(ranks(), rank -> new LinkCommands.Dismiss());
+        processes.awaitExit(spec.timeout());
+    }
+
+    /** All that the ranks and their launcher printed. */
+    public List<String> output() {
+        return processes.output();
+    }
+
+    @Override
+    public void close() {
+        try (hub) {
+            processes.close();
+        }
+    }
+
+    private void awaitJoining() {
+        for (int rank : ranks()) {
+            while (!hub.joined(rank)) {
+                Interruption.pause(Duration.ofMillis(5));
+                watchForLoss();
+                for (int ended : processes.ended()) {
+                    int blamed = ended == Processes.ALL_RANKS ? rank : ended;
+                    throw failure(name(blamed) + " did not start" + processes.testimony(blamed));
+                }
+                if (hub.stalled()) {
+                    throw failure(name(rank) + " did not join within " + Durations.format(spec.timeout())
+                            + processes.testimony(rank)
+                            + "; check that its host is up and reachable, or raise --timeout");
+                }
+            }
+        }
+        processes.joined();
+    }
+
+    /** Where a rank from another host reached the hub: so others can reach the ranks on the hub's own host there. */
+    private InetAddress outwardHubAddress() {
+        return ranks().stream()
+                .map(hub::addressReachedBy)
+                .filter(address -> !address.isLoopbackAddress())
+                .findFirst()
+                .orElse(InetAddress.getLoopbackAddress());
+    }
+
+    private void watch() {
+        Interruption.check();
+        watchForLoss();
+        for (Call<?> call : outstanding) {
+            if (call.reply().isCompletedExceptionally()) {
+                Interruption.pause(ROOT_CAUSE_WAIT);
+                watchForLoss();
+                throw failure(name(call.rank()) + ": "
+                        + call.reply()
+                                .handle((reply, error) -> RunFailure.explain(error))
+                                .join());
+            }
+        }
+        if (hub.stalled()) {
+            String waiting = outstanding.stream()
+                    .filter(call -> !call.reply().isDone())
+                    .map(Call::rank)
+                    .distinct()
+                    .sorted()
+                    .limit(4)
+                    .map(this::name)
+                    .collect(Collectors.joining(" and "));
+            throw failure("no progress for " + Durations.format(spec.timeout()) + " in " + waiting
+                    + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
+        }
+    }
+
+    /** A dismissed rank is expected to go, once it has replied. */
+    private void watchForLoss() {
+        for (Hub.Loss loss : hub.losses()) {
+            if (!dismissing
+                    || outstanding.stream()
+                            .anyMatch(call ->
+                                    call.rank() == loss.rank() && !call.reply().isDone())) {
+                throw failure(name(loss.rank()) + " " + loss.cause() + processes.testimony(loss.rank()));
+            }
+        }
+    }
+
+    /** Ctrl-C reaches ssh and mpirun too, and then their end is not the cause. */
+    private static RunFailure failure(String message) {
+        Interruption.check();
+        return new RunFailure(message);
+    }
+}

@@ -1,0 +1,163 @@
+package org.linkgauge.internal.job;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.host.Interference;
+import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.memory.Payload;
+import org.linkgauge.internal.rank.Command;
+import org.linkgauge.internal.rank.Schedule;
+import org.linkgauge.internal.rank.TrialCommands;
+import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.result.Disturbance;
+import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Samples;
+
+/** One point between a starter and a responder that are connected: the coordinator's side of the commands. */
+public final class PairTrial {
+    private static final double COMPILING_SHARE = 0.02;
+    private static final double WAITING_SHARE = 0.1;
+
+    private final Job job;
+    private final Workload workload;
+    private final int starter;
+    private final int responder;
+    private final List<Integer> pair;
+    private final Collection<Integer> busy;
+    private Job.@Nullable Call<Command.Done> responding;
+
+    /** What became of a point in one fork. */
+    public sealed interface Outcome {}
+
+    /** The point was measured, and its data arrived intact. */
+    public record Measured(Route route, Samples samples, List<Disturbance> disturbances) implements Outcome {}
+
+    /** A rank could not take the point. */
+    public record Skipped(String reason) implements Outcome {}
+
+    /** Wrong data arrived, so the times mean nothing. */
+    public record Corrupt(Finding finding) implements Outcome {}
+
+    /** {@code busy} holds all ranks that work at the same time, these two among them. */
+    public PairTrial(Job job, Workload workload, int starter, int responder, Collection<Integer> busy) {
+        this.job = job;
+        this.workload = workload;
+        this.starter = starter;
+        this.responder = responder;
+        this.busy = busy;
+        pair = List.of(starter, responder);
+    }
+
+    public Outcome run(Schedule schedule) {
+        Optional<Skipped> skipped = begin();
+        return skipped.isPresent() ? skipped.get() : end(job.ask(starter, new TrialCommands.Measure(schedule)));
+    }
+
+    /** Prepares both ranks and sets the responder going, unless one of them refuses. */
+    public Optional<Skipped> begin() {
+        Placement placement = job.placement();
+        List<TrialCommands.Readiness> readiness = job.askEach(
+                pair,
+                rank -> new TrialCommands.Prepare(
+                        workload,
+                        peerOf(rank),
+                        rank == starter,
+                        placement.sharesCore(rank, busy),
+                        placement.neighbours(rank, busy)));
+        for (int side = 0; side < pair.size(); side++) {
+            String refusal = readiness.get(side).refusal();
+            if (refusal != null) {
+                release();
+                return Optional.of(new Skipped(job.name(pair.get(side)) + ": " + refusal));
+            }
+        }
+        responding = job.send(responder, new TrialCommands.Respond());
+        return Optional.empty();
+    }
+
+    /** Stops the responder, now that the starter has paused, and checks what both received. */
+    public Outcome end(TrialCommands.Measured measured) {
+        Interference responders = job.ask(responder, new TrialCommands.Limit(measured.stopCount()));
+        job.ask(starter, new TrialCommands.Drain(measured.stopCount()));
+        job.await(requireNonNull(responding));
+        List<TrialCommands.Inspection> inspections = job.askEach(pair, rank -> new TrialCommands.Inspect());
+        release();
+        for (int side = pair.size() - 1; side >= 0; side--) {
+            Payload.Damage damage = inspections.get(side).damage();
+            if (damage != null) {
+                return new Corrupt(corruption(pair.get(side), damage));
+            }
+        }
+        Route route = route(inspections.get(0).carrier(), inspections.get(1).carrier());
+        return new Measured(route, measured.samples(), disturbances(List.of(measured.interference(), responders)));
+    }
+
+    private void release() {
+        job.askEach(pair, rank -> new TrialCommands.Release());
+    }
+
+    private int peerOf(int rank) {
+        return rank == starter ? responder : starter;
+    }
+
+    /** The responder receives payload in every pattern, so it knows best how that came. */
+    private Route route(Carrier src, Carrier dst) {
+        String library = src.library().equals(dst.library()) ? src.library() : src.library() + " and " + dst.library();
+        return new Route(job.host(starter), job.host(responder), src.device(), dst.device(), library, dst.protocol());
+    }
+
+    private List<Disturbance> disturbances(List<Interference> sides) {
+        boolean shared = pair.stream().anyMatch(rank -> job.placement().sharesCore(rank, busy));
+        return disturbances(sides, shared);
+    }
+
+    /** The JVM counts compile time in whole milliseconds, so a single one may be next to nothing. */
+    static List<Disturbance> disturbances(List<Interference> sides, boolean sharedCore) {
+        Set<Disturbance> found = sharedCore ? EnumSet.of(Disturbance.SHARED_CORE) : EnumSet.noneOf(Disturbance.class);
+        for (Interference side : sides) {
+            if (side.collections() > 0) {
+                found.add(Disturbance.GC);
+            }
+            if ((side.compilingMs() - 1) * 1e6 > COMPILING_SHARE * side.elapsedNs()) {
+                found.add(Disturbance.COMPILATION);
+            }
+            if (!sharedCore && side.waitingNs() > WAITING_SHARE * side.elapsedNs()) {
+                found.add(Disturbance.PREEMPTED);
+            }
+        }
+        return List.copyOf(found);
+    }
+
+    private Finding corruption(int receiver, Payload.Damage damage) {
+        String message = String.format(
+                Locale.ROOT,
+                "%s: %s received wrong data from %s: byte %d is 0x%02x, not 0x%02x",
+                workload,
+                job.name(receiver),
+                job.name(peerOf(receiver)),
+                damage.offset(),
+                damage.actual(),
+                damage.expected());
+        Map<String, Object> evidence = new TreeMap<>(Map.of(
+                "size_bytes",
+                workload.sizeBytes(),
+                "offset",
+                damage.offset(),
+                "expected",
+                damage.expected(),
+                "actual",
+                damage.actual()));
+        return new Finding(
+                "corrupt-data", message, pair, pair.stream().map(job::host).toList(), evidence);
+    }
+}

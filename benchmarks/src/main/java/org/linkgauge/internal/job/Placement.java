@@ -1,0 +1,88 @@
+package org.linkgauge.internal.job;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.linkgauge.internal.host.Cpu;
+import org.linkgauge.internal.rank.LinkCommands;
+
+/** Which core each rank gets, and who its neighbours are. */
+public final class Placement {
+    private final List<LinkCommands.Identity> ranks;
+    private final Cpu[] cpus;
+    private final int[] localRanks;
+
+    private record Core(String machineId, int core) {}
+
+    /**
+     * Gives each rank the least used physical core in its own CPU set. Ranks with the fewest choices go first, and core
+     * 0, which takes most interrupts, is given last.
+     */
+    Placement(List<LinkCommands.Identity> ranks) {
+        this.ranks = ranks;
+        cpus = new Cpu[ranks.size()];
+        localRanks = new int[ranks.size()];
+        Map<Core, Integer> coreUsers = new HashMap<>();
+        Map<Core, Integer> cpuUsers = new HashMap<>();
+        IntStream.range(0, ranks.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(rank -> ranks.get(rank).cpus().size()))
+                .forEach(rank -> {
+                    String machine = ranks.get(rank).machineId();
+                    cpus[rank] = Collections.min(
+                            ranks.get(rank).cpus(),
+                            Comparator.<Cpu>comparingInt(
+                                            cpu -> coreUsers.getOrDefault(new Core(machine, cpu.core()), 0))
+                                    .thenComparingInt(cpu -> cpuUsers.getOrDefault(new Core(machine, cpu.id()), 0))
+                                    .thenComparing(cpu -> cpu.core() == 0));
+                    coreUsers.merge(core(rank), 1, Integer::sum);
+                    cpuUsers.merge(new Core(machine, cpus[rank].id()), 1, Integer::sum);
+                });
+        Map<List<String>, Integer> seen = new HashMap<>();
+        Arrays.setAll(
+                localRanks,
+                rank -> seen.merge(
+                                List.of(
+                                        ranks.get(rank).networkId(),
+                                        ranks.get(rank).host()),
+                                1,
+                                Integer::sum)
+                        - 1);
+    }
+
+    public Cpu cpu(int rank) {
+        return cpus[rank];
+    }
+
+    /** A rank's place among those of its host. */
+    public int localRank(int rank) {
+        return localRanks[rank];
+    }
+
+    /** Whether one of the busy ranks, other than itself, is on a rank's core. */
+    public boolean sharesCore(int rank, Collection<Integer> busy) {
+        return busy.stream().anyMatch(other -> other != rank && core(other).equals(core(rank)));
+    }
+
+    /** How many of the busy ranks draw on the same memory as a rank. */
+    public int neighbours(int rank, Collection<Integer> busy) {
+        return (int) busy.stream()
+                .filter(other ->
+                        ranks.get(other).machineId().equals(ranks.get(rank).machineId()))
+                .count();
+    }
+
+    /** Whether some rank is beyond another's loopback interface. */
+    boolean severalHosts() {
+        return ranks.stream().map(LinkCommands.Identity::networkId).distinct().count() > 1;
+    }
+
+    private Core core(int rank) {
+        return new Core(ranks.get(rank).machineId(), cpus[rank].core());
+    }
+}

@@ -1,0 +1,48 @@
+package org.linkgauge.internal.job;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.linkgauge.internal.common.Interruption;
+import org.linkgauge.internal.rank.Schedule;
+import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.result.Disturbance;
+
+/** Keeps the JVM's own work out of the figures. */
+public final class Warmup {
+    private static final int ATTEMPTS = 3;
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    /** Many short iterations, so that the code around the hot loop gets compiled too. */
+    private static final Schedule ROUND = new Schedule(0, 10, TimeUnit.MILLISECONDS.toNanos(10), 1);
+
+    private Warmup() {}
+
+    /** Runs a pattern until neither rank compiles any more. Single short messages make the JIT's counters rise fastest. */
+    public static void untilCompiled(Job job, Workload like, int starter, int responder) {
+        Workload brief = new Workload(like.transport(), like.pattern(), like.memory(), 8, 1);
+        PairTrial trial = new PairTrial(job, brief, starter, responder, List.of(starter, responder));
+        long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
+        while (disturbedByJvm(trial.run(ROUND)) && System.nanoTime() - deadlineNs < 0) {
+            Interruption.check();
+        }
+    }
+
+    /**
+     * Measures a point. An attempt during which the JVM compiled or collected counts as more warm-up; the last attempt
+     * stands, with its disturbances. Nothing that the link does causes another attempt.
+     */
+    public static PairTrial.Outcome measureSettled(PairTrial trial, Schedule schedule) {
+        PairTrial.Outcome outcome = trial.run(schedule);
+        for (int attempt = 1; attempt < ATTEMPTS && disturbedByJvm(outcome); attempt++) {
+            outcome = trial.run(schedule);
+        }
+        return outcome;
+    }
+
+    private static boolean disturbedByJvm(PairTrial.Outcome outcome) {
+        return outcome instanceof PairTrial.Measured measured
+                && (measured.disturbances().contains(Disturbance.COMPILATION)
+                        || measured.disturbances().contains(Disturbance.GC));
+    }
+}

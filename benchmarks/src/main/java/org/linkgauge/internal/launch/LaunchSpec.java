@@ -1,0 +1,51 @@
+package org.linkgauge.internal.launch;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.transport.Transport;
+
+/**
+ * Where and how to start ranks.
+ *
+ * @param hosts the host of each rank; empty to leave that to the launcher
+ * @param mpi what {@code --mpi} says
+ * @param ssh the ssh command and its arguments
+ * @param launcherArgs further arguments for mpirun or srun
+ */
+public record LaunchSpec(
+        Kind kind,
+        int ranks,
+        List<String> hosts,
+        @Nullable Integer ranksPerHost,
+        @Nullable String mpi,
+        List<String> ssh,
+        List<String> launcherArgs,
+        RankProgram program) {
+
+    /** The values of {@code --launcher}. */
+    public enum Kind {
+        LOCAL,
+        SSH,
+        MPIRUN,
+        SRUN
+    }
+
+    /** Ranks on this host, with no special settings. */
+    public static LaunchSpec local(int ranks, @Nullable String mpi) {
+        return new LaunchSpec(
+                Kind.LOCAL, ranks, List.of(), null, mpi, List.of("ssh"), List.of(), RankProgram.standard());
+    }
+
+    /** The launcher for a transport. MPI needs its own, so there {@code local} and {@code ssh} go through mpirun. */
+    public Launcher launcher(Transport transport) {
+        if (kind == Kind.SRUN) {
+            return new SrunLauncher(this, transport.needsMpiLauncher());
+        }
+        return kind == Kind.MPIRUN || transport.needsMpiLauncher() ? new MpirunLauncher(this) : new ShellLauncher(this);
+    }
+
+    Optional<String> host(int rank) {
+        return hosts.isEmpty() ? Optional.empty() : Optional.of(hosts.get(rank));
+    }
+}

@@ -1,0 +1,18 @@
+package org.linkgauge.internal.launch;
+
+import java.util.Optional;
+import org.linkgauge.internal.control.Ticket;
+
+/** A way to start the ranks of a job. */
+public interface Launcher {
+    int ranks();
+
+    /** Whether all ranks are sure to run on this host. */
+    boolean local();
+
+    /** The host of a rank under the name that the user gave it, if the user gave one. */
+    Optional<String> host(int rank);
+
+    /** Starts the ranks, and hands each the ticket. Whatever it starts, it adds to {@code processes}. */
+    void start(Ticket ticket, Processes processes);
+}

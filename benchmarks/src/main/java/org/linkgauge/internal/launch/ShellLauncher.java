@@ -1,0 +1,70 @@
+package org.linkgauge.internal.launch;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.control.Ticket;
+import org.linkgauge.internal.rank.Membership;
+
+/** Starts each rank under a small shell script, here or through ssh. */
+public record ShellLauncher(LaunchSpec spec) implements Launcher {
+    /**
+     * Reads the ticket from standard input, runs the rank, and kills it when standard input closes. So no rank outlives
+     * its launcher, not even a stopped one on another host. Ctrl-C is left to the launcher.
+     */
+    private static final String GUARD =
+            "trap '' INT; read -r " + Ticket.VARIABLE + " || exit 3; export " + Ticket.VARIABLE
+                    + "; exec 3<&0; \"$@\" 3<&- </dev/null & rank=$! ; (read -r end <&3; kill -9 $rank) >/dev/null 2>&1 & guard=$! ;"
+                    + " wait $rank; status=$?; kill $guard 2>/dev/null; exit $status";
+
+    @Override
+    public int ranks() {
+        return spec.ranks();
+    }
+
+    @Override
+    public boolean local() {
+        return spec.kind() == LaunchSpec.Kind.LOCAL;
+    }
+
+    @Override
+    public Optional<String> host(int rank) {
+        return spec.host(rank);
+    }
+
+    @Override
+    public void start(Ticket ticket, Processes processes) {
+        for (int rank = 0; rank < ranks(); rank++) {
+            startRank(rank, ticket, processes);
+        }
+    }
+
+    public void startRank(int rank, Ticket ticket, Processes processes) {
+        List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", GUARD, "linkgauge-rank"));
+        command.addAll(spec.program().command(Membership.Starter.LINKGAUGE.variables(rank, ranks())));
+        Process process = local()
+                ? processes.start(rank, "it", new ProcessBuilder(command))
+                : processes.start(
+                        rank, "ssh", new ProcessBuilder(throughSsh(spec.hosts().get(rank), command)));
+        try {
+            process.getOutputStream().write((ticket.encode() + "\n").getBytes(StandardCharsets.UTF_8));
+            process.getOutputStream().flush();
+        } catch (IOException alreadyGone) {
+            // The job reports how it ended.
+        }
+    }
+
+    /** The user's own arguments come first, as ssh takes the first value that it sees for an option. */
+    private List<String> throughSsh(String host, List<String> command) {
+        List<String> ssh = new ArrayList<>(spec.ssh());
+        ssh.addAll(List.of("-T", "-o", "BatchMode=yes", "-o", "LogLevel=ERROR", host));
+        ssh.add("exec "
+                + command.stream()
+                        .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                        .collect(Collectors.joining(" ")));
+        return ssh;
+    }
+}

@@ -1,0 +1,47 @@
+package org.linkgauge.internal.link;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One rank's end of a transport. One thread makes every call but {@link #activity}. A fault is a RunFailure, after
+ * which only the process's end is safe.
+ */
+public interface Link extends AutoCloseable {
+    /** What a peer must pass to {@link #connect} to reach this rank. */
+    byte[] address(int peer);
+
+    /** Connects to peers, by rank. They make the same call at the same time. */
+    void connect(Map<Integer, byte[]> addresses);
+
+    /** Drops every connection. No transfer may be open. */
+    void disconnect();
+
+    /** Does ahead all that can be done for some messages, so that posting them allocates nothing. */
+    Transfer prepare(Messages messages);
+
+    /** Joins steps into one call, which a native transport makes in one crossing from Java. */
+    default Runnable chain(List<Step> steps) {
+        Step[] all = steps.toArray(Step[]::new);
+        return () -> {
+            for (Step step : all) {
+                step.run();
+            }
+        };
+    }
+
+    /** Sets whether waiting lets others have the CPU, as it must when ranks share a core. */
+    void giveWay(boolean shared);
+
+    /** Serves peers while this rank is idle: some libraries finish a peer's transfer only in a later call. */
+    default void progress() {}
+
+    /** A count that grows whenever data moves. Any thread may read it. */
+    long activity();
+
+    /** What carries the data to a connected peer. */
+    Carrier carrier(int peer);
+
+    @Override
+    void close();
+}

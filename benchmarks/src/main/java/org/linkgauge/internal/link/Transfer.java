@@ -1,0 +1,16 @@
+package org.linkgauge.internal.link;
+
+/**
+ * Prepared messages, which are posted and awaited any number of times in turn. Between two ranks, messages match
+ * receives in the order in which both were posted.
+ */
+public interface Transfer extends AutoCloseable {
+    /** Starts the messages, without waiting for the peer. */
+    void post();
+
+    /** Returns when a send's buffer may be reused, or a receive's data is in place. Other posted transfers go on too. */
+    void await();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,71 @@
+package org.linkgauge.internal.memory;
+
+import com.sun.jna.LastErrorException;
+import com.sun.jna.Pointer;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.host.Libc;
+
+/** Ordinary pages. The kernel places each on the NUMA node of the thread that first writes to it. */
+public final class HostBuffer implements Buffer {
+    private static final int SMALLEST_PAGE = 4096;
+    private static final int VIEW_BYTES = 1 << 30;
+
+    private final long address;
+    private final long size;
+
+    HostBuffer(long size) {
+        this.size = size;
+        try {
+            address = Libc.mmap(0, mappedBytes(), Libc.PROT_READ_WRITE, Libc.MAP_PRIVATE_ANONYMOUS, -1, 0);
+        } catch (LastErrorException e) {
+            throw new RunFailure("cannot allocate " + size + " bytes: " + e.getMessage(), e);
+        }
+        for (long offset = 0; offset < mappedBytes(); offset += VIEW_BYTES) {
+            ByteBuffer pages = view(address + offset, (int) Math.min(VIEW_BYTES, mappedBytes() - offset));
+            for (int page = 0; page < pages.capacity(); page += SMALLEST_PAGE) {
+                pages.put(page, (byte) 0);
+            }
+        }
+    }
+
+    /** Lets Java use memory that the host can reach. */
+    public static ByteBuffer view(long address, int length) {
+        return new Pointer(address).getByteBuffer(0, length);
+    }
+
+    @Override
+    public long address() {
+        return address;
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public void write(long offset, ByteBuffer source) {
+        slice(offset, source.remaining()).put(source);
+    }
+
+    @Override
+    public void read(long offset, ByteBuffer target) {
+        target.put(slice(offset, target.remaining()));
+    }
+
+    @Override
+    public void close() {
+        Libc.munmap(address, mappedBytes());
+    }
+
+    private ByteBuffer slice(long offset, int bytes) {
+        return view(address + Objects.checkFromIndexSize(offset, bytes, size()), bytes);
+    }
+
+    /** An empty buffer has a page too, so that every message has a valid address. */
+    private long mappedBytes() {
+        return Math.max(1, size);
+    }
+}

@@ -1,0 +1,40 @@
+package org.linkgauge.internal.pattern;
+
+import static org.linkgauge.internal.link.Step.await;
+import static org.linkgauge.internal.link.Step.post;
+
+import org.linkgauge.internal.link.Transfer;
+import org.linkgauge.internal.result.Scale;
+
+/** Both sides send a window at once. Neither begins a window before it has the other's last, so no receipt is needed. */
+final class BidirectionalPattern implements Pattern {
+    /** After a pause the peer's window is already here: the first cycle is too short, and the second makes up for it. */
+    private static final int SETTLING = 2;
+
+    @Override
+    public String name() {
+        return "bidirectional";
+    }
+
+    @Override
+    public String benchmark() {
+        return "Bidirectional";
+    }
+
+    @Override
+    public Scale scale(int window) {
+        return new Scale(window, 2);
+    }
+
+    @Override
+    public Role starter(Ports ports) {
+        Transfer in = ports.receive();
+        Transfer out = ports.send();
+        return Role.wholeExchanges(SETTLING, post(in), post(out), await(out), await(in));
+    }
+
+    @Override
+    public Role responder(Ports ports) {
+        return starter(ports);
+    }
+}

@@ -1,0 +1,19 @@
+package org.linkgauge.internal.pattern;
+
+import java.util.List;
+import org.linkgauge.internal.common.Names;
+
+/** Every pattern, by name. */
+public final class Patterns {
+    public static final Pattern PING_PONG = new PingPongPattern();
+    public static final Pattern UNIDIRECTIONAL = new UnidirectionalPattern();
+    public static final Pattern BIDIRECTIONAL = new BidirectionalPattern();
+    public static final List<Pattern> ALL = List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL);
+
+    private Patterns() {}
+
+    public static Pattern named(String name) {
+        boolean alias = name.strip().equalsIgnoreCase("semidirectional");
+        return alias ? PING_PONG : Names.choose("pattern", name, ALL, Pattern::name);
+    }
+}

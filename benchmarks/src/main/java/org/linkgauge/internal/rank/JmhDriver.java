@@ -1,0 +1,133 @@
+package org.linkgauge.internal.rank;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.pattern.Patterns;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/**
+ * Runs a JMH benchmark inside a rank. The job is the fork, so JMH makes none. JMH keeps time on a thread of its own, and
+ * hands the benchmark to the rank's pinned thread, which alone may use the link.
+ */
+public final class JmhDriver implements AutoCloseable {
+    private static final BlockingQueue<Runnable> HANDED_OVER = new LinkedBlockingQueue<>();
+    private static volatile @Nullable Measurement current;
+
+    private final ThreadPoolExecutor timekeeper =
+            new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                Thread thread = new Thread(task, "linkgauge-jmh");
+                thread.setDaemon(true);
+                return thread;
+            });
+
+    /** Starts the timekeeper now: one started after the rank is pinned would inherit its core. */
+    JmhDriver() {
+        timekeeper.prestartCoreThread();
+    }
+
+    /** What the running benchmark is to measure, if a job started it. */
+    public static Optional<Measurement> current() {
+        return Optional.ofNullable(current);
+    }
+
+    void run(Workload workload, Schedule schedule, Measurement measurement) {
+        System.setProperty("jmh.ignoreLock", "true");
+        System.setProperty("jmh.executor", "CUSTOM");
+        System.setProperty("jmh.executor.class", OwnerExecutor.class.getName());
+        current = measurement;
+        Runnable end = () -> {};
+        CompletableFuture<Optional<Throwable>> fault = CompletableFuture.supplyAsync(
+                        () -> runJmh(workload, schedule), timekeeper)
+                .whenComplete((unused, error) -> HANDED_OVER.add(end));
+        try {
+            for (Runnable task = HANDED_OVER.take(); !task.equals(end); task = HANDED_OVER.take()) {
+                task.run();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RunFailure("interrupted", e);
+        } finally {
+            current = null;
+        }
+        fault.join().ifPresent(cause -> {
+            throw new RunFailure(RunFailure.explain(cause), cause);
+        });
+    }
+
+    @Override
+    public void close() {
+        timekeeper.shutdown();
+    }
+
+    private static Optional<Throwable> runJmh(Workload workload, Schedule schedule) {
+        ChainedOptionsBuilder options = new OptionsBuilder()
+                .include("benchmark." + Patterns.named(workload.pattern()).benchmark() + ".message")
+                .param("transport", workload.transport())
+                .param("memory", workload.memory().toString())
+                .param("size", Long.toString(workload.sizeBytes()))
+                .param("window", Integer.toString(workload.window()))
+                .forks(0)
+                .syncIterations(false)
+                .shouldFailOnError(true)
+                .verbosity(VerboseMode.SILENT)
+                .timeout(TimeValue.days(365))
+                .warmupIterations(schedule.warmupNs() == 0 ? 0 : 1)
+                .warmupTime(TimeValue.nanoseconds(schedule.warmupNs()))
+                .measurementIterations(schedule.iterations())
+                .measurementTime(TimeValue.nanoseconds(schedule.iterationNs()));
+        try {
+            new Runner(options.build()).run();
+            return Optional.empty();
+        } catch (RunnerException e) {
+            Throwable cause = e.getCause();
+            return Optional.of(cause != null && cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : e);
+        }
+    }
+
+    /** JMH makes one of these by reflection for each trial, and shuts it down afterwards; the thread stays. */
+    public static final class OwnerExecutor extends AbstractExecutorService {
+        @SuppressWarnings("unused") // JMH asks for this signature.
+        public OwnerExecutor(int threads, String benchmark) {}
+
+        @Override
+        public void execute(Runnable task) {
+            HANDED_OVER.add(task);
+        }
+
+        @Override
+        public void shutdown() {}
+
+        @Override
+        public List<Runnable> shutdownNow() {
+            return List.of();
+        }
+
+        @Override
+        public boolean isShutdown() {
+            return true;
+        }
+
+        @Override
+        public boolean isTerminated() {
+            return true;
+        }
+
+        @Override
+        public boolean awaitTermination(long timeout, TimeUnit unit) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package org.linkgauge.internal.rank;
+
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.host.Cpu;
+import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.transport.LinkSetup;
+import org.linkgauge.internal.transport.Transports;
+
+/** The commands that open, connect and close a rank's link, in the order of their use. */
+public final class LinkCommands {
+    private LinkCommands() {}
+
+    /** Who a rank is, and where it may run. */
+    public record Identity(String host, String machineId, String networkId, List<Cpu> cpus) {}
+
+    public record Identify() implements Command<Identity> {
+        @Override
+        public Class<Identity> replyType() {
+            return Identity.class;
+        }
+
+        @Override
+        public Identity execute(Rank rank) {
+            return new Identity(Host.name(), Host.machineId(), Host.networkId(), Cpu.allowed());
+        }
+    }
+
+    /**
+     * Pins the rank, and then opens its link, so that the library's memory is near its core too.
+     *
+     * @param variables those that the user set, for the record
+     */
+    public record Open(String transport, LinkSetup setup, String host, Set<String> variables)
+            implements Command<RankRecord> {
+        @Override
+        public Class<RankRecord> replyType() {
+            return RankRecord.class;
+        }
+
+        @Override
+        public RankRecord execute(Rank rank) {
+            Map<String, String> facts = Host.facts();
+            facts.put("numa_node", Integer.toString(setup.cpu().node()));
+            setup.cpu().pin();
+            rank.adopt(Transports.named(transport).open(setup));
+            List<String> jvmArgs = ManagementFactory.getRuntimeMXBean().getInputArguments();
+            return new RankRecord(rank.number(), host, setup.cpu().id(), facts, Host.environment(variables), jvmArgs);
+        }
+    }
+
+    /** A rank's addresses, by the peer that each is for. */
+    public record Addresses(Map<Integer, byte[]> byPeer) {}
+
+    public record Announce(List<Integer> peers) implements Command<Addresses> {
+        @Override
+        public Class<Addresses> replyType() {
+            return Addresses.class;
+        }
+
+        @Override
+        public Addresses execute(Rank rank) {
+            return new Addresses(peers.stream().collect(Collectors.toMap(peer -> peer, rank.link()::address)));
+        }
+    }
+
+    /** Connects to peers, given their addresses by rank. */
+    public record Connect(Map<Integer, byte[]> addresses) implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.link().connect(addresses);
+        }
+    }
+
+    public record Disconnect() implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.link().disconnect();
+        }
+    }
+
+    /** Closes the link, after which the rank exits. */
+    public record Dismiss() implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.dismiss();
+        }
+    }
+}

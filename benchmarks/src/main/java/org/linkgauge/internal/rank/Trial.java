@@ -1,0 +1,100 @@
+package org.linkgauge.internal.rank;
+
+import java.util.List;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.host.Interference;
+import org.linkgauge.internal.host.TcpTraffic;
+import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.link.Link;
+import org.linkgauge.internal.memory.MemoryKind;
+import org.linkgauge.internal.pattern.Loop;
+import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.pattern.Ports;
+
+/** One rank's part in one point. */
+public final class Trial implements AutoCloseable {
+    private final Link link;
+    private final TrialCommands.Prepare order;
+    private final Ports ports;
+    private final Loop loop;
+    private final Interference.Meter meter = new Interference.Meter();
+    private final TcpTraffic tcpTraffic = new TcpTraffic();
+    private volatile Interference respondingSince = meter.read();
+
+    Trial(Rank rank, TrialCommands.Prepare order) {
+        this.order = order;
+        link = rank.link();
+        Workload workload = order.workload();
+        MemoryKind memory =
+                order.starter() ? workload.memory().src() : workload.memory().dst();
+        Pattern pattern = Patterns.named(workload.pattern());
+        ports = new Ports(link, rank.number(), order.peer(), memory, workload.sizeBytes(), workload.window());
+        requireMemory(memory, 2 * workload.sizeBytes());
+        try {
+            loop = new Loop(link, order.starter() ? pattern.starter(ports) : pattern.responder(ports));
+        } catch (RunFailure e) {
+            ports.close();
+            throw e;
+        }
+        link.giveWay(order.giveWay());
+    }
+
+    /** The starter's means to time this point. */
+    public Measurement measurement(long leastSamples) {
+        return new Measurement(loop, meter, leastSamples);
+    }
+
+    Workload workload() {
+        return order.workload();
+    }
+
+    /** What happens before the starter's first message, such as compiling the last command, disturbs nothing. */
+    void respond() {
+        loop.runToLimit(() -> respondingSince = meter.read());
+    }
+
+    Interference limit(long exchanges) {
+        loop.limit(exchanges);
+        return meter.read().since(respondingSince);
+    }
+
+    void drain(long exchanges) {
+        loop.limit(exchanges);
+        loop.runToLimit();
+    }
+
+    TrialCommands.Inspection inspect() {
+        return new TrialCommands.Inspection(carrier(), ports.check().orElse(null));
+    }
+
+    @Override
+    public void close() {
+        ports.close();
+    }
+
+    /** Of a library that names no device, the kernel can still tell whether it used TCP. */
+    private Carrier carrier() {
+        Carrier told = link.carrier(order.peer());
+        List<String> interfaces = told.device() != null
+                ? List.of()
+                : tcpTraffic.interfacesThatBrought(loop.exchanges() * ports.bytesPerExchange());
+        if (interfaces.isEmpty()) {
+            return told;
+        }
+        return new Carrier(
+                told.library(),
+                told.protocol() == null ? "tcp" : told.protocol() + "/tcp",
+                String.join("+", interfaces));
+    }
+
+    /** Linux grants more than it has, and then kills a process that touches it. */
+    private void requireMemory(MemoryKind memory, long bytes) {
+        long available = memory.availableBytes();
+        if (bytes > available / order.neighbours()) {
+            throw new RunFailure("it needs " + bytes + " bytes of " + Names.of(memory) + " memory, and the "
+                    + order.neighbours() + " rank(s) of its machine can have " + available + " together");
+        }
+    }
+}

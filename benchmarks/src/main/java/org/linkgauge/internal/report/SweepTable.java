@@ -1,0 +1,123 @@
+package org.linkgauge.internal.report;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Route;
+
+/** The table of one sweep: what carried the data, then a row per size. */
+public final class SweepTable {
+    private SweepTable() {}
+
+    /** Splits points into sweeps, keeping their order. */
+    public static Collection<List<Point>> sweeps(List<Point> points) {
+        return points.stream()
+                .collect(Collectors.groupingBy(point -> point.key().sweep(), LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
+
+    public static String render(List<Point> sweep) {
+        TextTable table = new TextTable(
+                10,
+                "size",
+                "mean us",
+                "95% CI",
+                "p50 us",
+                "p99 us",
+                "p99.9 us",
+                "max us",
+                "MB/s",
+                "msg/s",
+                "samples",
+                "notes");
+        int mostForks =
+                sweep.stream().mapToInt(point -> point.forks().size()).max().orElseThrow();
+        for (Point point : sweep) {
+            String size = Sizes.format(point.key().sizeBytes());
+            Figures figures = point.figures();
+            if (figures == null) {
+                table.add(size, "-", "-", "-", "-", "-", "-", "-", "-", "-", Names.of(point.status()));
+                continue;
+            }
+            table.add(
+                    size,
+                    TextTable.micros(figures.latencyMeanNs()),
+                    margin(figures),
+                    TextTable.micros(figures.latencyP50Ns()),
+                    TextTable.micros(figures.latencyP99Ns()),
+                    TextTable.micros(figures.latencyP999Ns()),
+                    TextTable.micros(figures.latencyMaxNs()),
+                    TextTable.number(figures.bandwidthMbS()),
+                    TextTable.number(figures.messagesPerS()),
+                    Long.toString(figures.samples()),
+                    notes(point, sweep.get(0).key().window(), mostForks));
+        }
+        return heading(sweep, mostForks) + table.render();
+    }
+
+    private static String heading(List<Point> sweep, int forks) {
+        Point first = sweep.get(0);
+        PointKey key = first.key();
+        StringBuilder text = new StringBuilder(String.format(
+                Locale.ROOT,
+                "%s %s, %s -> %s memory, %s\n",
+                key.transport(),
+                key.pattern(),
+                key.srcMemory(),
+                key.dstMemory(),
+                forks(forks)));
+        sweep.stream()
+                .flatMap(point -> point.forks().stream())
+                .map(fork -> route(key, fork.route()))
+                .distinct()
+                .forEach(route -> text.append(route).append('\n'));
+        text.append(
+                first.scale().messagesPerSample() == key.window()
+                        ? "Times are per message, and percentiles are of window means (window " + key.window() + ")."
+                        : "Times are one-way: half a round trip.");
+        text.append(first.scale().streams() == 2 ? " Rates sum both directions." : "");
+        return text.append(" MB is 10^6 bytes.\n").toString();
+    }
+
+    private static String route(PointKey key, Route route) {
+        return end(key.srcRank(), route.srcHost(), route.srcDevice()) + " -> "
+                + end(key.dstRank(), route.dstHost(), route.dstDevice())
+                + (route.library() == null ? "" : ", carried by " + route.library())
+                + (route.protocol() == null ? "" : " over " + route.protocol());
+    }
+
+    private static String end(int rank, @Nullable String host, @Nullable String device) {
+        return "rank " + rank + (host == null ? "" : " on " + host) + (device == null ? "" : " (" + device + ")");
+    }
+
+    /** The interval is lopsided; this is its longer, upper side. */
+    private static String margin(Figures figures) {
+        Double high = figures.latencyHighNs();
+        return high == null ? "-" : String.format(Locale.ROOT, "+-%.1f%%", 100 * (high / figures.latencyMeanNs() - 1));
+    }
+
+    private static String notes(Point point, int usualWindow, int usualForks) {
+        List<String> notes =
+                new ArrayList<>(point.disturbances().stream().map(Names::of).toList());
+        if (point.key().window() != usualWindow) {
+            notes.add("window " + point.key().window());
+        }
+        if (point.forks().size() != usualForks) {
+            notes.add(forks(point.forks().size()));
+        }
+        return String.join(", ", notes);
+    }
+
+    private static String forks(int count) {
+        return count + (count == 1 ? " fork" : " forks");
+    }
+}

@@ -1,0 +1,5 @@
+/** Shows a result to people. */
+@NullMarked
+package org.linkgauge.internal.report;
+
+import org.jspecify.annotations.NullMarked;

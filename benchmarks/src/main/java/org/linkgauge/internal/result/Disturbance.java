@@ -1,0 +1,22 @@
+package org.linkgauge.internal.result;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import org.linkgauge.internal.common.Names;
+
+/** Something other than the link that affected a measurement. */
+public enum Disturbance {
+    /** A rank's JVM collected garbage. */
+    GC,
+    /** A rank's JIT compiler was at work. */
+    COMPILATION,
+    /** Two ranks were pinned to one core. */
+    SHARED_CORE,
+    /** Other threads or programs kept a rank from its CPU. */
+    PREEMPTED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return Names.of(this);
+    }
+}

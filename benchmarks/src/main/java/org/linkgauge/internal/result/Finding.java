@@ -1,0 +1,16 @@
+package org.linkgauge.internal.result;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Something wrong with the system under test: exit status 1.
+ *
+ * @param kind a fixed word for scripts, such as {@code corrupt-data}
+ * @param message one sentence for people
+ * @param ranks the ranks blamed
+ * @param hosts their hosts
+ * @param evidence the figures behind it
+ */
+public record Finding(
+        String kind, String message, List<Integer> ranks, List<String> hosts, Map<String, Object> evidence) {}

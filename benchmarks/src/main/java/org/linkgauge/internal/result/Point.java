@@ -1,0 +1,93 @@
+package org.linkgauge.internal.result;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
+
+/**
+ * One point of a sweep, over all its forks.
+ *
+ * @param reason why it was skipped or failed
+ * @param route that of its first fork
+ * @param figures null unless the status is ok
+ * @param disturbances those of any fork
+ */
+public record Point(
+        PointKey key,
+        Status status,
+        @Nullable String reason,
+        Route route,
+        Scale scale,
+        @Nullable Figures figures,
+        List<Disturbance> disturbances,
+        List<Fork> forks) {
+
+    /** Whether the point has figures, and if not, whether it was tried. */
+    public enum Status {
+        OK,
+        SKIPPED,
+        FAILED;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return Names.of(this);
+        }
+    }
+
+    private static final String NOT_REACHED = "the run ended before this point";
+
+    /** A point that is planned, and not measured yet. */
+    public static Point planned(PointKey key, Scale scale) {
+        return new Point(key, Status.SKIPPED, NOT_REACHED, Route.UNKNOWN, scale, null, List.of(), List.of());
+    }
+
+    /** Whether no fork has come to it yet. */
+    public boolean untried() {
+        return NOT_REACHED.equals(reason);
+    }
+
+    /** Adds a fork. A failed point stays failed. */
+    public Point withFork(int number, Route forkRoute, List<Disturbance> forkDisturbances, Samples samples) {
+        if (status == Status.FAILED) {
+            return this;
+        }
+        Figures own = Figures.of(key.sizeBytes(), scale, List.of(samples));
+        List<Fork> all = new ArrayList<>(forks);
+        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples));
+        return new Point(
+                key,
+                Status.OK,
+                null,
+                all.get(0).route(),
+                scale,
+                forks.isEmpty() ? own : Figures.of(key.sizeBytes(), scale, samplesOf(all)),
+                all.stream()
+                        .flatMap(fork -> fork.disturbances().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                List.copyOf(all));
+    }
+
+    /** Notes that a fork could not take this point. What other forks measured stands. */
+    public Point skipped(String why) {
+        return status == Status.SKIPPED ? new Point(key, status, why, route, scale, null, disturbances, forks) : this;
+    }
+
+    /** Withdraws the point's figures. Its finished forks stay in the record. */
+    public Point failed(String why) {
+        return new Point(key, Status.FAILED, why, route, scale, null, disturbances, forks);
+    }
+
+    /** The distribution over all forks, of which there must be one. */
+    public Percentiles percentiles() {
+        return Percentiles.of(scale, samplesOf(forks));
+    }
+
+    private static List<Samples> samplesOf(List<Fork> forks) {
+        return forks.stream().map(Fork::samples).toList();
+    }
+}

@@ -1,0 +1,46 @@
+package org.linkgauge.internal.result;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.List;
+import java.util.Map;
+import org.linkgauge.internal.common.Names;
+
+/**
+ * All that is known of one run. Every table and export derives from it.
+ *
+ * @param format the version of this layout
+ * @param linkgauge the version of the program that wrote it
+ * @param command the command that made it, such as {@code run}
+ * @param arguments the command line, from the command on
+ * @param started when the run began, in ISO 8601
+ * @param failures why parts of the run failed
+ * @param plan the options in force, under their names in a profile
+ */
+public record Result(
+        int format,
+        String linkgauge,
+        String command,
+        List<String> arguments,
+        String label,
+        String started,
+        State state,
+        List<String> failures,
+        Map<String, String> plan,
+        List<JobRecord> jobs,
+        List<Point> points,
+        List<Finding> findings) {
+    public static final int FORMAT = 1;
+
+    /** How far the run got. A stored result that says "running" is of a run that goes on, or that was killed. */
+    public enum State {
+        RUNNING,
+        COMPLETE,
+        FAILED;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return Names.of(this);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package org.linkgauge.internal.run;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.rank.Schedule;
+import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.transport.Transport;
+
+/**
+ * What a run measures on each transport.
+ *
+ * @param window null to let the pattern choose
+ */
+public record Plan(
+        List<Pattern> patterns,
+        List<MemoryPair> memories,
+        List<Long> sizes,
+        @Nullable Integer window,
+        int forks,
+        Schedule schedule) {
+    /** The points of a transport, in the order in which each fork measures them. */
+    public List<Workload> workloads(Transport transport) {
+        List<Workload> workloads = new ArrayList<>();
+        for (Pattern pattern : patterns) {
+            for (MemoryPair memory : memories) {
+                sizes.forEach(size -> workloads.add(Workload.of(transport.name(), pattern, memory, size, window)));
+            }
+        }
+        return workloads;
+    }
+}

@@ -1,0 +1,84 @@
+package org.linkgauge.internal.run;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.linkgauge.internal.common.Installation;
+import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.JobRecord;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Result;
+
+/** A result in the making. It hands a snapshot to a listener after every change, so that nothing measured is lost. */
+public final class Recording {
+    private final Heading heading;
+    private final Consumer<Result> listener;
+    private final String started = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    private final Map<PointKey, Point> points = new LinkedHashMap<>();
+    private final List<JobRecord> jobs = new ArrayList<>();
+    private final List<String> failures = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+    private Result.State state = Result.State.RUNNING;
+
+    /** The parts of a result that are known before it starts. */
+    public record Heading(String command, List<String> arguments, String label, Map<String, String> plan) {}
+
+    public Recording(Heading heading, Consumer<Result> listener) {
+        this.heading = heading;
+        this.listener = listener;
+    }
+
+    public void plan(List<Point> planned) {
+        planned.forEach(point -> points.put(point.key(), point));
+        listener.accept(result());
+    }
+
+    public void update(PointKey key, UnaryOperator<Point> change) {
+        points.computeIfPresent(key, (unused, point) -> change.apply(point));
+        listener.accept(result());
+    }
+
+    public void add(JobRecord job) {
+        jobs.add(job);
+    }
+
+    public void add(Finding finding) {
+        findings.add(finding);
+    }
+
+    /** Notes why a transport's jobs failed. It is also why its remaining points are skipped. */
+    public void fail(String transport, String why) {
+        failures.add(transport + ": " + why);
+        points.replaceAll((key, point) ->
+                key.transport().equals(transport) && point.untried() ? point.skipped("not measured: " + why) : point);
+        listener.accept(result());
+    }
+
+    public Result finish() {
+        state = failures.isEmpty() ? Result.State.COMPLETE : Result.State.FAILED;
+        listener.accept(result());
+        return result();
+    }
+
+    public Result result() {
+        return new Result(
+                Result.FORMAT,
+                Installation.version(),
+                heading.command(),
+                heading.arguments(),
+                heading.label(),
+                started,
+                state,
+                List.copyOf(failures),
+                heading.plan(),
+                List.copyOf(jobs),
+                List.copyOf(points.values()),
+                List.copyOf(findings));
+    }
+}

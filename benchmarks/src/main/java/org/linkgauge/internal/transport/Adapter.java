@@ -1,0 +1,72 @@
+package org.linkgauge.internal.transport;
+
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.linkgauge.internal.common.Installation;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.host.Libc;
+import org.linkgauge.internal.link.Carrier;
+
+/**
+ * One of our native libraries, which wraps one communication library.
+ *
+ * @param name its name in {@code native/build}
+ * @param packages the Debian packages that it needs
+ */
+record Adapter(String name, String packages) {
+    /**
+     * These libraries take SIGSEGV and other signals as they load, and HotSpot needs those in normal running. The
+     * values overrule the user's, since the JVM would crash at some later null check.
+     */
+    private static final Map<String, String> SIGNAL_SWITCHES =
+            Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1");
+
+    void requireBuilt() {
+        if (!Files.exists(Installation.nativeLibrary(name))) {
+            throw new RunFailure("the " + name
+                    + " adapter is not built, because the build found no C compiler or no headers for it; install gcc "
+                    + packages + ", then run mvn package -DskipTests");
+        }
+    }
+
+    /**
+     * Loads the adapter, and opens a link through it.
+     *
+     * @param libraries files to try in turn for the library that the adapter is not linked to, if any
+     * @param describer makes sense of the adapter's description
+     */
+    NativeLink open(
+            List<String> libraries, LinkSetup setup, Map<String, String> options, Function<String, Carrier> describer) {
+        requireBuilt();
+        SIGNAL_SWITCHES.forEach((variable, value) -> Libc.setenv(variable, value, 1));
+        Libc.unsetenv("HFI_BACKTRACE");
+        System.load(Installation.nativeLibrary("bridge").toString());
+        if (!libraries.isEmpty()) {
+            loadAny(libraries);
+        }
+        long adapter = loadAny(List.of(Installation.nativeLibrary(name).toString()));
+        byte[][] words = options.entrySet().stream()
+                .flatMap(option -> Stream.of(option.getKey(), option.getValue()))
+                .map(word -> word.getBytes(StandardCharsets.UTF_8))
+                .toArray(byte[][]::new);
+        return new NativeLink(Bridge.open(adapter, setup.rank(), setup.ranks(), words), describer);
+    }
+
+    private long loadAny(List<String> files) {
+        List<String> faults = new ArrayList<>();
+        for (String file : files) {
+            try {
+                return Bridge.load(file.getBytes(StandardCharsets.UTF_8));
+            } catch (RunFailure e) {
+                faults.add(RunFailure.explain(e));
+            }
+        }
+        throw new RunFailure("cannot load a library for " + name + " (" + String.join("; ", faults) + "); install "
+                + packages + ", or name its folder with --env LD_LIBRARY_PATH=DIR");
+    }
+}

@@ -1,0 +1,130 @@
+package org.linkgauge.internal.transport;
+
+import com.sun.jna.Native;
+import com.sun.jna.Pointer;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.link.Link;
+import org.linkgauge.internal.link.Messages;
+import org.linkgauge.internal.link.Step;
+import org.linkgauge.internal.link.Transfer;
+
+/** A link through any native adapter. */
+final class NativeLink implements Link {
+    private static final int STEP_BYTES = 16;
+
+    private final long handle;
+    private final Function<String, Carrier> describer;
+    private final List<Integer> peers = new ArrayList<>();
+    private long activity;
+
+    NativeLink(long handle, Function<String, Carrier> describer) {
+        this.handle = handle;
+        this.describer = describer;
+    }
+
+    @Override
+    public byte[] address(int peer) {
+        return Bridge.address(handle, peer);
+    }
+
+    @Override
+    public void connect(Map<Integer, byte[]> addresses) {
+        addresses.forEach((peer, address) -> {
+            Bridge.connect(handle, peer, address);
+            peers.add(peer);
+        });
+    }
+
+    @Override
+    public void disconnect() {
+        peers.forEach(peer -> Bridge.disconnect(handle, peer));
+        peers.clear();
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // The C enum has the same order.
+    public Transfer prepare(Messages messages) {
+        return new NativeTransfer(Bridge.prepare(
+                handle,
+                messages.direction().ordinal(),
+                messages.peer(),
+                messages.address(0),
+                messages.size(),
+                messages.stride(),
+                messages.count()));
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // The C enum has the same order.
+    public Runnable chain(List<Step> steps) {
+        int count = steps.size();
+        ByteBuffer table = ByteBuffer.allocateDirect(count * STEP_BYTES).order(ByteOrder.nativeOrder());
+        for (Step step : steps) {
+            table.putInt(step.action().ordinal()).putInt(0).putLong(((NativeTransfer) step.transfer()).transfer);
+        }
+        long address = Pointer.nativeValue(Native.getDirectBufferPointer(table));
+        return () -> {
+            Bridge.run(handle, address, count);
+            Reference.reachabilityFence(table);
+            activity++;
+        };
+    }
+
+    @Override
+    public void giveWay(boolean shared) {
+        Bridge.giveWay(handle, shared);
+    }
+
+    @Override
+    public void progress() {
+        Bridge.progress(handle);
+    }
+
+    @Override
+    public long activity() {
+        return activity;
+    }
+
+    @Override
+    public Carrier carrier(int peer) {
+        return describer.apply(new String(Bridge.describe(handle, peer), StandardCharsets.UTF_8));
+    }
+
+    @Override
+    public void close() {
+        disconnect();
+        Bridge.close(handle);
+    }
+
+    private final class NativeTransfer implements Transfer {
+        private final long transfer;
+
+        NativeTransfer(long transfer) {
+            this.transfer = transfer;
+        }
+
+        @Override
+        public void post() {
+            Bridge.post(handle, transfer);
+        }
+
+        @Override
+        public void await() {
+            Bridge.await(handle, transfer);
+            activity++;
+        }
+
+        @Override
+        public void close() {
+            Bridge.release(handle, transfer);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package org.linkgauge.internal.transport;
+
+import java.net.NetworkInterface;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.link.Link;
+
+/** UCX's tagged messages. UCX's own variables, such as UCX_TLS, apply as usual. */
+final class UcpTransport implements Transport {
+    private static final Adapter ADAPTER = new Adapter("ucp", "libucx-dev");
+
+    /** A lane of {@code ucp_ep_print_info} that can carry data: {@code lane[0]: 2:sysv/memory.0 md[2] -> ... am}. */
+    private static final Pattern LANE =
+            Pattern.compile("lane\\[\\d+]:\\s*\\d+:(\\w+)/(\\S+)\\.\\d+ .* (?:am|am_bw|rma_bw|tag_offload)\\b");
+
+    @Override
+    public String name() {
+        return "ucp";
+    }
+
+    @Override
+    public List<TransportOption> options() {
+        return List.of(Devices.DEVICE, Devices.INTERFACE);
+    }
+
+    @Override
+    public void requireInstalled(Map<String, String> options) {
+        ADAPTER.requireBuilt();
+    }
+
+    @Override
+    public Link open(LinkSetup setup) {
+        Map<String, String> options = Devices.rdmaPort(setup)
+                .or(() -> Devices.networkInterface(setup).map(NetworkInterface::getName))
+                .map(device -> Map.of("device", device))
+                .orElse(Map.of());
+        return ADAPTER.open(List.of(), setup, options, UcpTransport::carrier);
+    }
+
+    static Carrier carrier(String description) {
+        List<MatchResult> lanes = LANE.matcher(description).results().toList();
+        return new Carrier(description.lines().findFirst().orElseThrow(), joined(lanes, 1), joined(lanes, 2));
+    }
+
+    private static @Nullable String joined(List<MatchResult> lanes, int group) {
+        return lanes.isEmpty()
+                ? null
+                : lanes.stream().map(lane -> lane.group(group)).distinct().collect(Collectors.joining("+"));
+    }
+}

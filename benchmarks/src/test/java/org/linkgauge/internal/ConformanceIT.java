@@ -1,0 +1,127 @@
+package org.linkgauge.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.linkgauge.internal.host.Cpu;
+import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.host.Network;
+import org.linkgauge.internal.result.Disturbance;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.testing.Needs;
+import org.linkgauge.internal.testing.Program;
+
+/** What every transport must do. Each case is a real job, and the product checks every point's payload itself. */
+class ConformanceIT {
+    private static final String AWKWARD_SIZES = "0,1,3,8,255,4095,4097,8192,8193,65537,1048583";
+
+    @TempDir
+    Path folder;
+
+    /** A transport, with the options that make one variant of it and keep its traffic on loopback. */
+    record Variant(String options, Runnable needs) {
+        @Override
+        public String toString() {
+            return options;
+        }
+    }
+
+    static List<Variant> libraries() {
+        return List.of(
+                new Variant("tcp", () -> {}),
+                new Variant("mpi --mpi openmpi --env OMPI_MCA_btl=self,vader", () -> Needs.mpi("openmpi")),
+                new Variant("mpi --mpi mpich --env UCX_NET_DEVICES=lo", () -> Needs.mpi("mpich")),
+                new Variant("ucp --interface lo", () -> Needs.adapter("ucp")));
+    }
+
+    static Stream<Variant> variants() {
+        return Stream.concat(
+                libraries().stream(),
+                Stream.of(
+                        new Variant(
+                                "tcp --wait block --ip 6",
+                                () -> Needs.that(
+                                        Network.owner(Network.parse("::1")).isPresent()
+                                                && Files.exists(Path.of("/proc/net/if_inet6")),
+                                        "IPv6")),
+                        new Variant("ucp --interface lo --env UCX_TLS=tcp", () -> Needs.adapter("ucp"))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("variants")
+    void carriesEveryPatternAtAwkwardSizesAndShutsDownCleanly(Variant variant) {
+        variant.needs().run();
+        Program.Ran ran = run(
+                variant,
+                "--pattern pingpong,unidirectional,bidirectional --window 7 --size",
+                AWKWARD_SIZES,
+                "--jvm-arg=-Xcheck:jni");
+
+        assertThat(ran.result().points()).hasSize(33).allSatisfy(ConformanceIT::assertSound);
+        assertThat(ran.result().state()).isEqualTo(Result.State.COMPLETE);
+        // With -Xcheck:jni the JVM complains of a misuse of JNI, and of a library that takes its signal handlers.
+        assertThat(Proc.read(folder.resolve("out/ranks.log").toString()).orElse(""))
+                .doesNotContain("Warning: SIG", "transport.Bridge", "UCX ");
+        assertThat(Program.startedIn(folder)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void carriesAMessagePastTwoGibibytes(Variant variant) {
+        variant.needs().run();
+        Needs.that(Host.availableBytes() > 10L << 30, "10 GiB of free memory");
+        Program.Ran ran = run(variant, "--pattern unidirectional --min-iterations 1 --timeout 2min --size 2147483651");
+
+        assertThat(ran.result().points()).singleElement().satisfies(ConformanceIT::assertSound);
+        assertThat(ran.result().points().get(0).key().window()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void givesWayAndSaysSoWhenTheRanksShareACore(Variant variant) {
+        variant.needs().run();
+        String cpu = Integer.toString(Cpu.allowed().get(0).id());
+        List<String> command = Program.command(
+                "run --out out --size 8 --min-iterations 200", Program.BRIEF, "--transport", variant.options());
+        Result result =
+                Program.run(folder, "taskset -c", cpu, command).exited(0).result();
+
+        assertThat(result.jobs().get(0).ranks()).extracting(RankRecord::cpu).containsOnly(Integer.valueOf(cpu));
+        assertThat(result.points().get(0).disturbances()).contains(Disturbance.SHARED_CORE);
+        // Ranks that spin on one core need a whole scheduler slice, milliseconds, for every single hop.
+        assertThat(result.points().get(0).figures().latencyMinNs()).isLessThan(500_000);
+    }
+
+    private Program.Ran run(Variant variant, Object... more) {
+        return Program.linkgauge(
+                        folder,
+                        "run --out out --strict",
+                        Program.BRIEF,
+                        "--transport",
+                        variant.options(),
+                        Program.words(more))
+                .exited(0);
+    }
+
+    static void assertSound(Point point) {
+        Figures figures = point.figures();
+        assertThat(point.status()).isEqualTo(Point.Status.OK);
+        assertThat(point.route().library()).isNotBlank();
+        assertThat(figures.latencyMinNs()).isPositive();
+        assertThat(List.of(figures.latencyMinNs(), figures.latencyP50Ns(), figures.latencyMaxNs()))
+                .isSorted();
+        assertThat(figures.latencyMeanNs()).isBetween(figures.latencyMinNs(), figures.latencyMaxNs());
+        assertThat(figures.bandwidthMbS() > 0).isEqualTo(point.key().sizeBytes() > 0);
+        assertThat(point.percentiles().count())
+                .isEqualTo(point.forks().get(0).samples().count());
+    }
+}

@@ -1,0 +1,42 @@
+package org.linkgauge.internal.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Assumptions;
+import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.host.Proc;
+
+/** What a test needs from the machine. If it is missing, a strict run fails, and any other lists the test as left out. */
+public final class Needs {
+    private Needs() {}
+
+    public static void that(boolean present, String what) {
+        if (Boolean.getBoolean("linkgauge.test.strict")) {
+            assertThat(present).as("needs " + what).isTrue();
+        }
+        Assumptions.assumeTrue(present, "needs " + what);
+    }
+
+    public static void program(String name, String debianPackage) {
+        that(
+                Host.which(name).isPresent() || Files.isExecutable(Path.of("/usr/sbin", name)),
+                name + " (package " + debianPackage + ")");
+    }
+
+    public static void adapter(String name) {
+        that(
+                Files.exists(Program.TARGET.resolve("native/liblinkgauge-" + name + ".so")),
+                "the " + name + " adapter (see scripts/test)");
+    }
+
+    public static void mpi(String abi) {
+        adapter(abi);
+        program("mpirun." + abi, abi.equals("mpich") ? "mpich" : "openmpi-bin");
+    }
+
+    public static void root() {
+        that(Proc.field("/proc/self/status", "Uid").orElseThrow().startsWith("0\t"), "root");
+    }
+}

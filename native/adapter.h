@@ -1,0 +1,97 @@
+/*
+ * The contract between the JNI bridge and a transport adapter. An adapter is one shared library that exports one
+ * lg_adapter table under the name "linkgauge_adapter", and knows nothing of Java.
+ *
+ * One thread makes every call. No call exits the process: it returns lg_fail() instead.
+ */
+#ifndef LINKGAUGE_ADAPTER_H
+#define LINKGAUGE_ADAPTER_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LG_EXPORT __attribute__((visibility("default")))
+
+typedef enum { LG_FAILED = -1, LG_OK = 0, LG_PENDING = 1 } lg_status;
+
+/* In the order of Messages.Direction in Java. */
+typedef enum { LG_SEND, LG_RECEIVE } lg_direction;
+
+/* One rank's end of a transport. An adapter's own link struct starts with this one; the rest begins as zeros. */
+typedef struct {
+    int rank;
+    int ranks;
+    char *const *options; /* names and values in turn, then NULL */
+    char error[1024];
+} lg_link;
+
+/*
+ * Messages of one size to or from one peer, posted and completed together. Message i is at address + i * stride.
+ * An adapter's own transfer struct starts with this one; the rest begins as zeros.
+ */
+typedef struct {
+    lg_direction direction;
+    int peer;
+    char *address;
+    size_t size;
+    size_t stride;
+    int count;
+} lg_transfer;
+
+typedef struct {
+    size_t link_size;
+    size_t transfer_size;
+
+    lg_status (*open)(lg_link *link);
+    /* Also called after a failed open. */
+    lg_status (*close)(lg_link *link);
+
+    /* Writes what the peer must pass to connect. These three are NULL if the library connects by itself. */
+    lg_status (*address)(lg_link *link, int peer, FILE *out);
+    lg_status (*connect)(lg_link *link, int peer, const void *address, size_t length);
+    lg_status (*disconnect)(lg_link *link, int peer);
+
+    /* Does all that can be done ahead, such as registering memory. A transfer is then posted any number of times. */
+    lg_status (*prepare)(lg_link *link, lg_transfer *transfer);
+    /* Also called after a failed prepare. */
+    void (*release)(lg_link *link, lg_transfer *transfer);
+
+    /* Starts the messages. Between two ranks, messages match receives in the order in which both were posted. */
+    lg_status (*post)(lg_link *link, lg_transfer *transfer);
+    /* Makes progress without blocking. LG_OK: the send buffer may be reused, or the received data is in place. */
+    lg_status (*test)(lg_link *link, lg_transfer *transfer);
+    /* Like test until it is no longer pending. NULL if the library has nothing faster than that. */
+    lg_status (*wait)(lg_link *link, lg_transfer *transfer);
+    /* Serves peers while this rank has nothing posted. NULL if the library never needs that. */
+    void (*progress)(lg_link *link);
+
+    /* Writes the library's name and version on one line, then whatever it can tell of the path to the peer. */
+    void (*describe)(lg_link *link, int peer, FILE *out);
+} lg_adapter;
+
+__attribute__((format(printf, 2, 3), cold)) static inline lg_status lg_fail(lg_link *link, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(link->error, sizeof link->error, format, arguments);
+    va_end(arguments);
+    return LG_FAILED;
+}
+
+/* The value of a transport option, or NULL. */
+static inline const char *lg_option(const lg_link *link, const char *name) {
+    for (char *const *option = link->options; *option; option += 2) {
+        if (strcmp(option[0], name) == 0) {
+            return option[1];
+        }
+    }
+    return NULL;
+}
+
+static inline char *lg_message(const lg_transfer *transfer, int index) {
+    return transfer->address + (size_t)index * transfer->stride;
+}
+
+#endif

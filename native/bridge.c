@@ -1,0 +1,247 @@
+/* Exposes any adapter's table to Bridge.java. Handles are addresses, and a failure becomes a RunFailure. */
+#define _GNU_SOURCE
+#include "adapter.h"
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#define BRIDGE(type, name) JNIEXPORT type JNICALL Java_org_linkgauge_internal_transport_Bridge_##name
+#define UNUSED __attribute__((unused))
+
+typedef struct {
+    const lg_adapter *adapter;
+    lg_link *link;
+    char **options;
+    bool give_way;
+} session;
+
+/* As NativeLink.java lays a chain out. The actions are in the order of Step.Action. */
+typedef struct {
+    enum { POST, AWAIT } action;
+    lg_transfer *transfer;
+} step;
+
+_Static_assert(sizeof(step) == 16, "NativeLink.java writes steps of 16 bytes");
+
+static void *pointer(jlong handle) {
+    return (void *)(intptr_t)handle;
+}
+
+static void throw_failure(JNIEnv *env, const char *message) {
+    jclass failure = (*env)->FindClass(env, "org/linkgauge/internal/common/RunFailure");
+    if (failure) {
+        (*env)->ThrowNew(env, failure, message);
+    }
+}
+
+static lg_status check(JNIEnv *env, session *self, lg_status status) {
+    if (status == LG_FAILED) {
+        throw_failure(env, self->link->error);
+    }
+    return status;
+}
+
+static void *zeroed(JNIEnv *env, size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory) {
+        (*env)->FatalError(env, "out of native memory");
+    }
+    return memory;
+}
+
+/* Copies a Java array, with a NUL after it. */
+static char *copy_in(JNIEnv *env, jbyteArray array) {
+    jsize length = (*env)->GetArrayLength(env, array);
+    char *bytes = zeroed(env, (size_t)length + 1);
+    (*env)->GetByteArrayRegion(env, array, 0, length, (jbyte *)bytes);
+    return bytes;
+}
+
+/* What an adapter writes to a stream. */
+typedef struct {
+    FILE *stream;
+    char *bytes;
+    size_t length;
+} capture;
+
+static void capture_begin(JNIEnv *env, capture *output) {
+    output->stream = open_memstream(&output->bytes, &output->length);
+    if (!output->stream) {
+        (*env)->FatalError(env, "out of native memory");
+    }
+}
+
+static jbyteArray capture_end(JNIEnv *env, capture *output) {
+    fclose(output->stream);
+    jbyteArray array = (*env)->NewByteArray(env, (jsize)output->length);
+    if (array) {
+        (*env)->SetByteArrayRegion(env, array, 0, (jsize)output->length, (jbyte *)output->bytes);
+    }
+    free(output->bytes);
+    return array;
+}
+
+/* Global scope lets the library's own plug-ins, and an adapter that is not linked to it, find its symbols. */
+BRIDGE(jlong, load)(JNIEnv *env, jclass type UNUSED, jbyteArray file) {
+    char *name = copy_in(env, file);
+    void *library = dlopen(name, RTLD_NOW | RTLD_GLOBAL);
+    free(name);
+    if (!library) {
+        throw_failure(env, dlerror());
+    }
+    return (jlong)(intptr_t)library;
+}
+
+static lg_status close_session(JNIEnv *env, session *self) {
+    lg_status status = self->adapter->close(self->link);
+    if (!(*env)->ExceptionCheck(env)) {
+        check(env, self, status);
+    }
+    for (char **option = self->options; *option; option++) {
+        free(*option);
+    }
+    free(self->options);
+    free(self->link);
+    free(self);
+    return status;
+}
+
+BRIDGE(jlong, open)(JNIEnv *env, jclass type UNUSED, jlong library, jint rank, jint ranks, jobjectArray options) {
+    const lg_adapter *adapter = dlsym(pointer(library), "linkgauge_adapter");
+    if (!adapter) {
+        throw_failure(env, dlerror());
+        return 0;
+    }
+    jsize count = (*env)->GetArrayLength(env, options);
+    session *self = zeroed(env, sizeof *self);
+    self->adapter = adapter;
+    self->options = zeroed(env, ((size_t)count + 1) * sizeof *self->options);
+    for (jsize i = 0; i < count; i++) {
+        jbyteArray option = (*env)->GetObjectArrayElement(env, options, i);
+        self->options[i] = copy_in(env, option);
+        (*env)->DeleteLocalRef(env, option);
+    }
+    self->link = zeroed(env, adapter->link_size);
+    *self->link = (lg_link){.rank = rank, .ranks = ranks, .options = self->options};
+    if (check(env, self, adapter->open(self->link)) == LG_FAILED) {
+        close_session(env, self);
+        return 0;
+    }
+    return (jlong)(intptr_t)self;
+}
+
+BRIDGE(void, close)(JNIEnv *env, jclass type UNUSED, jlong handle) {
+    close_session(env, pointer(handle));
+}
+
+BRIDGE(jbyteArray, address)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer) {
+    session *self = pointer(handle);
+    capture output;
+    capture_begin(env, &output);
+    lg_status status = self->adapter->address ? self->adapter->address(self->link, peer, output.stream) : LG_OK;
+    jbyteArray address = capture_end(env, &output);
+    check(env, self, status);
+    return address;
+}
+
+BRIDGE(void, connect)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer, jbyteArray address) {
+    session *self = pointer(handle);
+    if (self->adapter->connect) {
+        char *bytes = copy_in(env, address);
+        check(env, self, self->adapter->connect(self->link, peer, bytes, (size_t)(*env)->GetArrayLength(env, address)));
+        free(bytes);
+    }
+}
+
+BRIDGE(void, disconnect)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer) {
+    session *self = pointer(handle);
+    if (self->adapter->disconnect) {
+        check(env, self, self->adapter->disconnect(self->link, peer));
+    }
+}
+
+BRIDGE(jbyteArray, describe)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer) {
+    session *self = pointer(handle);
+    capture output;
+    capture_begin(env, &output);
+    self->adapter->describe(self->link, peer, output.stream);
+    return capture_end(env, &output);
+}
+
+static void release(session *self, lg_transfer *transfer) {
+    self->adapter->release(self->link, transfer);
+    free(transfer);
+}
+
+BRIDGE(jlong, prepare)
+(JNIEnv *env, jclass type UNUSED, jlong handle, jint direction, jint peer, jlong address, jlong size, jlong stride,
+ jint count) {
+    session *self = pointer(handle);
+    lg_transfer *transfer = zeroed(env, self->adapter->transfer_size);
+    *transfer = (lg_transfer){.direction = (lg_direction)direction,
+                              .peer = peer,
+                              .address = pointer(address),
+                              .size = (size_t)size,
+                              .stride = (size_t)stride,
+                              .count = count};
+    if (check(env, self, self->adapter->prepare(self->link, transfer)) == LG_FAILED) {
+        release(self, transfer);
+        return 0;
+    }
+    return (jlong)(intptr_t)transfer;
+}
+
+BRIDGE(void, release)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle, jlong transfer) {
+    release(pointer(handle), pointer(transfer));
+}
+
+BRIDGE(void, giveWay)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle, jboolean give_way) {
+    ((session *)pointer(handle))->give_way = give_way;
+}
+
+BRIDGE(void, progress)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle) {
+    session *self = pointer(handle);
+    if (self->adapter->progress) {
+        self->adapter->progress(self->link);
+    }
+}
+
+/* No deadline here: a library can block where none could reach it, so the job's watchdog ends the process instead. */
+static inline lg_status await(session *self, lg_transfer *transfer) {
+    const lg_adapter *adapter = self->adapter;
+    if (adapter->wait && !self->give_way) {
+        return adapter->wait(self->link, transfer);
+    }
+    lg_status status;
+    while ((status = adapter->test(self->link, transfer)) == LG_PENDING) {
+        if (self->give_way) {
+            sched_yield();
+        }
+    }
+    return status;
+}
+
+BRIDGE(void, post)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
+    session *self = pointer(handle);
+    check(env, self, self->adapter->post(self->link, pointer(transfer)));
+}
+
+BRIDGE(void, await)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
+    session *self = pointer(handle);
+    check(env, self, await(self, pointer(transfer)));
+}
+
+/* The hot path: a whole exchange in one crossing from Java. */
+BRIDGE(void, run)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, jint count) {
+    session *self = pointer(handle);
+    for (const step *next = pointer(steps), *end = next + count; next < end; next++) {
+        lg_status status =
+            next->action == POST ? self->adapter->post(self->link, next->transfer) : await(self, next->transfer);
+        if (check(env, self, status) == LG_FAILED) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+/* Point-to-point MPI. Built once per ABI, and linked to no library: MpiTransport.java loads the one asked for. */
+#include "adapter.h"
+
+#include <limits.h>
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum { TAG = 1, BLOCK_BYTES = 1 << 30 };
+
+typedef struct {
+    lg_link base;
+    bool running;
+} mpi_link;
+
+typedef struct {
+    lg_transfer base;
+    MPI_Datatype type;
+    int elements;
+    MPI_Request *requests;
+    MPI_Status *statuses;
+} mpi_transfer;
+
+__attribute__((cold)) static lg_status mpi_fail(lg_link *link, const char *call, int code) {
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(code, text, &length);
+    return lg_fail(link, "%s: %s", call, text);
+}
+
+static inline lg_status mpi_check(lg_link *link, const char *call, int code) {
+    return code == MPI_SUCCESS ? LG_OK : mpi_fail(link, call, code);
+}
+
+/* A call that completes several requests leaves the real cause in their statuses. */
+static inline lg_status mpi_check_all(lg_link *link, mpi_transfer *self, const char *call, int code) {
+    for (int i = 0; code == MPI_ERR_IN_STATUS && i < self->base.count; i++) {
+        int own = self->statuses[i].MPI_ERROR;
+        code = own == MPI_SUCCESS || own == MPI_ERR_PENDING ? code : own;
+    }
+    return mpi_check(link, call, code);
+}
+
+static lg_status mpi_open(lg_link *link) {
+    int provided, rank, ranks;
+    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) {
+        return lg_fail(link, "MPI_Init_thread failed");
+    }
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (rank != link->rank || ranks != link->ranks) {
+        return lg_fail(link,
+                       "MPI sees this process as rank %d of %d, but it was started as rank %d of %d; use the launcher "
+                       "of this MPI (with srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH)",
+                       rank, ranks, link->rank, link->ranks);
+    }
+    ((mpi_link *)link)->running = true;
+    return LG_OK;
+}
+
+/* After a failed open the other ranks may never come, and MPI_Finalize would wait for them. */
+static lg_status mpi_close(lg_link *link) {
+    return !((mpi_link *)link)->running || MPI_Finalize() == MPI_SUCCESS ? LG_OK : lg_fail(link, "MPI_Finalize failed");
+}
+
+/* An MPI count is an int, so a longer message is one element of a type made of whole blocks and a remainder. */
+static lg_status mpi_long_type(lg_link *link, mpi_transfer *self) {
+    size_t size = self->base.size;
+    MPI_Datatype parts[2] = {MPI_DATATYPE_NULL, MPI_BYTE};
+    int lengths[2] = {(int)(size / BLOCK_BYTES), (int)(size % BLOCK_BYTES)};
+    MPI_Aint offsets[2] = {0, (MPI_Aint)(size - size % BLOCK_BYTES)};
+    if (mpi_check(link, "MPI_Type_contiguous", MPI_Type_contiguous(BLOCK_BYTES, MPI_BYTE, &parts[0])) != LG_OK) {
+        return LG_FAILED;
+    }
+    int code = MPI_Type_create_struct(2, lengths, offsets, parts, &self->type);
+    MPI_Type_free(&parts[0]);
+    if (mpi_check(link, "MPI_Type_create_struct", code) != LG_OK) {
+        return LG_FAILED;
+    }
+    self->elements = 1;
+    return mpi_check(link, "MPI_Type_commit", MPI_Type_commit(&self->type));
+}
+
+static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
+    mpi_transfer *self = (mpi_transfer *)transfer;
+    self->type = MPI_BYTE;
+    self->requests = calloc((size_t)transfer->count, sizeof(MPI_Request));
+    self->statuses = calloc((size_t)transfer->count, sizeof(MPI_Status));
+    if (!self->requests || !self->statuses) {
+        return lg_fail(link, "no memory for %d requests", transfer->count);
+    }
+    if (transfer->size > INT_MAX) {
+        return mpi_long_type(link, self);
+    }
+    self->elements = (int)transfer->size;
+    return LG_OK;
+}
+
+static void mpi_release(lg_link *link, lg_transfer *transfer) {
+    (void)link;
+    mpi_transfer *self = (mpi_transfer *)transfer;
+    if (self->type != MPI_BYTE) {
+        MPI_Type_free(&self->type);
+    }
+    free(self->requests);
+    free(self->statuses);
+}
+
+static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
+    mpi_transfer *self = (mpi_transfer *)transfer;
+    bool sending = transfer->direction == LG_SEND;
+    for (int i = 0; i < transfer->count; i++) {
+        void *message = lg_message(transfer, i);
+        MPI_Request *request = &self->requests[i];
+        int code = sending
+                       ? MPI_Isend(message, self->elements, self->type, transfer->peer, TAG, MPI_COMM_WORLD, request)
+                       : MPI_Irecv(message, self->elements, self->type, transfer->peer, TAG, MPI_COMM_WORLD, request);
+        if (code != MPI_SUCCESS) {
+            return mpi_fail(link, sending ? "MPI_Isend" : "MPI_Irecv", code);
+        }
+    }
+    return LG_OK;
+}
+
+static lg_status mpi_test(lg_link *link, lg_transfer *transfer) {
+    mpi_transfer *self = (mpi_transfer *)transfer;
+    int done = 0;
+    int code = MPI_Testall(transfer->count, self->requests, &done, self->statuses);
+    return code == MPI_SUCCESS && !done ? LG_PENDING : mpi_check_all(link, self, "MPI_Testall", code);
+}
+
+static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
+    mpi_transfer *self = (mpi_transfer *)transfer;
+    if (transfer->count == 1) {
+        return mpi_check(link, "MPI_Wait", MPI_Wait(self->requests, MPI_STATUS_IGNORE));
+    }
+    return mpi_check_all(link, self, "MPI_Waitall", MPI_Waitall(transfer->count, self->requests, self->statuses));
+}
+
+static void mpi_progress(lg_link *link) {
+    (void)link;
+    int found;
+    MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void mpi_describe(lg_link *link, int peer, FILE *out) {
+    (void)link;
+    (void)peer;
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    fputs(version, out);
+}
+
+LG_EXPORT const lg_adapter linkgauge_adapter = {
+    .link_size = sizeof(mpi_link),
+    .transfer_size = sizeof(mpi_transfer),
+    .open = mpi_open,
+    .close = mpi_close,
+    .prepare = mpi_prepare,
+    .release = mpi_release,
+    .post = mpi_post,
+    .test = mpi_test,
+    .wait = mpi_wait,
+    .progress = mpi_progress,
+    .describe = mpi_describe,
+};

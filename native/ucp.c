@@ -1,0 +1,183 @@
+/* Tagged messages through UCX's UCP layer. A message's tag is its sender's rank. */
+#include "adapter.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <ucp/api/ucp.h>
+
+typedef struct {
+    lg_link base;
+    ucp_context_h context;
+    ucp_worker_h worker;
+    ucp_ep_h *endpoints;
+} ucx_link;
+
+/* Holds only the requests that did not complete at once; those before `completed` are freed. */
+typedef struct {
+    lg_transfer base;
+    void **requests;
+    int posted;
+    int completed;
+} ucx_transfer;
+
+static const ucp_request_param_t PLAIN = {.op_attr_mask = 0};
+
+static inline lg_status ucx_check(lg_link *link, const char *call, ucs_status_t status) {
+    return status == UCS_OK ? LG_OK : lg_fail(link, "%s: %s", call, ucs_status_string(status));
+}
+
+static lg_status ucx_start_context(ucx_link *self) {
+    lg_link *link = &self->base;
+    ucp_config_t *config;
+    if (ucx_check(link, "ucp_config_read", ucp_config_read(NULL, NULL, &config)) != LG_OK) {
+        return LG_FAILED;
+    }
+    const char *device = lg_option(link, "device");
+    lg_status status =
+        device ? ucx_check(link, "ucp_config_modify", ucp_config_modify(config, "NET_DEVICES", device)) : LG_OK;
+    if (status == LG_OK) {
+        ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_TAG};
+        status = ucx_check(link, "ucp_init", ucp_init(&params, config, &self->context));
+    }
+    ucp_config_release(config);
+    return status;
+}
+
+static lg_status ucx_open(lg_link *link) {
+    ucx_link *self = (ucx_link *)link;
+    self->endpoints = calloc((size_t)link->ranks, sizeof(ucp_ep_h));
+    if (!self->endpoints) {
+        return lg_fail(link, "no memory for %d endpoints", link->ranks);
+    }
+    if (ucx_start_context(self) != LG_OK) {
+        return LG_FAILED;
+    }
+    ucp_worker_params_t params = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                  .thread_mode = UCS_THREAD_MODE_SINGLE};
+    return ucx_check(link, "ucp_worker_create", ucp_worker_create(self->context, &params, &self->worker));
+}
+
+static lg_status ucx_close(lg_link *link) {
+    ucx_link *self = (ucx_link *)link;
+    if (self->worker) {
+        ucp_worker_destroy(self->worker);
+    }
+    if (self->context) {
+        ucp_cleanup(self->context);
+    }
+    free(self->endpoints);
+    return LG_OK;
+}
+
+static lg_status ucx_address(lg_link *link, int peer, FILE *out) {
+    (void)peer;
+    ucx_link *self = (ucx_link *)link;
+    ucp_address_t *address;
+    size_t length;
+    if (ucx_check(link, "ucp_worker_get_address", ucp_worker_get_address(self->worker, &address, &length)) != LG_OK) {
+        return LG_FAILED;
+    }
+    fwrite(address, 1, length, out);
+    ucp_worker_release_address(self->worker, address);
+    return LG_OK;
+}
+
+static lg_status ucx_connect(lg_link *link, int peer, const void *address, size_t length) {
+    (void)length;
+    ucx_link *self = (ucx_link *)link;
+    ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = address};
+    return ucx_check(link, "ucp_ep_create", ucp_ep_create(self->worker, &params, &self->endpoints[peer]));
+}
+
+/* The close's own status is ignored: all messages have arrived, and the peer may have closed its side first. */
+static lg_status ucx_disconnect(lg_link *link, int peer) {
+    ucx_link *self = (ucx_link *)link;
+    void *request = ucp_ep_close_nbx(self->endpoints[peer], &PLAIN);
+    self->endpoints[peer] = NULL;
+    if (UCS_PTR_IS_PTR(request)) {
+        while (ucp_request_check_status(request) == UCS_INPROGRESS) {
+            ucp_worker_progress(self->worker);
+            sched_yield();
+        }
+        ucp_request_free(request);
+    }
+    return LG_OK;
+}
+
+static lg_status ucx_prepare(lg_link *link, lg_transfer *transfer) {
+    ucx_transfer *self = (ucx_transfer *)transfer;
+    self->requests = calloc((size_t)transfer->count, sizeof(void *));
+    return self->requests ? LG_OK : lg_fail(link, "no memory for %d requests", transfer->count);
+}
+
+static void ucx_release(lg_link *link, lg_transfer *transfer) {
+    (void)link;
+    free(((ucx_transfer *)transfer)->requests);
+}
+
+static const char *ucx_call(const lg_transfer *transfer) {
+    return transfer->direction == LG_SEND ? "ucp_tag_send_nbx" : "ucp_tag_recv_nbx";
+}
+
+static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
+    ucx_link *owner = (ucx_link *)link;
+    ucx_transfer *self = (ucx_transfer *)transfer;
+    self->posted = self->completed = 0;
+    for (int i = 0; i < transfer->count; i++) {
+        void *message = lg_message(transfer, i);
+        void *request = transfer->direction == LG_SEND
+                            ? ucp_tag_send_nbx(owner->endpoints[transfer->peer], message, transfer->size,
+                                               (ucp_tag_t)link->rank, &PLAIN)
+                            : ucp_tag_recv_nbx(owner->worker, message, transfer->size, (ucp_tag_t)transfer->peer,
+                                               ~(ucp_tag_t)0, &PLAIN);
+        if (UCS_PTR_IS_ERR(request)) {
+            return ucx_check(link, ucx_call(transfer), UCS_PTR_STATUS(request));
+        }
+        if (request) {
+            self->requests[self->posted++] = request;
+        }
+    }
+    return LG_OK;
+}
+
+static lg_status ucx_test(lg_link *link, lg_transfer *transfer) {
+    ucx_transfer *self = (ucx_transfer *)transfer;
+    if (self->completed < self->posted) {
+        ucp_worker_progress(((ucx_link *)link)->worker);
+    }
+    for (; self->completed < self->posted; self->completed++) {
+        void *request = self->requests[self->completed];
+        ucs_status_t status = ucp_request_check_status(request);
+        if (status != UCS_OK) {
+            return status == UCS_INPROGRESS ? LG_PENDING : ucx_check(link, ucx_call(transfer), status);
+        }
+        ucp_request_free(request);
+    }
+    return LG_OK;
+}
+
+static void ucx_progress(lg_link *link) {
+    while (ucp_worker_progress(((ucx_link *)link)->worker)) {
+    }
+}
+
+static void ucx_describe(lg_link *link, int peer, FILE *out) {
+    fprintf(out, "UCX %s\n", ucp_get_version_string());
+    ucp_ep_print_info(((ucx_link *)link)->endpoints[peer], out);
+}
+
+LG_EXPORT const lg_adapter linkgauge_adapter = {
+    .link_size = sizeof(ucx_link),
+    .transfer_size = sizeof(ucx_transfer),
+    .open = ucx_open,
+    .close = ucx_close,
+    .address = ucx_address,
+    .connect = ucx_connect,
+    .disconnect = ucx_disconnect,
+    .prepare = ucx_prepare,
+    .release = ucx_release,
+    .post = ucx_post,
+    .test = ucx_test,
+    .progress = ucx_progress,
+    .describe = ucx_describe,
+};
