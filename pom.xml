@@ -19,6 +19,7 @@
 
   <modules>
     <module>benchmarks</module>
+    <module>overhead</module>
   </modules>
 
   <properties>

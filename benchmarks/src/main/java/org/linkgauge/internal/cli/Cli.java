@@ -23,10 +23,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class Cli {
     static final List<Subcommand> COMMANDS = List.of(new RunCommand(), new DoctorCommand());
 
+    private final List<Subcommand> commands;
     private final PrintWriter out;
     private final PrintWriter err;
 
-    Cli(PrintWriter out, PrintWriter err) {
+    Cli(List<Subcommand> commands, PrintWriter out, PrintWriter err) {
+        this.commands = commands;
         this.out = out;
         this.err = err;
     }
@@ -57,7 +59,7 @@ final class Cli {
             return ExitStatus.USAGE;
         }
         ParseResult flags = parsed.subcommand();
-        Subcommand command = Names.choose("command", flags.commandSpec().name(), COMMANDS, Subcommand::name);
+        Subcommand command = Names.choose("command", flags.commandSpec().name(), commands, Subcommand::name);
         List<String> operands = flags.matchedPositionalValue(0, List.of());
         return command.run(new Invocation(arguments, given(command, flags), operands, out, err));
     }
@@ -93,7 +95,7 @@ final class Cli {
                 .description("Show the version.")
                 .build());
         root.usageMessage().footer("", "Exit status: 0 fine, 1 a finding, 2 bad usage or input, 3 the run failed.");
-        for (Subcommand command : COMMANDS) {
+        for (Subcommand command : commands) {
             CommandSpec spec = spec(command.name(), command.summary());
             command.settings().forEach(setting -> spec.addOption(option(setting)));
             command.operands()

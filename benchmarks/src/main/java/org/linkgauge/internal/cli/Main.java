@@ -17,11 +17,15 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        run(Cli.COMMANDS, List.of(arguments));
+    }
+
+    static void run(List<Subcommand> commands, List<String> arguments) {
         Locale.setDefault(Locale.ROOT);
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(status)));
         try {
-            status.complete(new Cli(writer(System.out), writer(System.err)).run(List.of(arguments)));
+            status.complete(new Cli(commands, writer(System.out), writer(System.err)).run(arguments));
         } catch (RuntimeException | Error bug) {
             bug.printStackTrace(System.err);
             status.complete(ExitStatus.FAILED);
