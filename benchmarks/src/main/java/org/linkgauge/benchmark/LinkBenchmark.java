@@ -1,7 +1,6 @@
 package org.linkgauge.benchmark;
 
 import java.lang.reflect.Field;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,6 @@ import org.linkgauge.internal.pattern.Stopwatch;
 import org.linkgauge.internal.rank.JmhDriver;
 import org.linkgauge.internal.rank.Measurement;
 import org.linkgauge.internal.rank.Workload;
-import org.linkgauge.internal.report.SweepTable;
 import org.linkgauge.internal.transport.Transports;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -66,7 +64,7 @@ public abstract class LinkBenchmark {
         Workload workload = Workload.of(
                 Transports.named(transport).name(), pattern(), MemoryPair.parse(memory), Sizes.parse(size), window());
         Optional<Measurement> ofJob = JmhDriver.current();
-        pair = ofJob.isPresent() ? null : new LocalPair(workload);
+        pair = ofJob.isPresent() ? null : Standalone.begin(workload);
         measurement = pair == null ? ofJob.orElseThrow() : pair.measurement();
         stopwatch = measurement.stopwatch();
 
@@ -93,7 +91,7 @@ public abstract class LinkBenchmark {
     @TearDown(Level.Trial)
     public void disconnect() {
         if (pair != null) {
-            System.out.print("\n" + SweepTable.render(List.of(pair.finish())));
+            Standalone.end(pair);
         }
     }
 }

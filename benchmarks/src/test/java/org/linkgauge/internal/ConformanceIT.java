@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.linkgauge.internal.host.Cpu;
 import org.linkgauge.internal.host.Host;
 import org.linkgauge.internal.host.Network;
+import org.linkgauge.internal.host.Proc;
 import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;

@@ -1,8 +1,12 @@
 package org.linkgauge.internal.host;
 
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +31,18 @@ public record Interference(long elapsedNs, long collections, long compilingMs, l
             for (GarbageCollectorMXBean collector : collectors) {
                 collections += collector.getCollectionCount();
             }
-            long waitingNs = Long.parseLong(Proc.read(schedule).orElse("0 0 0").split(" ", 3)[1]);
+
             long compilingMs = compiler == null ? 0 : compiler.getTotalCompilationTime();
-            return new Interference(System.nanoTime(), collections, compilingMs, waitingNs);
+            return new Interference(System.nanoTime(), collections, compilingMs, waitingNs());
+        }
+
+        /** Reads into a small buffer of its own, since JMH's allocation profiler counts this too. */
+        private long waitingNs() {
+            try (InputStream in = new FileInputStream(schedule)) {
+                return Long.parseLong(new String(in.readNBytes(64), StandardCharsets.UTF_8).split(" ", 3)[1]);
+            } catch (IOException noSchedulerStatistics) {
+                return 0;
+            }
         }
     }
 

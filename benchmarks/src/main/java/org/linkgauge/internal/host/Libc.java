@@ -10,6 +10,8 @@ public final class Libc {
     public static final int MAP_PRIVATE_ANONYMOUS = 0x22;
 
     static {
+        // Without this JNA runs ldconfig, to find libraries that we never ask it for.
+        System.getProperties().putIfAbsent("jna.platform.library.path", "");
         Native.register(Platform.C_LIBRARY_NAME);
     }
 

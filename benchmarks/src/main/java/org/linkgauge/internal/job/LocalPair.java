@@ -59,9 +59,9 @@ public final class LocalPair {
         coordinate(() -> {
             job.start();
             job.connect(Map.of(0, List.of(1), 1, List.of(0)));
-            trial.begin().ifPresent(skipped -> {
-                throw new RunFailure(skipped.reason());
-            });
+            // JMH will have printed its score before the last payload is checked, so one is checked first.
+            requireIntact(trial.run(new TrialCommands.Probe()));
+            trial.begin().ifPresent(LocalPair::requireIntact);
             return job;
         });
         measurement = self.join().trial().measurement(1);
@@ -84,11 +84,19 @@ public final class LocalPair {
             }
         });
         coordinator.shutdown();
+        PairTrial.Measured intact = requireIntact(outcome);
+        return Point.planned(workload.key(0, 1), workload.scale())
+                .withFork(1, intact.route(), intact.disturbances(), intact.samples());
+    }
+
+    private static PairTrial.Measured requireIntact(PairTrial.Outcome outcome) {
         if (outcome instanceof PairTrial.Measured intact) {
-            return Point.planned(workload.key(0, 1), workload.scale())
-                    .withFork(1, intact.route(), intact.disturbances(), intact.samples());
+            return intact;
         }
-        throw new RunFailure(((PairTrial.Corrupt) outcome).finding().message());
+        throw new RunFailure(
+                outcome instanceof PairTrial.Corrupt corrupt
+                        ? corrupt.finding().message()
+                        : ((PairTrial.Skipped) outcome).reason());
     }
 
     /** JMH cannot interrupt a worker that waits for a dead peer, so that ends this fork. */

@@ -59,8 +59,13 @@ public final class PairTrial {
     }
 
     public Outcome run(Schedule schedule) {
+        return run(new TrialCommands.Measure(schedule));
+    }
+
+    /** The same, with another way for the starter to measure. */
+    public Outcome run(Command<TrialCommands.Measured> measure) {
         Optional<Skipped> skipped = begin();
-        return skipped.isPresent() ? skipped.get() : end(job.ask(starter, new TrialCommands.Measure(schedule)));
+        return skipped.isPresent() ? skipped.get() : end(job.ask(starter, measure));
     }
 
     /** Prepares both ranks and sets the responder going, unless one of them refuses. */

@@ -3,7 +3,6 @@ package org.linkgauge.internal.job;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.rank.Schedule;
 import org.linkgauge.internal.rank.Workload;
 import org.linkgauge.internal.result.Disturbance;
@@ -14,7 +13,10 @@ public final class Warmup {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     /** Many short iterations, so that the code around the hot loop gets compiled too. */
-    private static final Schedule ROUND = new Schedule(0, 10, TimeUnit.MILLISECONDS.toNanos(10), 1);
+    private static final Schedule ROUND = new Schedule(0, 10, TimeUnit.MILLISECONDS.toNanos(4), 1);
+
+    /** The JVM counts a compilation only when it ends, so one quiet round may lie inside a long one. */
+    private static final int QUIET_ROUNDS = 2;
 
     private Warmup() {}
 
@@ -23,8 +25,9 @@ public final class Warmup {
         Workload brief = new Workload(like.transport(), like.pattern(), like.memory(), 8, 1);
         PairTrial trial = new PairTrial(job, brief, starter, responder, List.of(starter, responder));
         long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
-        while (disturbedByJvm(trial.run(ROUND)) && System.nanoTime() - deadlineNs < 0) {
-            Interruption.check();
+        int quietRounds = 0;
+        while (quietRounds < QUIET_ROUNDS && System.nanoTime() - deadlineNs < 0) {
+            quietRounds = disturbedByJvm(trial.run(ROUND)) ? 0 : quietRounds + 1;
         }
     }
 

@@ -1,11 +1,13 @@
 package org.linkgauge.internal.launch;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.rank.RankMain;
 
@@ -31,6 +33,10 @@ public record RankProgram(Path jdk, List<String> jvmArgs, Map<String, String> en
         command.addAll(launcherVariables);
         command.add(jdk.resolve("bin/java").toString());
         command.addAll(jvmOptions());
+        Path sharedClasses = Installation.folder().resolve("linkgauge.jsa");
+        if (Files.exists(sharedClasses)) {
+            command.add("-XX:SharedArchiveFile=" + sharedClasses);
+        }
         command.addAll(jvmArgs);
         command.addAll(List.of("-cp", classPath(), RankMain.class.getName()));
         return command;

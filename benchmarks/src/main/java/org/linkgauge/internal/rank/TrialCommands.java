@@ -64,6 +64,22 @@ public final class TrialCommands {
         }
     }
 
+    /** Has the starter time a single exchange, without JMH: enough to see that data gets through. */
+    public record Probe() implements Command<Measured> {
+        @Override
+        public Class<Measured> replyType() {
+            return Measured.class;
+        }
+
+        @Override
+        public Measured execute(Rank rank) {
+            Measurement measurement = rank.trial().measurement(1);
+            measurement.stopwatch().beginIteration();
+            measurement.stopwatch().endIteration(1);
+            return measurement.result();
+        }
+    }
+
     /** Tells the responder where to stop. It replies with what disturbed it. */
     public record Limit(long exchanges) implements Command<Interference> {
         @Override
