@@ -72,9 +72,12 @@ final class NativeLink implements Link {
         }
         long address = Pointer.nativeValue(Native.getDirectBufferPointer(table));
         return () -> {
-            Bridge.run(handle, address, count);
-            Reference.reachabilityFence(table);
-            activity++;
+            try {
+ Bridge.run(handle, address, count);
+ activity++;
+ } finally {
+ Reference.reachabilityFence(table);
+ }
         };
     }
 
