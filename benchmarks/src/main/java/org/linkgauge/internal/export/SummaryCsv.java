@@ -46,7 +46,7 @@ public final class SummaryCsv {
         }
     }
 
-    private static Map<String, String> row(String label, Point point) {
+    static Map<String, String> row(String label, Point point) {
         Map<String, String> row = new LinkedHashMap<>();
         addFields(row, PointKey.class, point.key());
         row.put("label", text(label));
@@ -81,7 +81,7 @@ public final class SummaryCsv {
     }
 
     /** A spreadsheet would run a cell that starts like a formula; a leading apostrophe keeps it text. */
-    private static String text(String value) {
+    static String text(String value) {
         return value.matches("(?s)\\s*[=+\\-@].*") ? "'" + value : value;
     }
 }

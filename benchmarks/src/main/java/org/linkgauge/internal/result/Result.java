@@ -3,6 +3,7 @@ package org.linkgauge.internal.result;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 
 /**
@@ -15,6 +16,7 @@ import org.linkgauge.internal.common.Names;
  * @param started when the run began, in ISO 8601
  * @param failures why parts of the run failed
  * @param plan the options in force, under their names in a profile
+ * @param matrix the index of the pairs, if the run was a matrix
  */
 public record Result(
         int format,
@@ -28,8 +30,15 @@ public record Result(
         Map<String, String> plan,
         List<JobRecord> jobs,
         List<Point> points,
-        List<Finding> findings) {
+        List<Finding> findings,
+        @Nullable Matrix matrix) {
     public static final int FORMAT = 1;
+
+    /** The same run with the index of its pairs, and all its findings. */
+    public Result withMatrix(Matrix index, List<Finding> all) {
+        return new Result(
+                format, linkgauge, command, arguments, label, started, state, failures, plan, jobs, points, all, index);
+    }
 
     /** How far the run got. A stored result that says "running" is of a run that goes on, or that was killed. */
     public enum State {

@@ -79,6 +79,7 @@ public final class Recording {
                 heading.plan(),
                 List.copyOf(jobs),
                 List.copyOf(points.values()),
-                List.copyOf(findings));
+                List.copyOf(findings),
+                null);
     }
 }
