@@ -8,9 +8,11 @@
 #define LINKGAUGE_ADAPTER_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LG_EXPORT __attribute__((visibility("default")))
@@ -18,7 +20,14 @@
 typedef enum { LG_FAILED = -1, LG_OK = 0, LG_PENDING = 1 } lg_status;
 
 /* In the order of Messages.Direction in Java. */
-typedef enum { LG_SEND, LG_RECEIVE } lg_direction;
+typedef enum {
+    LG_SEND,
+    LG_RECEIVE,
+    LG_WRITE,        /* into the peer's LG_WRITE_TARGET, posted or not; complete when the buffer may be reused */
+    LG_WRITE_TARGET, /* each post completes when one more of the peer's posts is wholly in place */
+    LG_READ,         /* from the peer's LG_READ_TARGET; complete when the data is in place */
+    LG_READ_TARGET   /* never posted */
+} lg_direction;
 
 /* One rank's end of a transport. An adapter's own link struct starts with this one; the rest begins as zeros. */
 typedef struct {
@@ -59,6 +68,13 @@ typedef struct {
     /* Also called after a failed prepare. */
     void (*release)(lg_link *link, lg_transfer *transfer);
 
+    /*
+     * One-sided transfers, which only a link with the option "one-sided" gets; NULL if the library has none. A target
+     * writes a key, at which the peer aims its write or read of the same shape before the first post.
+     */
+    lg_status (*key)(lg_link *link, lg_transfer *target, FILE *out);
+    lg_status (*aim)(lg_link *link, lg_transfer *transfer, const void *key, size_t length);
+
     /* Starts the messages. Between two ranks, messages match receives in the order in which both were posted. */
     lg_status (*post)(lg_link *link, lg_transfer *transfer);
     /* Makes progress without blocking. LG_OK: the send buffer may be reused, or the received data is in place. */
@@ -88,6 +104,30 @@ static inline const char *lg_option(const lg_link *link, const char *name) {
         }
     }
     return NULL;
+}
+
+static inline int lg_number(const lg_link *link, const char *name, int fallback) {
+    const char *value = lg_option(link, name);
+    return value ? atoi(value) : fallback;
+}
+
+/* Reads an address or key that the peer wrote as one struct. */
+static inline lg_status lg_unpack(lg_link *link, void *into, size_t size, const void *bytes, size_t length) {
+    if (length != size) {
+        return lg_fail(link, "the peer sent %zu bytes in place of %zu; do both run the same build?", length, size);
+    }
+    memcpy(into, bytes, size);
+    return LG_OK;
+}
+
+static inline bool lg_is_target(const lg_transfer *transfer) {
+    return transfer->direction == LG_WRITE_TARGET || transfer->direction == LG_READ_TARGET;
+}
+
+/* The bytes to register. Libraries refuse none at all, and even an empty message lies in a page. */
+static inline size_t lg_span(const lg_transfer *transfer) {
+    size_t span = (size_t)(transfer->count - 1) * transfer->stride + transfer->size;
+    return span ? span : 1;
 }
 
 static inline char *lg_message(const lg_transfer *transfer, int index) {

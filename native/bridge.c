@@ -194,6 +194,24 @@ BRIDGE(jlong, prepare)
     return (jlong)(intptr_t)transfer;
 }
 
+BRIDGE(jbyteArray, key)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
+    session *self = pointer(handle);
+    capture output;
+    capture_begin(env, &output);
+    lg_status status = self->adapter->key(self->link, pointer(transfer), output.stream);
+    jbyteArray key = capture_end(env, &output);
+    check(env, self, status);
+    return key;
+}
+
+BRIDGE(void, aim)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer, jbyteArray key) {
+    session *self = pointer(handle);
+    char *bytes = copy_in(env, key);
+    check(env, self,
+          self->adapter->aim(self->link, pointer(transfer), bytes, (size_t)(*env)->GetArrayLength(env, key)));
+    free(bytes);
+}
+
 BRIDGE(void, release)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle, jlong transfer) {
     release(pointer(handle), pointer(transfer));
 }

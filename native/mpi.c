@@ -1,4 +1,4 @@
-/* Point-to-point MPI. Built once per ABI, and linked to no library: MpiTransport.java loads the one asked for. */
+/* MPI. Built once per ABI, and linked to no library: MpiTransport.java loads the one asked for. */
 #include "adapter.h"
 
 #include <limits.h>
@@ -11,12 +11,17 @@ enum { TAG = 1, BLOCK_BYTES = 1 << 30 };
 typedef struct {
     lg_link base;
     bool running;
+    bool has_window;
+    MPI_Win window;
 } mpi_link;
 
 typedef struct {
     lg_transfer base;
     MPI_Datatype type;
     int elements;
+    bool attached;
+    MPI_Aint remote;
+    int request_count;
     MPI_Request *requests;
     MPI_Status *statuses;
 } mpi_transfer;
@@ -34,11 +39,22 @@ static inline lg_status mpi_check(lg_link *link, const char *call, int code) {
 
 /* A call that completes several requests leaves the real cause in their statuses. */
 static inline lg_status mpi_check_all(lg_link *link, mpi_transfer *self, const char *call, int code) {
-    for (int i = 0; code == MPI_ERR_IN_STATUS && i < self->base.count; i++) {
+    for (int i = 0; code == MPI_ERR_IN_STATUS && i < self->request_count; i++) {
         int own = self->statuses[i].MPI_ERROR;
         code = own == MPI_SUCCESS || own == MPI_ERR_PENDING ? code : own;
     }
     return mpi_check(link, call, code);
+}
+
+/* One dynamic window for the job: any other kind would make each pair's buffers a matter for all ranks. */
+static lg_status mpi_open_window(mpi_link *self) {
+    int code = MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &self->window);
+    if (code != MPI_SUCCESS) {
+        return mpi_fail(&self->base, "this MPI has no one-sided transfers here; MPI_Win_create_dynamic", code);
+    }
+    self->has_window = true;
+    MPI_Win_set_errhandler(self->window, MPI_ERRORS_RETURN);
+    return mpi_check(&self->base, "MPI_Win_lock_all", MPI_Win_lock_all(MPI_MODE_NOCHECK, self->window));
 }
 
 static lg_status mpi_open(lg_link *link) {
@@ -55,13 +71,21 @@ static lg_status mpi_open(lg_link *link) {
                        "of this MPI (with srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH)",
                        rank, ranks, link->rank, link->ranks);
     }
+    if (lg_option(link, "one-sided") && mpi_open_window((mpi_link *)link) != LG_OK) {
+        return LG_FAILED;
+    }
     ((mpi_link *)link)->running = true;
     return LG_OK;
 }
 
 /* After a failed open the other ranks may never come, and MPI_Finalize would wait for them. */
 static lg_status mpi_close(lg_link *link) {
-    return !((mpi_link *)link)->running || MPI_Finalize() == MPI_SUCCESS ? LG_OK : lg_fail(link, "MPI_Finalize failed");
+    mpi_link *self = (mpi_link *)link;
+    if (self->running && self->has_window) {
+        MPI_Win_unlock_all(self->window);
+        MPI_Win_free(&self->window);
+    }
+    return !self->running || MPI_Finalize() == MPI_SUCCESS ? LG_OK : lg_fail(link, "MPI_Finalize failed");
 }
 
 /* An MPI count is an int, so a longer message is one element of a type made of whole blocks and a remainder. */
@@ -90,6 +114,14 @@ static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
     if (!self->requests || !self->statuses) {
         return lg_fail(link, "no memory for %d requests", transfer->count);
     }
+    if (lg_is_target(transfer)) {
+        int code = MPI_Win_attach(((mpi_link *)link)->window, transfer->address, (MPI_Aint)lg_span(transfer));
+        if (code != MPI_SUCCESS) {
+            return mpi_fail(link, "MPI_Win_attach", code);
+        }
+        self->attached = true;
+    }
+    self->request_count = transfer->direction == LG_SEND || transfer->direction == LG_RECEIVE ? transfer->count : 1;
     if (transfer->size > INT_MAX) {
         return mpi_long_type(link, self);
     }
@@ -98,8 +130,10 @@ static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
 }
 
 static void mpi_release(lg_link *link, lg_transfer *transfer) {
-    (void)link;
     mpi_transfer *self = (mpi_transfer *)transfer;
+    if (self->attached) {
+        MPI_Win_detach(((mpi_link *)link)->window, transfer->address);
+    }
     if (self->type != MPI_BYTE) {
         MPI_Type_free(&self->type);
     }
@@ -107,8 +141,50 @@ static void mpi_release(lg_link *link, lg_transfer *transfer) {
     free(self->statuses);
 }
 
+static lg_status mpi_key(lg_link *link, lg_transfer *target, FILE *out) {
+    MPI_Aint address = 0;
+    int code = MPI_Get_address(target->address, &address);
+    fwrite(&address, sizeof address, 1, out);
+    return mpi_check(link, "MPI_Get_address", code);
+}
+
+static lg_status mpi_aim(lg_link *link, lg_transfer *transfer, const void *key, size_t length) {
+    return lg_unpack(link, &((mpi_transfer *)transfer)->remote, sizeof(MPI_Aint), key, length);
+}
+
+/* MPI does not order puts, so the target is told of them only after a flush. A flush cannot be tested, so it is here.
+ */
+static lg_status mpi_post_one_sided(mpi_link *owner, mpi_transfer *self) {
+    lg_link *link = &owner->base;
+    int peer = self->base.peer;
+    bool writing = self->base.direction == LG_WRITE;
+    if (self->base.direction == LG_WRITE_TARGET) {
+        return mpi_check(link, "MPI_Irecv", MPI_Irecv(NULL, 0, MPI_BYTE, peer, TAG, MPI_COMM_WORLD, self->requests));
+    }
+    for (int i = 0; i < self->base.count; i++) {
+        char *message = lg_message(&self->base, i);
+        MPI_Aint remote = self->remote + (message - self->base.address);
+        int n = self->elements;
+        int code = writing ? MPI_Put(message, n, self->type, peer, remote, n, self->type, owner->window)
+                           : MPI_Get(message, n, self->type, peer, remote, n, self->type, owner->window);
+        if (code != MPI_SUCCESS) {
+            return mpi_fail(link, writing ? "MPI_Put" : "MPI_Get", code);
+        }
+    }
+    if (mpi_check(link, "MPI_Win_flush", MPI_Win_flush(peer, owner->window)) != LG_OK) {
+        return LG_FAILED;
+    }
+    self->requests[0] = MPI_REQUEST_NULL;
+    return writing
+               ? mpi_check(link, "MPI_Isend", MPI_Isend(NULL, 0, MPI_BYTE, peer, TAG, MPI_COMM_WORLD, self->requests))
+               : LG_OK;
+}
+
 static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
+    if (transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
+        return mpi_post_one_sided((mpi_link *)link, self);
+    }
     bool sending = transfer->direction == LG_SEND;
     for (int i = 0; i < transfer->count; i++) {
         void *message = lg_message(transfer, i);
@@ -126,16 +202,16 @@ static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
 static lg_status mpi_test(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
     int done = 0;
-    int code = MPI_Testall(transfer->count, self->requests, &done, self->statuses);
+    int code = MPI_Testall(self->request_count, self->requests, &done, self->statuses);
     return code == MPI_SUCCESS && !done ? LG_PENDING : mpi_check_all(link, self, "MPI_Testall", code);
 }
 
 static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
-    if (transfer->count == 1) {
+    if (self->request_count == 1) {
         return mpi_check(link, "MPI_Wait", MPI_Wait(self->requests, MPI_STATUS_IGNORE));
     }
-    return mpi_check_all(link, self, "MPI_Waitall", MPI_Waitall(transfer->count, self->requests, self->statuses));
+    return mpi_check_all(link, self, "MPI_Waitall", MPI_Waitall(self->request_count, self->requests, self->statuses));
 }
 
 static void mpi_progress(lg_link *link) {
@@ -160,6 +236,8 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .close = mpi_close,
     .prepare = mpi_prepare,
     .release = mpi_release,
+    .key = mpi_key,
+    .aim = mpi_aim,
     .post = mpi_post,
     .test = mpi_test,
     .wait = mpi_wait,

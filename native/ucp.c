@@ -1,7 +1,8 @@
-/* Tagged messages through UCX's UCP layer. A message's tag is its sender's rank. */
+/* UCX's UCP layer. A message's tag is its sender's rank. A write is followed, after a fence, by a put of its number. */
 #include "adapter.h"
 
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <ucp/api/ucp.h>
 
@@ -12,12 +13,23 @@ typedef struct {
     ucp_ep_h *endpoints;
 } ucx_link;
 
+/* Memory that the peer reaches: registered on the target's side, and known by address and key on the other. */
+typedef struct {
+    ucp_mem_h handle;
+    uint64_t address;
+    ucp_rkey_h key;
+} ucx_region;
+
 /* Holds only the requests that did not complete at once; those before `completed` are freed. */
 typedef struct {
     lg_transfer base;
     void **requests;
     int posted;
     int completed;
+    ucx_region data;
+    ucx_region signal;
+    uint64_t posts;
+    _Atomic uint64_t arrivals; /* the signal: how many of the peer's posts are in place */
 } ucx_transfer;
 
 static const ucp_request_param_t PLAIN = {.op_attr_mask = 0};
@@ -36,7 +48,8 @@ static lg_status ucx_start_context(ucx_link *self) {
     lg_status status =
         device ? ucx_check(link, "ucp_config_modify", ucp_config_modify(config, "NET_DEVICES", device)) : LG_OK;
     if (status == LG_OK) {
-        ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_TAG};
+        ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES,
+                               .features = UCP_FEATURE_TAG | (lg_option(link, "one-sided") ? UCP_FEATURE_RMA : 0)};
         status = ucx_check(link, "ucp_init", ucp_init(&params, config, &self->context));
     }
     ucp_config_release(config);
@@ -104,25 +117,129 @@ static lg_status ucx_disconnect(lg_link *link, int peer) {
     return LG_OK;
 }
 
+static lg_status ucx_map(lg_link *link, ucx_region *region, void *address, size_t length) {
+    ucp_mem_map_params_t params = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
+                                   .address = address,
+                                   .length = length};
+    region->address = (uintptr_t)address;
+    return ucx_check(link, "ucp_mem_map", ucp_mem_map(((ucx_link *)link)->context, &params, &region->handle));
+}
+
+static void ucx_forget(lg_link *link, ucx_region *region) {
+    if (region->key) {
+        ucp_rkey_destroy(region->key);
+    }
+    if (region->handle) {
+        ucp_mem_unmap(((ucx_link *)link)->context, region->handle);
+    }
+}
+
 static lg_status ucx_prepare(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
-    self->requests = calloc((size_t)transfer->count, sizeof(void *));
+    if (lg_is_target(transfer)) {
+        return ucx_map(link, &self->data, transfer->address, lg_span(transfer)) == LG_OK
+                   ? ucx_map(link, &self->signal, (void *)&self->arrivals, sizeof self->arrivals)
+                   : LG_FAILED;
+    }
+    self->requests = calloc((size_t)transfer->count + 1, sizeof(void *));
     return self->requests ? LG_OK : lg_fail(link, "no memory for %d requests", transfer->count);
 }
 
 static void ucx_release(lg_link *link, lg_transfer *transfer) {
-    (void)link;
-    free(((ucx_transfer *)transfer)->requests);
+    ucx_transfer *self = (ucx_transfer *)transfer;
+    ucx_forget(link, &self->data);
+    ucx_forget(link, &self->signal);
+    free(self->requests);
+}
+
+/* A region travels as its address, the length of its packed key, and that key. */
+static lg_status ucx_pack(lg_link *link, const ucx_region *region, FILE *out) {
+    void *packed;
+    size_t length;
+    ucs_status_t status = ucp_rkey_pack(((ucx_link *)link)->context, region->handle, &packed, &length);
+    if (status == UCS_OK) {
+        fwrite((uint64_t[]){region->address, length}, sizeof(uint64_t), 2, out);
+        fwrite(packed, 1, length, out);
+        ucp_rkey_buffer_release(packed);
+    }
+    return ucx_check(link, "ucp_rkey_pack", status);
+}
+
+static lg_status ucx_unpack(lg_link *link, int peer, ucx_region *region, const char **next) {
+    uint64_t head[2];
+    memcpy(head, *next, sizeof head);
+    const char *packed = *next + sizeof head;
+    *next = packed + head[1];
+    region->address = head[0];
+    return ucx_check(link, "ucp_ep_rkey_unpack",
+                     ucp_ep_rkey_unpack(((ucx_link *)link)->endpoints[peer], packed, &region->key));
+}
+
+static lg_status ucx_key(lg_link *link, lg_transfer *target, FILE *out) {
+    ucx_transfer *self = (ucx_transfer *)target;
+    return ucx_pack(link, &self->data, out) == LG_OK ? ucx_pack(link, &self->signal, out) : LG_FAILED;
+}
+
+static lg_status ucx_aim(lg_link *link, lg_transfer *transfer, const void *key, size_t length) {
+    (void)length;
+    ucx_transfer *self = (ucx_transfer *)transfer;
+    const char *next = key;
+    return ucx_unpack(link, transfer->peer, &self->data, &next) == LG_OK
+               ? ucx_unpack(link, transfer->peer, &self->signal, &next)
+               : LG_FAILED;
 }
 
 static const char *ucx_call(const lg_transfer *transfer) {
-    return transfer->direction == LG_SEND ? "ucp_tag_send_nbx" : "ucp_tag_recv_nbx";
+    static const char *const CALLS[] = {[LG_SEND] = "ucp_tag_send_nbx",
+                                        [LG_RECEIVE] = "ucp_tag_recv_nbx",
+                                        [LG_WRITE] = "ucp_put_nbx",
+                                        [LG_READ] = "ucp_get_nbx"};
+    return CALLS[transfer->direction];
+}
+
+static inline lg_status ucx_keep(lg_link *link, ucx_transfer *self, void *request) {
+    if (UCS_PTR_IS_ERR(request)) {
+        return ucx_check(link, ucx_call(&self->base), UCS_PTR_STATUS(request));
+    }
+    if (request) {
+        self->requests[self->posted++] = request;
+    }
+    return LG_OK;
+}
+
+static lg_status ucx_post_one_sided(ucx_link *owner, ucx_transfer *self) {
+    lg_link *link = &owner->base;
+    lg_transfer *transfer = &self->base;
+    ucp_ep_h endpoint = owner->endpoints[transfer->peer];
+    self->posts++;
+    for (int i = 0; i < transfer->count && !lg_is_target(transfer); i++) {
+        char *message = lg_message(transfer, i);
+        uint64_t remote = self->data.address + (uint64_t)(message - transfer->address);
+        void *request = transfer->direction == LG_WRITE
+                            ? ucp_put_nbx(endpoint, message, transfer->size, remote, self->data.key, &PLAIN)
+                            : ucp_get_nbx(endpoint, message, transfer->size, remote, self->data.key, &PLAIN);
+        if (ucx_keep(link, self, request) != LG_OK) {
+            return LG_FAILED;
+        }
+    }
+    if (transfer->direction != LG_WRITE) {
+        return LG_OK;
+    }
+    if (ucx_check(link, "ucp_worker_fence", ucp_worker_fence(owner->worker)) != LG_OK) {
+        return LG_FAILED;
+    }
+    return ucx_keep(
+        link, self,
+        ucp_put_nbx(endpoint, &self->posts, sizeof self->posts, self->signal.address, self->signal.key, &PLAIN));
 }
 
 static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
     ucx_link *owner = (ucx_link *)link;
     ucx_transfer *self = (ucx_transfer *)transfer;
     self->posted = self->completed = 0;
+    if (transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
+        return ucx_post_one_sided(owner, self);
+    }
     for (int i = 0; i < transfer->count; i++) {
         void *message = lg_message(transfer, i);
         void *request = transfer->direction == LG_SEND
@@ -130,11 +247,8 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
                                                (ucp_tag_t)link->rank, &PLAIN)
                             : ucp_tag_recv_nbx(owner->worker, message, transfer->size, (ucp_tag_t)transfer->peer,
                                                ~(ucp_tag_t)0, &PLAIN);
-        if (UCS_PTR_IS_ERR(request)) {
-            return ucx_check(link, ucx_call(transfer), UCS_PTR_STATUS(request));
-        }
-        if (request) {
-            self->requests[self->posted++] = request;
+        if (ucx_keep(link, self, request) != LG_OK) {
+            return LG_FAILED;
         }
     }
     return LG_OK;
@@ -142,6 +256,10 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
 
 static lg_status ucx_test(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
+    if (transfer->direction == LG_WRITE_TARGET) {
+        ucp_worker_progress(((ucx_link *)link)->worker);
+        return atomic_load_explicit(&self->arrivals, memory_order_acquire) >= self->posts ? LG_OK : LG_PENDING;
+    }
     if (self->completed < self->posted) {
         ucp_worker_progress(((ucx_link *)link)->worker);
     }
@@ -176,6 +294,8 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .disconnect = ucx_disconnect,
     .prepare = ucx_prepare,
     .release = ucx_release,
+    .key = ucx_key,
+    .aim = ucx_aim,
     .post = ucx_post,
     .test = ucx_test,
     .progress = ucx_progress,

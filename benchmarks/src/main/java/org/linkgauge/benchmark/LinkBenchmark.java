@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.job.LocalPair;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Stopwatch;
@@ -39,6 +40,9 @@ public abstract class LinkBenchmark {
     @Param("tcp")
     String transport;
 
+    @Param("send")
+    String operation;
+
     @Param("host")
     String memory;
 
@@ -62,7 +66,12 @@ public abstract class LinkBenchmark {
             throw new UsageException("a link is measured by one thread; leave out -t");
         }
         Workload workload = Workload.of(
-                Transports.named(transport).name(), pattern(), MemoryPair.parse(memory), Sizes.parse(size), window());
+                        Transports.named(transport).name(),
+                        pattern(),
+                        MemoryPair.parse(memory),
+                        Sizes.parse(size),
+                        window())
+                .with(Operation.parse(operation));
         Optional<Measurement> ofJob = JmhDriver.current();
         pair = ofJob.isPresent() ? null : Standalone.begin(workload);
         measurement = pair == null ? ofJob.orElseThrow() : pair.measurement();

@@ -19,6 +19,7 @@ import org.linkgauge.internal.launch.DirectStart;
 import org.linkgauge.internal.launch.Hosts;
 import org.linkgauge.internal.launch.LaunchSpec;
 import org.linkgauge.internal.launch.RankProgram;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.transport.Mpi;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.TransportOption;
@@ -191,7 +192,14 @@ final class LaunchSettings {
 
     /** An option is never ignored in silence: one that no transport takes is refused, and one that some take is noted. */
     private Map<String, String> transportOptions(List<Transport> transports) {
-        Map<String, String> options = new TreeMap<>();
+        List<Operation> operations = invocation.get(SweepSettings.OPERATION);
+        for (Operation operation : operations) {
+            if (transports.stream()
+                    .allMatch(transport -> transport.lack(operation).isPresent())) {
+                throw new UsageException(transports.get(0).lack(operation).orElseThrow());
+            }
+        }
+        Map<String, String> options = new TreeMap<>(Transports.optionsFor(operations));
         OF_TRANSPORTS.forEach((option, setting) -> invocation.find(setting).ifPresent(value -> {
             List<String> without = transports.stream()
                     .filter(transport -> !transport.options().contains(option))

@@ -5,11 +5,13 @@ import java.time.Duration;
 import java.util.List;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.rank.Schedule;
 import org.linkgauge.internal.run.Plan;
+import org.linkgauge.internal.transport.Transports;
 
 /** The options that say what to measure, for how long, and where the result goes. */
 final class SweepSettings {
@@ -22,6 +24,13 @@ final class SweepSettings {
                                     Patterns.ALL.stream().map(Pattern::name).toList()) + ".",
                     Setting.each(Patterns::named))
             .orElse("pingpong");
+    static final Setting<List<Operation>> OPERATION = Setting.list(
+                    "operation",
+                    "LIST",
+                    "One or more of send, write, read. The one-sided write and read are for "
+                            + String.join(", ", Transports.oneSided()) + ".",
+                    Setting.each(Operation::parse))
+            .orElse("send");
     static final Setting<List<MemoryPair>> MEMORY = Setting.list(
                     "memory", "LIST", "Memory of the buffers: a kind, SRC:DST, or all.", MemoryPair::parseList)
             .orElse("host");
@@ -57,6 +66,7 @@ final class SweepSettings {
         return List.of(
                 LaunchSettings.TRANSPORT,
                 PATTERN,
+                OPERATION,
                 MEMORY,
                 SIZE,
                 WINDOW,
@@ -73,6 +83,7 @@ final class SweepSettings {
     static Plan plan(Invocation invocation, int forks) {
         return new Plan(
                 invocation.get(PATTERN),
+                invocation.get(OPERATION),
                 invocation.get(MEMORY),
                 invocation.get(SIZE),
                 invocation.find(WINDOW).orElse(null),

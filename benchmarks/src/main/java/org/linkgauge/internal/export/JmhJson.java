@@ -71,6 +71,7 @@ public final class JmhJson {
         ObjectNode params = benchmark.putObject("params");
         boolean alike = key.srcMemory().equals(key.dstMemory());
         params.put("memory", alike ? key.srcMemory() : key.srcMemory() + ":" + key.dstMemory());
+        params.put("operation", key.operation());
         params.put("size", Long.toString(key.sizeBytes())).put("transport", key.transport());
         if (!key.pattern().equals("pingpong")) {
             params.put("window", Integer.toString(key.window()));

@@ -69,7 +69,7 @@ public final class Job implements AutoCloseable {
         String token = Secrets.token();
         boolean severalHosts = placed.severalHosts();
         InetAddress hubAddress = outwardHubAddress();
-        return askEach(ranks(), rank -> {
+        List<RankRecord> records = askEach(ranks(), rank -> {
             InetAddress address = hub.addressOf(rank).isLoopbackAddress() ? hubAddress : hub.addressOf(rank);
             LinkSetup setup = new LinkSetup(
                     rank,
@@ -83,6 +83,11 @@ public final class Job implements AutoCloseable {
                     spec.options());
             return new LinkCommands.Open(spec.transport().name(), setup, host(rank), spec.variables());
         });
+        if (spec.transport().needsEveryAddress()) {
+            List<Integer> everyone = ranks();
+            connect(everyone.stream().collect(Collectors.toMap(rank -> rank, rank -> everyone)));
+        }
+        return records;
     }
 
     public List<Integer> ranks() {

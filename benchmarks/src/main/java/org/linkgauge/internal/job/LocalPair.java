@@ -54,7 +54,13 @@ public final class LocalPair {
             throw new UsageException(transport.name()
                     + " needs mpirun, which JMH cannot start; use: linkgauge run --transport " + transport.name());
         }
-        job = new Job(new JobSpec(transport, new PeerLauncher(), Map.of(), Set.of(), 0, TIMEOUT));
+        job = new Job(new JobSpec(
+                transport,
+                new PeerLauncher(),
+                Transports.optionsFor(List.of(workload.operation())),
+                Set.of(),
+                0,
+                TIMEOUT));
         trial = new PairTrial(job, workload, 0, 1, BOTH);
         coordinate(() -> {
             job.start();

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.host.Interference;
 import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.Payload;
 import org.linkgauge.internal.rank.Command;
 import org.linkgauge.internal.rank.Schedule;
@@ -86,6 +87,12 @@ public final class PairTrial {
                 return Optional.of(new Skipped(job.name(pair.get(side)) + ": " + refusal));
             }
         }
+        if (workload.operation() != Operation.SEND) {
+            job.askEach(
+                    pair,
+                    rank -> new TrialCommands.Aim(
+                            readiness.get(pair.indexOf(peerOf(rank))).keys()));
+        }
         responding = job.send(responder, new TrialCommands.Respond());
         return Optional.empty();
     }
@@ -115,10 +122,12 @@ public final class PairTrial {
         return rank == starter ? responder : starter;
     }
 
-    /** The responder receives payload in every pattern, so it knows best how that came. */
+    /** The side that gets payload in every pattern knows best how that came. */
     private Route route(Carrier src, Carrier dst) {
         String library = src.library().equals(dst.library()) ? src.library() : src.library() + " and " + dst.library();
-        return new Route(job.host(starter), job.host(responder), src.device(), dst.device(), library, dst.protocol());
+        Carrier getter = workload.operation() == Operation.READ ? src : dst;
+        return new Route(
+                job.host(starter), job.host(responder), src.device(), dst.device(), library, getter.protocol());
     }
 
     private List<Disturbance> disturbances(List<Interference> sides) {

@@ -11,6 +11,16 @@ public interface Transfer extends AutoCloseable {
     /** Returns when a send's buffer may be reused, or a receive's data is in place. Other posted transfers go on too. */
     void await();
 
+    /** Of a one-sided target: what the peer must pass to {@link #aim}. */
+    default byte[] key() {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Of a write or read, before its first post: names the peer's target, which has the same size, stride and count. */
+    default void aim(byte[] key) {
+        throw new UnsupportedOperationException();
+    }
+
     @Override
     void close();
 }

@@ -9,7 +9,7 @@ import org.linkgauge.internal.result.Scale;
 /** Both sides send a window at once. Neither begins a window before it has the other's last, so no receipt is needed. */
 final class BidirectionalPattern implements Pattern {
     /** After a pause the peer's window is already here: the first cycle is too short, and the second makes up for it. */
-    private static final int SETTLING = 2;
+    static final int SETTLING = 2;
 
     @Override
     public String name() {

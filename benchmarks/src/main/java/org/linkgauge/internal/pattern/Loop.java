@@ -13,6 +13,8 @@ public final class Loop {
     private final Runnable first;
     private final Runnable cycle;
     private final Runnable last;
+    private final Runnable farewell;
+    private final boolean passive;
     private final int begunByFirst;
     private final int settling;
     private long begun;
@@ -22,6 +24,8 @@ public final class Loop {
         first = link.chain(role.first());
         cycle = link.chain(role.cycle());
         last = link.chain(role.last());
+        farewell = link.chain(role.farewell());
+        passive = role.cycle().isEmpty();
         begunByFirst = role.first().isEmpty() ? 0 : 1;
         settling = role.settling();
     }
@@ -52,10 +56,11 @@ public final class Loop {
             cycle();
         }
         afterFirstCycle.run();
-        while (begun < limit) {
+        while (!passive && begun < limit) {
             cycle();
         }
         leave();
+        farewell.run();
     }
 
     int settling() {

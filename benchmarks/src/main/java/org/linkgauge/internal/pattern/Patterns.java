@@ -2,6 +2,7 @@ package org.linkgauge.internal.pattern;
 
 import java.util.List;
 import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.link.Operation;
 
 /** Every pattern, by name. */
 public final class Patterns {
@@ -11,6 +12,11 @@ public final class Patterns {
     public static final List<Pattern> ALL = List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL);
 
     private Patterns() {}
+
+    /** A write arrives as a message does, so only reads need steps of their own. */
+    public static Pattern named(String name, Operation operation) {
+        return operation == Operation.READ ? new ReadPattern(named(name)) : named(name);
+    }
 
     public static Pattern named(String name) {
         boolean alias = name.strip().equalsIgnoreCase("semidirectional");

@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Messages.Direction;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.link.Transfer;
 import org.linkgauge.internal.memory.Buffer;
 import org.linkgauge.internal.memory.MemoryKind;
@@ -16,14 +17,22 @@ public final class Ports implements AutoCloseable {
     private final Link link;
     private final int rank;
     private final int peer;
+    private final Operation operation;
     private final MemoryKind memory;
     private final long sizeBytes;
     private final int window;
     private final List<Transfer> transfers = new ArrayList<>();
+    private final List<Transfer> targets = new ArrayList<>();
+    private final List<Transfer> unaimed = new ArrayList<>();
     private final List<Buffer> buffers = new ArrayList<>();
     private final List<Buffer> received = new ArrayList<>();
 
     public Ports(Link link, int rank, int peer, MemoryKind memory, long sizeBytes, int window) {
+        this(link, rank, peer, Operation.SEND, memory, sizeBytes, window);
+    }
+
+    public Ports(Link link, int rank, int peer, Operation operation, MemoryKind memory, long sizeBytes, int window) {
+        this.operation = operation;
         this.link = link;
         this.rank = rank;
         this.peer = peer;
@@ -40,14 +49,14 @@ public final class Ports implements AutoCloseable {
     Transfer send() {
         Buffer buffer = allocate(memory, sizeBytes);
         new Payload(rank).fill(buffer);
-        return prepare(Direction.SEND, buffer, window);
+        return prepare(Direction.giving(operation), buffer, window);
     }
 
     /** A window of messages from the peer. */
     Transfer receive() {
         Buffer buffer = allocate(memory, sizeBytes);
         received.add(buffer);
-        return prepare(Direction.RECEIVE, buffer, window);
+        return prepare(Direction.getting(operation), buffer, window);
     }
 
     Transfer sendReceipt() {
@@ -56,6 +65,18 @@ public final class Ports implements AutoCloseable {
 
     Transfer receiveReceipt() {
         return prepare(Direction.RECEIVE, allocate(MemoryKind.HOST, 0), 1);
+    }
+
+    /** The keys of this rank's one-sided targets, for the peer's {@link #aim}. */
+    public List<byte[]> keys() {
+        return targets.stream().map(Transfer::key).toList();
+    }
+
+    /** Points this rank's writes or reads at the peer's targets, in the order in which both were prepared. */
+    public void aim(List<byte[]> keys) {
+        for (int i = 0; i < unaimed.size(); i++) {
+            unaimed.get(i).aim(keys.get(i));
+        }
     }
 
     /** The payload that this rank receives in one exchange. */
@@ -85,6 +106,11 @@ public final class Ports implements AutoCloseable {
     private Transfer prepare(Direction direction, Buffer buffer, int count) {
         Transfer transfer = link.prepare(new Messages(direction, peer, buffer, 0, buffer.size(), 0, count));
         transfers.add(transfer);
+        switch (direction) {
+            case WRITE, READ -> unaimed.add(transfer);
+            case WRITE_TARGET, READ_TARGET -> targets.add(transfer);
+            case SEND, RECEIVE -> {}
+        }
         return transfer;
     }
 }

@@ -10,8 +10,17 @@ import org.linkgauge.internal.link.Transfer;
  * a cycle ends one and begins the next.
  *
  * @param settling how many cycles after a pause are not typical, because the peer went on meanwhile
+ * @param farewell ends the point. A passive side has nothing else, and serves its peer while it waits there.
  */
-public record Role(List<Step> first, List<Step> cycle, List<Step> last, int settling) {
+public record Role(List<Step> first, List<Step> cycle, List<Step> last, int settling, List<Step> farewell) {
+    public Role(List<Step> first, List<Step> cycle, List<Step> last, int settling) {
+        this(first, cycle, last, settling, List.of());
+    }
+
+    Role endingWith(Transfer receipt) {
+        return new Role(first, cycle, last, settling, List.of(Step.post(receipt), Step.await(receipt)));
+    }
+
     static Role wholeExchanges(int settling, Step... cycle) {
         return new Role(List.of(), List.of(cycle), List.of(), settling);
     }

@@ -9,6 +9,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.pattern.Patterns;
 import org.openjdk.jmh.runner.Runner;
@@ -76,6 +77,7 @@ public final class JmhDriver implements AutoCloseable {
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include("benchmark." + Patterns.named(workload.pattern()).benchmark() + ".message")
                 .param("transport", workload.transport())
+                .param("operation", Names.of(workload.operation()))
                 .param("memory", workload.memory().toString())
                 .param("size", Long.toString(workload.sizeBytes()))
                 .param("window", Integer.toString(workload.window()))

@@ -7,11 +7,13 @@ import org.linkgauge.internal.host.Interference;
 import org.linkgauge.internal.host.TcpTraffic;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.pattern.Loop;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.pattern.Ports;
+import org.linkgauge.internal.transport.Transports;
 
 /** One rank's part in one point. */
 public final class Trial implements AutoCloseable {
@@ -29,8 +31,16 @@ public final class Trial implements AutoCloseable {
         Workload workload = order.workload();
         MemoryKind memory =
                 order.starter() ? workload.memory().src() : workload.memory().dst();
-        Pattern pattern = Patterns.named(workload.pattern());
-        ports = new Ports(link, rank.number(), order.peer(), memory, workload.sizeBytes(), workload.window());
+        requireOperation(workload);
+        Pattern pattern = Patterns.named(workload.pattern(), workload.operation());
+        ports = new Ports(
+                link,
+                rank.number(),
+                order.peer(),
+                workload.operation(),
+                memory,
+                workload.sizeBytes(),
+                workload.window());
         requireMemory(memory, 2 * workload.sizeBytes());
         try {
             loop = new Loop(link, order.starter() ? pattern.starter(ports) : pattern.responder(ports));
@@ -44,6 +54,10 @@ public final class Trial implements AutoCloseable {
     /** The starter's means to time this point. */
     public Measurement measurement(long leastSamples) {
         return new Measurement(loop, meter, leastSamples);
+    }
+
+    Ports ports() {
+        return ports;
     }
 
     Workload workload() {
@@ -87,6 +101,15 @@ public final class Trial implements AutoCloseable {
                 told.library(),
                 told.protocol() == null ? "tcp" : told.protocol() + "/tcp",
                 String.join("+", interfaces));
+    }
+
+    private static void requireOperation(Workload workload) {
+        Transports.named(workload.transport()).lack(workload.operation()).ifPresent(reason -> {
+            throw new RunFailure(reason);
+        });
+        if (workload.operation() != Operation.SEND && workload.sizeBytes() == 0) {
+            throw new RunFailure("libraries drop an empty write or read, so nothing would cross the link");
+        }
     }
 
     /** Linux grants more than it has, and then kills a process that touches it. */

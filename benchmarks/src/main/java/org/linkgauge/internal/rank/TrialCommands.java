@@ -1,5 +1,6 @@
 package org.linkgauge.internal.rank;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.host.Interference;
@@ -11,8 +12,8 @@ import org.linkgauge.internal.result.Samples;
 public final class TrialCommands {
     private TrialCommands() {}
 
-    /** Says why a rank cannot take a point, if it cannot. */
-    public record Readiness(@Nullable String refusal) {}
+    /** Says why a rank cannot take a point, if it cannot, and gives the keys of its one-sided targets. */
+    public record Readiness(@Nullable String refusal, List<byte[]> keys) {}
 
     /**
      * Sets up a rank's buffers and transfers.
@@ -31,10 +32,18 @@ public final class TrialCommands {
         public Readiness execute(Rank rank) {
             try {
                 rank.replaceTrial(new Trial(rank, this));
-                return new Readiness(null);
+                return new Readiness(null, rank.trial().ports().keys());
             } catch (RunFailure e) {
-                return new Readiness(RunFailure.explain(e));
+                return new Readiness(RunFailure.explain(e), List.of());
             }
+        }
+    }
+
+    /** Gives a rank the keys of its peer's one-sided targets. */
+    public record Aim(List<byte[]> keys) implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.trial().ports().aim(keys);
         }
     }
 

@@ -71,7 +71,7 @@ public final class SweepTable {
                 Locale.ROOT,
                 "%s %s, %s -> %s memory, %s\n",
                 key.transport(),
-                key.pattern(),
+                key.pattern() + (key.operation().equals("send") ? "" : " " + key.operation()),
                 key.srcMemory(),
                 key.dstMemory(),
                 forks(forks)));
@@ -80,6 +80,10 @@ public final class SweepTable {
                 .map(fork -> route(key, fork.route()))
                 .distinct()
                 .forEach(route -> text.append(route).append('\n'));
+        if (key.operation().equals("read") && key.pattern().equals("pingpong")) {
+            return text.append("Times are of a whole read: its request and its reply. MB is 10^6 bytes.\n")
+                    .toString();
+        }
         text.append(
                 first.scale().messagesPerSample() == key.window()
                         ? "Times are per message, and percentiles are of window means (window " + key.window() + ")."

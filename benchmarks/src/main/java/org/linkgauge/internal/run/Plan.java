@@ -3,6 +3,7 @@ package org.linkgauge.internal.run;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.rank.Schedule;
@@ -16,17 +17,32 @@ import org.linkgauge.internal.transport.Transport;
  */
 public record Plan(
         List<Pattern> patterns,
+        List<Operation> operations,
         List<MemoryPair> memories,
         List<Long> sizes,
         @Nullable Integer window,
         int forks,
         Schedule schedule) {
+    /** A plan of two-sided messages. */
+    public Plan(
+            List<Pattern> patterns,
+            List<MemoryPair> memories,
+            List<Long> sizes,
+            @Nullable Integer window,
+            int forks,
+            Schedule schedule) {
+        this(patterns, List.of(Operation.SEND), memories, sizes, window, forks, schedule);
+    }
+
     /** The points of a transport, in the order in which each fork measures them. */
     public List<Workload> workloads(Transport transport) {
         List<Workload> workloads = new ArrayList<>();
         for (Pattern pattern : patterns) {
-            for (MemoryPair memory : memories) {
-                sizes.forEach(size -> workloads.add(Workload.of(transport.name(), pattern, memory, size, window)));
+            for (Operation operation : operations) {
+                for (MemoryPair memory : memories) {
+                    sizes.forEach(size -> workloads.add(Workload.of(transport.name(), pattern, memory, size, window)
+                            .with(operation)));
+                }
             }
         }
         return workloads;

@@ -70,7 +70,7 @@ public final class Sweeps {
                 Set<List<Object>> warm = new HashSet<>();
                 for (Workload workload : plan.workloads(spec.transport())) {
                     progress.step(workload + ", fork " + fork + " of " + plan.forks());
-                    if (warm.add(List.of(workload.pattern(), workload.memory()))
+                    if (warm.add(List.of(workload.pattern(), workload.operation(), workload.memory()))
                             && plan.schedule().warmupNs() > 0) {
                         Warmup.untilCompiled(job, workload, 0, 1);
                     }

@@ -3,6 +3,7 @@ package org.linkgauge.internal.transport;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -38,6 +39,7 @@ record Adapter(String name, String packages) {
      * Loads the adapter, and opens a link through it.
      *
      * @param libraries files to try in turn for the library that the adapter is not linked to, if any
+     * @param options for the adapter, beside the job's own, which they overrule
      * @param describer makes sense of the adapter's description
      */
     NativeLink open(
@@ -50,7 +52,9 @@ record Adapter(String name, String packages) {
             loadAny(libraries);
         }
         long adapter = loadAny(List.of(Installation.nativeLibrary(name).toString()));
-        byte[][] words = options.entrySet().stream()
+        Map<String, String> all = new HashMap<>(setup.options());
+        all.putAll(options);
+        byte[][] words = all.entrySet().stream()
                 .flatMap(option -> Stream.of(option.getKey(), option.getValue()))
                 .map(word -> word.getBytes(StandardCharsets.UTF_8))
                 .toArray(byte[][]::new);

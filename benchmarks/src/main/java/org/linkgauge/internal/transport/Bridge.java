@@ -20,6 +20,10 @@ final class Bridge {
 
     static native long prepare(long link, int direction, int peer, long address, long size, long stride, int count);
 
+    static native byte[] key(long link, long transfer);
+
+    static native void aim(long link, long transfer, byte[] key);
+
     static native void release(long link, long transfer);
 
     static native void giveWay(long link, boolean shared);

@@ -26,6 +26,11 @@ final class MpiTransport implements Transport {
     }
 
     @Override
+    public boolean oneSided() {
+        return true;
+    }
+
+    @Override
     public void requireInstalled(Map<String, String> options) {
         adapter(Mpi.find(options.get(Mpi.OPTION))).requireBuilt();
     }

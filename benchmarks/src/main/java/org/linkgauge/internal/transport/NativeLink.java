@@ -73,11 +73,11 @@ final class NativeLink implements Link {
         long address = Pointer.nativeValue(Native.getDirectBufferPointer(table));
         return () -> {
             try {
- Bridge.run(handle, address, count);
- activity++;
- } finally {
- Reference.reachabilityFence(table);
- }
+                Bridge.run(handle, address, count);
+            } finally {
+                Reference.reachabilityFence(table);
+            }
+            activity++;
         };
     }
 
@@ -123,6 +123,16 @@ final class NativeLink implements Link {
         public void await() {
             Bridge.await(handle, transfer);
             activity++;
+        }
+
+        @Override
+        public byte[] key() {
+            return Bridge.key(handle, transfer);
+        }
+
+        @Override
+        public void aim(byte[] key) {
+            Bridge.aim(handle, transfer, key);
         }
 
         @Override

@@ -14,7 +14,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -151,8 +150,9 @@ final class TcpConnector implements AutoCloseable {
             greeting.clear();
         }
         key.cancel();
-        boolean right =
-                !greeting.hasRemaining() && MessageDigest.isEqual(token, Arrays.copyOf(greeting.array(), token.length));
+        byte[] offered = new byte[token.length];
+        greeting.get(0, offered);
+        boolean right = !greeting.hasRemaining() && MessageDigest.isEqual(token, offered);
         return right ? greeting.getInt(token.length) : -1;
     }
 

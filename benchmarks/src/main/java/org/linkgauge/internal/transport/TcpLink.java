@@ -25,7 +25,10 @@ final class TcpLink implements Link {
     private final boolean blocking;
     private final Map<Integer, TcpConnection> byPeer = new HashMap<>();
     private final Selector selector;
+
+    @SuppressWarnings("UnnecessaryLambda") // A method reference would allocate at each wait.
     private final Consumer<SelectionKey> ignoreKey = key -> {};
+
     private TcpConnection[] connections = {};
     private boolean sleeps;
     private long activity;

@@ -2,7 +2,10 @@ package org.linkgauge.internal.transport;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.link.Link;
+import org.linkgauge.internal.link.Operation;
 
 /** A way to move messages. An instance has no state, and loads no library until {@link #open}. */
 public interface Transport {
@@ -15,6 +18,24 @@ public interface Transport {
     /** Whether its ranks must be started by mpirun or srun. */
     default boolean needsMpiLauncher() {
         return false;
+    }
+
+    /** Whether every rank must be connected to all, itself too, before its first message. */
+    default boolean needsEveryAddress() {
+        return false;
+    }
+
+    /** Whether it can write and read a peer's memory. */
+    default boolean oneSided() {
+        return false;
+    }
+
+    /** Why it cannot do an operation, if it cannot. */
+    default Optional<String> lack(Operation operation) {
+        return operation == Operation.SEND || oneSided()
+                ? Optional.empty()
+                : Optional.of(name() + " has no one-sided transfers; --operation " + Names.of(operation) + " is for "
+                        + String.join(", ", Transports.oneSided()));
     }
 
     /** Fails, saying what to install, if this installation lacks the transport. It is called before a launch. */

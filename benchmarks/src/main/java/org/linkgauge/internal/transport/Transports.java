@@ -1,11 +1,16 @@
 package org.linkgauge.internal.transport;
 
 import java.util.List;
+import java.util.Map;
 import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.link.Operation;
 
 /** Every transport, by name. */
 public final class Transports {
     public static final List<Transport> ALL = List.of(new TcpTransport(), new MpiTransport(), new UcpTransport());
+
+    /** Among a job's options if it will write or read. Libraries want to know as they open, and may then cost more. */
+    static final String ONE_SIDED = "one-sided";
 
     private Transports() {}
 
@@ -19,6 +24,16 @@ public final class Transports {
                 .flatMap(transport -> transport.options().stream())
                 .distinct()
                 .toList();
+    }
+
+    /** The options that a job needs for its operations. */
+    public static Map<String, String> optionsFor(List<Operation> operations) {
+        return operations.stream().allMatch(Operation.SEND::equals) ? Map.of() : Map.of(ONE_SIDED, "yes");
+    }
+
+    /** The names of the transports that can write and read. */
+    public static List<String> oneSided() {
+        return ALL.stream().filter(Transport::oneSided).map(Transport::name).toList();
     }
 
     /** The names of the transports that take an option. */

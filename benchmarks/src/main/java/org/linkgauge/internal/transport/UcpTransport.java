@@ -29,6 +29,11 @@ final class UcpTransport implements Transport {
     }
 
     @Override
+    public boolean oneSided() {
+        return true;
+    }
+
+    @Override
     public void requireInstalled(Map<String, String> options) {
         ADAPTER.requireBuilt();
     }
