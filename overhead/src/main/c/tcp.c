@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -31,11 +32,12 @@ static void channel_connect(struct channel *channel, int rank, const char *addre
         close(listener);
     }
     REQUIRE(setsockopt(channel->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
+    REQUIRE(fcntl(channel->socket, F_SETFL, O_NONBLOCK) == 0);
 }
 
 static inline void send_one(struct channel *channel, char *data, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t bytes = send(channel->socket, data + done, size - done, MSG_DONTWAIT);
+        ssize_t bytes = write(channel->socket, data + done, size - done);
         REQUIRE(bytes > 0 || errno == EAGAIN);
         done += bytes > 0 ? (size_t)bytes : 0;
     }
@@ -43,7 +45,7 @@ static inline void send_one(struct channel *channel, char *data, size_t size) {
 
 static inline void receive_one(struct channel *channel, char *data, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t bytes = recv(channel->socket, data + done, size - done, MSG_DONTWAIT);
+        ssize_t bytes = read(channel->socket, data + done, size - done);
         REQUIRE(bytes > 0 || (bytes < 0 && errno == EAGAIN));
         done += bytes > 0 ? (size_t)bytes : 0;
     }
