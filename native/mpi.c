@@ -11,6 +11,7 @@ enum { TAG = 1, BLOCK_BYTES = 1 << 30 };
 typedef struct {
     lg_link base;
     bool running;
+    lg_transfer *deferred; /* a single receive that is posted, but not yet known to MPI */
     bool has_window;
     MPI_Win window;
 } mpi_link;
@@ -180,7 +181,7 @@ static lg_status mpi_post_one_sided(mpi_link *owner, mpi_transfer *self) {
                : LG_OK;
 }
 
-static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
+static lg_status mpi_start(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
     if (transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
         return mpi_post_one_sided((mpi_link *)link, self);
@@ -199,15 +200,55 @@ static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
     return LG_OK;
 }
 
+static lg_status mpi_start_deferred(lg_link *link) {
+    lg_transfer *deferred = ((mpi_link *)link)->deferred;
+    ((mpi_link *)link)->deferred = NULL;
+    return deferred ? mpi_start(link, deferred) : LG_OK;
+}
+
+/*
+ * A single receive is held back until this rank would wait for something else. If it is itself waited for first, as in
+ * a ping-pong, it is a plain MPI_Recv, which is a few percent faster than MPI_Irecv and MPI_Wait.
+ */
+static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
+    if (transfer->direction == LG_RECEIVE) {
+        if (mpi_start_deferred(link) != LG_OK) {
+            return LG_FAILED;
+        }
+        if (transfer->count == 1) {
+            ((mpi_link *)link)->deferred = transfer;
+            return LG_OK;
+        }
+    }
+    return mpi_start(link, transfer);
+}
+
 static lg_status mpi_test(lg_link *link, lg_transfer *transfer) {
+    if (((mpi_link *)link)->deferred == transfer && mpi_start_deferred(link) != LG_OK) {
+        return LG_FAILED;
+    }
     mpi_transfer *self = (mpi_transfer *)transfer;
     int done = 0;
     int code = MPI_Testall(self->request_count, self->requests, &done, self->statuses);
-    return code == MPI_SUCCESS && !done ? LG_PENDING : mpi_check_all(link, self, "MPI_Testall", code);
+    if (code == MPI_SUCCESS && !done) {
+        return mpi_start_deferred(link) == LG_OK ? LG_PENDING : LG_FAILED;
+    }
+    return mpi_check_all(link, self, "MPI_Testall", code);
 }
 
 static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
+    mpi_link *owner = (mpi_link *)link;
+    if (owner->deferred == transfer) {
+        owner->deferred = NULL;
+        return mpi_check(link, "MPI_Recv",
+                         MPI_Recv(transfer->address, self->elements, self->type, transfer->peer, TAG, MPI_COMM_WORLD,
+                                  MPI_STATUS_IGNORE));
+    }
+    lg_status status = owner->deferred ? mpi_test(link, transfer) : LG_PENDING;
+    if (status != LG_PENDING) {
+        return status;
+    }
     if (self->request_count == 1) {
         return mpi_check(link, "MPI_Wait", MPI_Wait(self->requests, MPI_STATUS_IGNORE));
     }

@@ -1,4 +1,4 @@
-/* Spinning on a non-blocking socket. */
+/* Spinning on a non-blocking socket, with read and write: the system calls that the JDK makes. */
 #include "common.h"
 
 #include <errno.h>

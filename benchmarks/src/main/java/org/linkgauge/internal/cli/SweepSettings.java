@@ -47,7 +47,7 @@ final class SweepSettings {
             .orElse("10ms");
     static final Setting<Duration> MIN_RUNTIME = Setting.of(
                     "min-runtime", "TIME", "Least time measured of each point in each fork.", Durations::parse)
-            .orElse("50ms");
+            .orElse("30ms");
     static final Setting<Integer> MIN_ITERATIONS = Setting.count(
                     "min-iterations",
                     "Least round trips or windows measured of each point in each fork.",

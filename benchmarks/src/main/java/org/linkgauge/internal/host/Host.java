@@ -66,6 +66,7 @@ public final class Host {
 
     public static Map<String, String> facts() {
         Map<String, String> facts = new TreeMap<>();
+        facts.put("host_name", name());
         facts.put("jvm", System.getProperty("java.home") + "/bin/java");
         facts.put("jdk", System.getProperty("java.version"));
         facts.put("vm_name", System.getProperty("java.vm.name"));

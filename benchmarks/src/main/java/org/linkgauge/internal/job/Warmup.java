@@ -15,7 +15,7 @@ public final class Warmup {
     /** Many short iterations, so that the code around the hot loop gets compiled too. */
     private static final Schedule ROUND = new Schedule(0, 10, TimeUnit.MILLISECONDS.toNanos(4), 1);
 
-    /** The JVM counts a compilation only when it ends, so one quiet round may lie inside a long one. */
+    /** One quiet round may lie between two tiers of the JIT. */
     private static final int QUIET_ROUNDS = 2;
 
     private Warmup() {}
