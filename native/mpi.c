@@ -86,6 +86,10 @@ static lg_status mpi_close(lg_link *link) {
         MPI_Win_unlock_all(self->window);
         MPI_Win_free(&self->window);
     }
+    if (self->running) {
+        /* MPICH over UCX's TCP hangs in MPI_Finalize if one rank is through before the other begins. */
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
     return !self->running || MPI_Finalize() == MPI_SUCCESS ? LG_OK : lg_fail(link, "MPI_Finalize failed");
 }
 

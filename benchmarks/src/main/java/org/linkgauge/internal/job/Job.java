@@ -41,11 +41,15 @@ public final class Job implements AutoCloseable {
     /** A dead rank makes its peer fail too, and the peer's complaint may come first. */
     private static final Duration ROOT_CAUSE_WAIT = Duration.ofMillis(100);
 
+    /** Some libraries can hang as they close. That costs no figure, so it is no failure. */
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
+
     private final JobSpec spec;
     private final Hub hub;
     private final Processes processes = new Processes();
     private final Map<Integer, String> ownHostNames = new HashMap<>();
     private final List<Call<?>> outstanding = new ArrayList<>();
+    private final List<String> remarks = new ArrayList<>();
     private @Nullable Placement placement;
     private boolean dismissing;
 
@@ -175,13 +179,22 @@ public final class Job implements AutoCloseable {
     public void finish() {
         askEach(ranks(), rank -> new LinkCommands.Disconnect());
         dismissing = true;
-        askEach(ranks(), rank -> new LinkCommands.Dismiss());
-        processes.awaitExit(spec.timeout());
+        List<Call<Command.Done>> calls = ranks().stream().map(rank -> send(rank, new LinkCommands.Dismiss())).toList();
+        long deadlineNs = System.nanoTime() + CLOSING_PATIENCE.toNanos();
+        while (!calls.stream().allMatch(call -> call.reply().isDone())) {
+            Interruption.pause(Duration.ofMillis(2));
+            if (System.nanoTime() - deadlineNs > 0) {
+                remarks.add("The library did not close within " + Durations.format(CLOSING_PATIENCE) + ", so the ranks were killed. All had been measured by then.");
+                return;
+            }
+        }
+        calls.forEach(this::await);
+        processes.awaitExit(CLOSING_PATIENCE);
     }
 
     /** All that the ranks and their launcher printed. */
     public List<String> output() {
-        return processes.output();
+        return Stream.concat(processes.output().stream(), remarks.stream()).toList();
     }
 
     @Override

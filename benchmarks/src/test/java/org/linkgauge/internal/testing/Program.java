@@ -167,7 +167,11 @@ public final class Program implements AutoCloseable {
         run(folder, List.of("sh", "-c", "kill -" + signal + " " + target.pid())).exited(0);
     }
 
-    public ProcessHandle handle() {
+    public Path folder() {
+ return folder;
+ }
+
+ public ProcessHandle handle() {
         return process.toHandle();
     }
 

@@ -53,6 +53,8 @@ public final class SlurmCluster implements AutoCloseable {
                 NodeName=n[1-2] NodeHostname=head NodeAddr=127.0.0.1 Port=[17001-17002] CPUs=2
                 PartitionName=all Nodes=ALL Default=YES State=UP
                 """.replace("DIR", folder.toString()));
+        // A namespace sees no cgroups. Left to detect their version, slurmd would not start.
+        Files.writeString(folder.resolve("cgroup.conf"), "CgroupPlugin=cgroup/v1\n");
         network.shell(TestNetwork.HEAD, "ip addr add 127.0.0.2/8 dev lo; mkdir state n1 n2; mungekey -c -k munge.key");
         network.daemon(
                 TestNetwork.HEAD,
