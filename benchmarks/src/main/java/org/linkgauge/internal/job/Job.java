@@ -1,5 +1,6 @@
 package org.linkgauge.internal.job;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
