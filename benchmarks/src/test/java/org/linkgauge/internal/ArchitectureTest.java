@@ -29,7 +29,12 @@ class ArchitectureTest {
 
     @Test
     void resultsAndTheirReadersKnowNothingOfMeasuring() {
-        for (String reader : List.of("..internal.result..", "..internal.report..", "..internal.export..")) {
+        for (String reader : List.of(
+                "..internal.result..",
+                "..internal.input..",
+                "..internal.compare..",
+                "..internal.report..",
+                "..internal.export..")) {
             forbid(
                     reader,
                     "..internal.pattern..",

@@ -21,7 +21,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Parses a command line, runs its command, and turns every error into one message and an exit status. */
 final class Cli {
-    static final List<Subcommand> COMMANDS = List.of(new RunCommand(), new DoctorCommand());
+    static final List<Subcommand> COMMANDS = List.of(
+            new RunCommand(),
+            new CompareCommand(),
+            new AbCommand(),
+            new ReportCommand(),
+            new ExportCommand(),
+            new DoctorCommand());
 
     private final List<Subcommand> commands;
     private final PrintWriter out;

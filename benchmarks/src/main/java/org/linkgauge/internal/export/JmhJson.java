@@ -34,12 +34,17 @@ public final class JmhJson {
         ArrayNode benchmarks = Json.MAPPER.createArrayNode();
         for (Point point : result.points()) {
             if (point.status() == Point.Status.OK) {
-                ObjectNode benchmark = benchmarks.addObject();
-                addConditions(benchmark, result, point);
-                addMetrics(benchmark, point);
+                add(benchmarks, result, point);
             }
         }
         return Json.pretty(benchmarks);
+    }
+
+    static void add(ArrayNode benchmarks, Result result, Point point) {
+        ObjectNode benchmark = benchmarks.addObject();
+        addConditions(benchmark, result, point);
+        addParams(benchmark, point.key());
+        addMetrics(benchmark, point);
     }
 
     private static void addConditions(ObjectNode benchmark, Result result, Point point) {
@@ -68,6 +73,9 @@ public final class JmhJson {
         benchmark.put("warmupBatchSize", 1);
         benchmark.put("measurementIterations", iterations).put("measurementTime", time(runtime.dividedBy(iterations)));
         benchmark.put("measurementBatchSize", 1);
+    }
+
+    static void addParams(ObjectNode benchmark, PointKey key) {
         ObjectNode params = benchmark.putObject("params");
         boolean alike = key.srcMemory().equals(key.dstMemory());
         params.put("memory", alike ? key.srcMemory() : key.srcMemory() + ":" + key.dstMemory());
@@ -78,7 +86,7 @@ public final class JmhJson {
         }
     }
 
-    private static String benchmarkName(String pattern) {
+    static String benchmarkName(String pattern) {
         String type = pattern.equals("pingpong")
                 ? "PingPong"
                 : pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
@@ -119,7 +127,7 @@ public final class JmhJson {
     }
 
     /** As in JMH, the error pools all iterations, and one that is undefined is the string "NaN". */
-    private static ObjectNode metric(String unit, List<List<Double>> forks) {
+    static ObjectNode metric(String unit, List<List<Double>> forks) {
         ListStatistics statistics = new ListStatistics();
         forks.forEach(fork -> fork.forEach(statistics::addValue));
         ObjectNode metric = Json.MAPPER.createObjectNode();

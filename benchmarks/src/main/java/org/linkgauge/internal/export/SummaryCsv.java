@@ -28,9 +28,13 @@ public final class SummaryCsv {
     private SummaryCsv() {}
 
     public static String render(Result result) {
-        List<Map<String, String>> rows = result.points().stream()
+        return table(result.points().stream()
                 .map(point -> row(result.label(), point))
-                .toList();
+                .toList());
+    }
+
+    /** The first row names the columns. */
+    static String table(List<Map<String, String>> rows) {
         if (rows.isEmpty()) {
             return "";
         }
@@ -61,7 +65,8 @@ public final class SummaryCsv {
         return row;
     }
 
-    private static <T> void addFields(Map<String, String> row, Class<T> type, @Nullable T value) {
+    /** Sets a column for each field of {@code type}, from the field of that name in {@code value}. */
+    static void addFields(Map<String, String> row, Class<?> type, @Nullable Object value) {
         JsonNode fields = Json.MAPPER.valueToTree(value == null ? Map.of() : value);
         Json.MAPPER
                 .getSerializationConfig()

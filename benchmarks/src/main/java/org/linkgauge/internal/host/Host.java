@@ -65,7 +65,7 @@ public final class Host {
     }
 
     public static Map<String, String> facts() {
-        Map<String, String> facts = new TreeMap<>();
+        Map<String, String> facts = new TreeMap<>(Drivers.facts("/sys"));
         facts.put("host_name", name());
         facts.put("jvm", System.getProperty("java.home") + "/bin/java");
         facts.put("jdk", System.getProperty("java.version"));

@@ -59,7 +59,7 @@ public record Figures(
     }
 
     /** Student's interval, taken on the logarithm of the mean: it stays above zero, and inverts for bandwidth. */
-    private static double marginFactor(SummaryStatistics means) {
+    public static double marginFactor(SummaryStatistics means) {
         double t = new TDistribution(null, means.getN() - 1.0).inverseCumulativeProbability(0.975);
         return Math.exp(t * means.getStandardDeviation() / Math.sqrt((double) means.getN()) / means.getMean());
     }

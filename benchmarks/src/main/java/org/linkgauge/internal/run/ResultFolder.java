@@ -18,6 +18,8 @@ import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.export.JmhJson;
 import org.linkgauge.internal.export.SummaryCsv;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.report.HtmlReport;
 import org.linkgauge.internal.result.Result;
 
 /** The folder of one run's files. */
@@ -61,13 +63,17 @@ public final class ResultFolder {
         return folder;
     }
 
-    /** Writes the record. The files that derive from it follow every few seconds, and at the end. */
+    /** Writes the record. The files that derive from it follow every few seconds, and the report at the end. */
     public void save(Result result) {
         TextFiles.writeAtomically(folder.resolve(RECORD), Json.pretty(result));
         if (result.state() != Result.State.RUNNING || System.nanoTime() - derivedNs > DERIVE_EVERY_NS) {
             TextFiles.writeAtomically(folder.resolve("summary.csv"), SummaryCsv.render(result));
             TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhJson.render(result));
             derivedNs = System.nanoTime();
+        }
+        if (result.state() != Result.State.RUNNING) {
+            TextFiles.writeAtomically(
+                    folder.resolve(HtmlReport.FILE), HtmlReport.render(List.of(Source.of(folder, result)), List.of()));
         }
     }
 

@@ -1,0 +1,75 @@
+package org.linkgauge.internal.cli;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.compare.Comparison;
+import org.linkgauge.internal.compare.Judge;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.input.Sources;
+import org.linkgauge.internal.input.Titles;
+
+/** {@code linkgauge compare}. */
+final class CompareCommand implements Subcommand {
+    @Override
+    public String name() {
+        return "compare";
+    }
+
+    @Override
+    public String summary() {
+        return "Say whether NEW is slower than BASE. Each is a result, a folder of results, or several with commas"
+                + " between; JMH JSON, OSU text and SION files are read too.";
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(
+                VerdictSettings.THRESHOLD,
+                VerdictSettings.DRIFT,
+                VerdictSettings.STRICT,
+                VerdictSettings.FORMAT,
+                Output.FILE);
+    }
+
+    @Override
+    public Optional<String> operands() {
+        return Optional.of("BASE NEW");
+    }
+
+    @Override
+    public int run(Invocation invocation) {
+        List<String> operands = invocation.operands();
+        if (operands.size() != 2) {
+            throw new UsageException("compare takes BASE and NEW, and was given " + operands.size()
+                    + "; for several results on a side, join them with commas or name their folder");
+        }
+        List<Source> base = Sources.read(operands.subList(0, 1));
+        List<Source> changed = Sources.read(operands.subList(1, 2));
+        Comparison comparison = Judge.compare(base, changed, VerdictSettings.rules(invocation));
+        if (!comparison.overlaps()) {
+            throw new UsageException("the sides have no measured point or link in common: " + operands.get(0) + " has "
+                    + contents(base) + ", and " + operands.get(1) + " has " + contents(changed)
+                    + "; 'linkgauge report' draws them side by side");
+        }
+        Output.print(invocation, VerdictSettings.render(invocation, comparison));
+        return VerdictSettings.status(invocation, comparison);
+    }
+
+    private static String contents(List<Source> side) {
+        Set<String> parts = new LinkedHashSet<>();
+        for (Source source : side) {
+            source.sweeps()
+                    .forEach(sweep -> parts.add(Titles.point(sweep.get(0).key())
+                            + (sweep.size() > 1 ? " and " + (sweep.size() - 1) + " larger" : "")));
+            source.matrix()
+                    .ifPresent(matrix -> matrix.series()
+                            .forEach(series -> parts.add("a matrix of " + Titles.point(series.key()) + " with "
+                                    + matrix.ranks().get(0).name())));
+        }
+        return parts.isEmpty() ? "nothing measured" : parts.stream().limit(3).collect(Collectors.joining("; "));
+    }
+}

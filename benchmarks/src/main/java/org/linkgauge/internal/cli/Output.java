@@ -1,0 +1,82 @@
+package org.linkgauge.internal.cli;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.common.UsageException;
+
+/** Where a command's document goes: standard output, or the file of {@code --out}. */
+final class Output {
+    static final Setting<Path> FILE =
+            Setting.of("out", "FILE", "Write to this file, not to standard output.", Path::of);
+
+    /** What writes a text. */
+    interface Text {
+        void writeTo(Writer out) throws IOException;
+    }
+
+    /** What writes a binary file. */
+    interface Bytes {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    private Output() {}
+
+    static void print(Invocation invocation, String text) {
+        stream(invocation, out -> out.write(text));
+    }
+
+    static void stream(Invocation invocation, Text text) {
+        Optional<Path> file = invocation.find(FILE);
+        if (file.isPresent()) {
+            toFile(invocation, file.get(), utf8(text));
+            return;
+        }
+        try {
+            text.writeTo(invocation.out());
+        } catch (IOException e) {
+            throw new RunFailure("cannot write to standard output: " + RunFailure.explain(e), e);
+        }
+    }
+
+    static Bytes utf8(Text text) {
+        return out -> {
+            Writer writer = new OutputStreamWriter(out, StandardCharsets.UTF_8);
+            text.writeTo(writer);
+            writer.flush();
+        };
+    }
+
+    /** Never writes over a measurement: neither one that is being read, nor any run's record. */
+    static void toFile(Invocation invocation, Path file, Bytes bytes) {
+        Path target = file.toAbsolutePath().normalize();
+        boolean read = invocation.operands().stream()
+                .flatMap(operand -> Stream.concat(Stream.of(operand), Stream.of(operand.split(",", -1))))
+                .anyMatch(name -> Path.of(name).toAbsolutePath().normalize().equals(target));
+        if (Files.isDirectory(file)) {
+            throw new UsageException(file + " is a folder; name a file with --out");
+        }
+        if (read || (Files.exists(file) && file.endsWith("result.json"))) {
+            throw new UsageException(file + " holds a measurement; name another file with --out");
+        }
+        OutputStream opened;
+        try {
+            opened = Files.newOutputStream(file);
+        } catch (IOException e) {
+            throw new UsageException("cannot write " + file + ": " + RunFailure.explain(e), e);
+        }
+        try (OutputStream out = new BufferedOutputStream(opened, 1 << 16)) {
+            bytes.writeTo(out);
+        } catch (IOException e) {
+            throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
+        }
+    }
+}

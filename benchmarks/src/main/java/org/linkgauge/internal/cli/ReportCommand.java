@@ -1,0 +1,60 @@
+package org.linkgauge.internal.cli;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.compare.Comparison;
+import org.linkgauge.internal.compare.Judge;
+import org.linkgauge.internal.compare.Rules;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.input.Sources;
+import org.linkgauge.internal.report.HtmlReport;
+
+/** {@code linkgauge report}. */
+final class ReportCommand implements Subcommand {
+    private static final Setting<Path> OUT =
+            Setting.of("out", "FILE", "The page to write.", Path::of).orElse(HtmlReport.FILE);
+
+    @Override
+    public String name() {
+        return "report";
+    }
+
+    @Override
+    public String summary() {
+        return "Draw results on one HTML page that works offline. Each is compared with the first.";
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(OUT, VerdictSettings.THRESHOLD, VerdictSettings.DRIFT);
+    }
+
+    @Override
+    public Optional<String> operands() {
+        return Optional.of("RESULT...");
+    }
+
+    @Override
+    public int run(Invocation invocation) {
+        if (invocation.operands().isEmpty()) {
+            throw new UsageException("report needs a result: a run's folder, JMH JSON, OSU text or a SION file");
+        }
+        List<Source> sources = Sources.read(invocation.operands());
+        Rules rules = VerdictSettings.rules(invocation);
+        List<Comparison> comparisons = sources.stream()
+                .skip(1)
+                .map(source -> Judge.compare(sources.subList(0, 1), List.of(source), rules))
+                .filter(Comparison::overlaps)
+                .toList();
+        String page = HtmlReport.render(sources, comparisons);
+        Path asked = invocation.get(OUT);
+        Path file = Files.isDirectory(asked) ? asked.resolve(HtmlReport.FILE) : asked;
+        Output.toFile(invocation, file, Output.utf8(out -> out.write(page)));
+        invocation.err().println("The report is in " + file);
+        return ExitStatus.FINE;
+    }
+}

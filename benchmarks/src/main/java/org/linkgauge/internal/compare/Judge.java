@@ -1,0 +1,191 @@
+package org.linkgauge.internal.compare;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.result.JobRecord;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Result;
+
+/** Turns the evidence of all points into verdicts. */
+public final class Judge {
+    private final Side base;
+    private final Side changed;
+    private final Rules rules;
+    private final boolean interleaved;
+    private final Map<PointKey, List<Evidence>> points = new LinkedHashMap<>();
+    private final NavigableMap<Double, Double> correctedP = new TreeMap<>();
+    private final int tests;
+
+    Judge(Side base, Side changed, Rules rules, boolean interleaved) {
+        this.base = base;
+        this.changed = changed;
+        this.rules = rules;
+        this.interleaved = interleaved;
+        base.keys().forEach(key -> points.put(key, evidence(key)));
+        points.values().removeIf(List::isEmpty);
+        // Holm's correction: it holds however the figures of a sweep depend on each other.
+        double[] sorted = points.values().stream()
+                .flatMap(List::stream)
+                .flatMap(evidence -> Stream.ofNullable(evidence.estimate()))
+                .mapToDouble(Estimate::pValue)
+                .sorted()
+                .toArray();
+        tests = sorted.length;
+        double highest = 0;
+        for (int rank = 0; rank < tests; rank++) {
+            highest = Math.max(highest, Math.min(1, sorted[rank] * (tests - rank)));
+            correctedP.put(sorted[rank], highest);
+        }
+    }
+
+    /** Compares two sides, which may have no point in common. The two halves of one {@code ab} are judged as it did. */
+    public static Comparison compare(List<Source> base, List<Source> changed, Rules rules) {
+        Optional<Integer> rounds = roundsTogether(base, changed);
+        Judge judge = new Judge(new Side(base), new Side(changed), rules, rounds.isPresent());
+        if (rounds.isEmpty()) {
+            return judge.at(Rules.ERROR_RATE);
+        }
+        return Optional.of(judge.at(Looks.EARLY_RATE))
+                .filter(early -> Looks.at(rounds.get()) && early.settled())
+                .orElseGet(() -> judge.at(Looks.FINAL_RATE));
+    }
+
+    private static Optional<Integer> roundsTogether(List<Source> base, List<Source> changed) {
+        Result a = base.size() == 1 ? base.get(0).result() : null;
+        Result b = changed.size() == 1 ? changed.get(0).result() : null;
+        boolean together = a != null
+                && b != null
+                && a.command().equals("ab")
+                && a.arguments().equals(b.arguments())
+                && Objects.equals(a.plan().get("seed"), b.plan().get("seed"))
+                && Duration.between(Instant.parse(a.started()), Instant.parse(b.started()))
+                                .abs()
+                                .toSeconds()
+                        <= 1;
+        return a != null && together ? a.jobs().stream().map(JobRecord::fork).max(Integer::compare) : Optional.empty();
+    }
+
+    private List<Evidence> evidence(PointKey key) {
+        Function<Metric, Optional<Evidence>> of = metric -> interleaved
+                ? Evidence.paired(base, changed, key, metric)
+                : Evidence.apart(base, changed, key, metric, rules);
+        boolean medians = Stream.of(base, changed)
+                .flatMap(side -> side.forks(key).stream())
+                .allMatch(fork -> fork.latencyP50Ns() != null);
+        return Stream.of(medians ? Metric.P50 : Metric.MEAN, Metric.P99, Metric.BANDWIDTH)
+                .flatMap(metric -> of.apply(metric).stream())
+                .toList();
+    }
+
+    Comparison at(double errorRate) {
+        List<Comparison.Row> rows = new ArrayList<>();
+        points.forEach((key, evidence) -> rows.add(row(key, evidence, errorRate)));
+        List<Comparison.Missing> missing = new ArrayList<>();
+        addMissing(missing, base, "base", changed);
+        addMissing(missing, changed, "new", base);
+        List<Links> matrices = LinkJudge.compare(base, changed, rules, missing);
+        return new Comparison(
+                base.names(),
+                changed.names(),
+                rules.threshold(),
+                interleaved,
+                1 - errorRate,
+                rows,
+                matrices,
+                missing,
+                differences(),
+                notes());
+    }
+
+    /** Any figure that is slower makes the point slower. Otherwise the figure that the pattern is for decides. */
+    private Comparison.Row row(PointKey key, List<Evidence> evidence, double errorRate) {
+        List<Comparison.Ratio> ratios =
+                evidence.stream().map(figure -> ratio(figure, errorRate)).toList();
+        Evidence last = evidence.get(evidence.size() - 1);
+        Evidence main = key.window() > 1 && last.metric() == Metric.BANDWIDTH ? last : evidence.get(0);
+        Verdict verdict = ratios.stream().anyMatch(ratio -> ratio.verdict() == Verdict.SLOWER)
+                ? Verdict.SLOWER
+                : ratios.get(evidence.indexOf(main)).verdict();
+        int baseForks = base.forks(key).size();
+        int newForks = changed.forks(key).size();
+        Estimate estimate = main.estimate();
+        Comparison.Needed needed = verdict != Verdict.INCONCLUSIVE || estimate == null
+                ? null
+                : estimate.needed(
+                        Math.min(baseForks, newForks),
+                        Math.min(base.runs(key).size(), changed.runs(key).size()),
+                        rules.logThreshold(),
+                        errorRate,
+                        errorRate / tests);
+        return new Comparison.Row(key, baseForks, newForks, ratios, verdict, needed);
+    }
+
+    private Comparison.Ratio ratio(Evidence evidence, double errorRate) {
+        double log = evidence.logRatio();
+        double before = Math.exp(evidence.logBase());
+        double ratio = Math.exp(log);
+        Estimate estimate = evidence.estimate();
+        if (estimate == null) {
+            return new Comparison.Ratio(evidence.metric(), before, before * ratio, ratio, null, null, null, null);
+        }
+        double half = estimate.halfWidth(errorRate);
+        double p = correctedP.getOrDefault(estimate.pValue(), 1.0);
+        Verdict verdict = rules.verdict(log * evidence.metric().worse(), half, p <= errorRate);
+        return new Comparison.Ratio(
+                evidence.metric(),
+                before,
+                before * ratio,
+                ratio,
+                Math.exp(log - half),
+                Math.exp(log + half),
+                p,
+                verdict);
+    }
+
+    private void addMissing(List<Comparison.Missing> missing, Side has, String name, Side lacks) {
+        has.keys().stream()
+                .filter(key -> !lacks.keys().contains(key))
+                .forEach(key -> missing.add(new Comparison.Missing(key, name, lacks.whyNot(key))));
+    }
+
+    /** Between different tools, only the facts that both record can be said to differ. */
+    private List<Comparison.Difference> differences() {
+        Map<String, String> before = base.environment();
+        Map<String, String> after = changed.environment();
+        boolean oneTool = Stream.of(base, changed)
+                        .flatMap(side -> side.sources().stream())
+                        .map(Source::kind)
+                        .distinct()
+                        .count()
+                == 1;
+        return Stream.concat(before.keySet().stream(), after.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(name -> oneTool || (before.containsKey(name) && after.containsKey(name)))
+                .filter(name -> !Objects.equals(before.get(name), after.get(name)))
+                .map(name -> new Comparison.Difference(name, before.get(name), after.get(name)))
+                .toList();
+    }
+
+    private List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        for (Side side : List.of(base, changed)) {
+            for (Source source : side.sources()) {
+                source.notes().forEach(note -> notes.add(source.name() + ": " + note));
+                source.findings().forEach(finding -> notes.add(source.name() + ": finding: " + finding.message()));
+            }
+        }
+        return notes.stream().distinct().toList();
+    }
+}

@@ -1,0 +1,107 @@
+package org.linkgauge.internal.compare;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.input.Entry;
+import org.linkgauge.internal.input.Reading;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.result.PointKey;
+
+/** The results on one side of a comparison. Their forks count together. */
+final class Side {
+    /** Results that start within this time of each other meet the same state of the machine: they are one run. */
+    private static final Duration ONE_RUN = Duration.ofMinutes(10);
+
+    private final List<Source> sources;
+    private final Map<PointKey, Map<Integer, List<Reading>>> forksByRun = new LinkedHashMap<>();
+    private final Map<PointKey, Double> roundings = new HashMap<>();
+    private final Map<PointKey, String> reasons = new HashMap<>();
+
+    Side(List<Source> sources) {
+        this.sources = sources;
+        Instant runStart = null;
+        int run = 0;
+        for (Source source : sources.stream()
+                .sorted(Comparator.comparing(Source::started, Comparator.nullsFirst(Comparator.naturalOrder())))
+                .toList()) {
+            Instant started = source.started();
+            if (started != null && (runStart == null || !started.isBefore(runStart.plus(ONE_RUN)))) {
+                runStart = started;
+                run++;
+            }
+            for (Entry entry : source.entries()) {
+                add(entry, run);
+            }
+        }
+    }
+
+    private void add(Entry entry, int run) {
+        if (entry.overall() == null) {
+            reasons.put(entry.key(), Names.of(entry.status()) + ": " + entry.reason());
+            return;
+        }
+        forksByRun
+                .computeIfAbsent(entry.key(), key -> new TreeMap<>())
+                .computeIfAbsent(run, number -> new ArrayList<>())
+                .addAll(entry.forks());
+        roundings.merge(entry.key(), entry.rounding(), Math::max);
+    }
+
+    List<Source> sources() {
+        return sources;
+    }
+
+    List<String> names() {
+        return sources.stream().map(Source::name).toList();
+    }
+
+    Set<PointKey> keys() {
+        return forksByRun.keySet();
+    }
+
+    List<Reading> forks(PointKey key) {
+        return runs(key).stream().flatMap(List::stream).toList();
+    }
+
+    Collection<List<Reading>> runs(PointKey key) {
+        return forksByRun.getOrDefault(key, Map.of()).values();
+    }
+
+    /** The logarithms of a figure, run by run. A run without it is left out. */
+    List<List<Double>> logs(PointKey key, Metric metric) {
+        return runs(key).stream()
+                .map(run ->
+                        run.stream().flatMap(fork -> metric.log(fork).stream()).toList())
+                .filter(run -> !run.isEmpty())
+                .toList();
+    }
+
+    double rounding(PointKey key) {
+        return roundings.getOrDefault(key, 0.0);
+    }
+
+    String whyNot(PointKey key) {
+        return reasons.getOrDefault(key, "not in its plan");
+    }
+
+    Map<String, String> environment() {
+        Map<String, Set<String>> values = new TreeMap<>();
+        sources.forEach(source -> source.environment()
+                .forEach((name, value) ->
+                        values.computeIfAbsent(name, unused -> new TreeSet<>()).add(value)));
+        Map<String, String> environment = new TreeMap<>();
+        values.forEach((name, all) -> environment.put(name, String.join(" | ", all)));
+        return environment;
+    }
+}

@@ -1,0 +1,81 @@
+package org.linkgauge.internal.input;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Figures;
+
+/**
+ * The figures of one fork or of a whole point, as far as its file has them. Names and units are those of {@link
+ * Figures}.
+ *
+ * @param fork counts from 1, and is 0 for a whole point
+ */
+public record Reading(
+        int fork,
+        @Nullable Double latencyMeanNs,
+        @Nullable Double latencyLowNs,
+        @Nullable Double latencyHighNs,
+        @Nullable Double latencyP50Ns,
+        @Nullable Double latencyP99Ns,
+        @Nullable Double latencyP999Ns,
+        @Nullable Double bandwidthMbS,
+        @Nullable Double bandwidthLowMbS,
+        @Nullable Double bandwidthHighMbS) {
+
+    static Reading of(int fork, Figures figures) {
+        return new Reading(
+                fork,
+                figures.latencyMeanNs(),
+                figures.latencyLowNs(),
+                figures.latencyHighNs(),
+                figures.latencyP50Ns(),
+                figures.latencyP99Ns(),
+                figures.latencyP999Ns(),
+                figures.bandwidthMbS(),
+                figures.bandwidthLowMbS(),
+                figures.bandwidthHighMbS());
+    }
+
+    /** One fork of another tool. */
+    static Reading ofFork(
+            int fork,
+            @Nullable Double meanNs,
+            @Nullable Double p50Ns,
+            @Nullable Double p99Ns,
+            @Nullable Double bandwidthMbS) {
+        return new Reading(fork, meanNs, null, null, p50Ns, p99Ns, null, bandwidthMbS, null, null);
+    }
+
+    /** Another tool's forks together. Percentiles cannot be merged without the samples, so only one fork keeps them. */
+    static Reading together(List<Reading> forks) {
+        SummaryStatistics means = new SummaryStatistics();
+        SummaryStatistics timesPerMb = new SummaryStatistics();
+        for (Reading fork : forks) {
+            Optional.ofNullable(fork.latencyMeanNs()).ifPresent(means::addValue);
+            Optional.ofNullable(fork.bandwidthMbS()).ifPresent(rate -> timesPerMb.addValue(1 / rate));
+        }
+        Double mean = means.getN() == 0 ? null : means.getMean();
+        // Empty messages have a bandwidth of 0, and so an endless time per byte.
+        Double bandwidth = timesPerMb.getN() == 0 ? null : timesPerMb.getN() / timesPerMb.getSum();
+        boolean single = forks.size() == 1;
+        return new Reading(
+                0,
+                mean,
+                bound(mean, means, -1),
+                bound(mean, means, 1),
+                single ? forks.get(0).latencyP50Ns() : null,
+                single ? forks.get(0).latencyP99Ns() : null,
+                null,
+                bandwidth,
+                bound(bandwidth, timesPerMb, -1),
+                bound(bandwidth, timesPerMb, 1));
+    }
+
+    private static @Nullable Double bound(@Nullable Double value, SummaryStatistics times, int side) {
+        return value == null || times.getN() < 2 || value == 0
+                ? null
+                : value * Math.pow(Figures.marginFactor(times), side);
+    }
+}

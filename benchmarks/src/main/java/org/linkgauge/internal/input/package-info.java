@@ -1,0 +1,5 @@
+/** Reads stored measurements, ours and other tools', into one shape for comparing, reporting and exporting. */
+@NullMarked
+package org.linkgauge.internal.input;
+
+import org.jspecify.annotations.NullMarked;

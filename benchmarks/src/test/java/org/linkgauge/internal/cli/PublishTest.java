@@ -1,0 +1,245 @@
+package org.linkgauge.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import com.networknt.schema.InputFormat;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SpecificationVersion;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.testing.Made;
+import org.linkgauge.internal.testing.Needs;
+import org.linkgauge.internal.testing.Program;
+import org.w3c.dom.Document;
+import org.xml.sax.InputSource;
+
+/** {@code compare} and {@code export} from the command line, on stored results. */
+class PublishTest {
+    private static final String AWKWARD = "=1+1 <b>&\"x\" \\input{y} 50%_#$^~|";
+
+    @TempDir
+    Path folder;
+
+    private Path base;
+    private Path slower;
+
+    @BeforeEach
+    void store() {
+        base = Made.store(folder.resolve("base"), result(AWKWARD, "17", 1, 8, 1 << 20));
+        slower = Made.store(folder.resolve("slower"), result("slower", "25", 1.5, 8, 64));
+    }
+
+    private static Result result(String label, String jdk, double factor, long... sizes) {
+        Point[] points = Arrays.stream(sizes)
+                .mapToObj(size -> Made.point(
+                        Made.key(size),
+                        DoubleStream.of(0.99, 1, 1, 1.01)
+                                .map(noise -> noise * factor * (size == 8 ? 1000 : 100_000))
+                                .toArray()))
+                .toArray(Point[]::new);
+        return Made.result(label, Made.NOON, Map.of("jdk", jdk), points);
+    }
+
+    private Program.Ran cli(Object... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int status = new Cli(Cli.COMMANDS, new PrintWriter(out), new PrintWriter(err)).run(Program.words(arguments));
+        return new Program.Ran(status, out.toString(), err.toString(), folder);
+    }
+
+    private String export(Path result, String options) {
+        return cli("export", result, "--format", options).exited(0).out();
+    }
+
+    private Path exported(Path result, String format) {
+        Path file = folder.resolve(result.getFileName() + "." + format);
+        cli("export", result, "--format", format, "--out", file).exited(0);
+        return file;
+    }
+
+    private static Document xml(String text) throws Exception {
+        return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new InputSource(new StringReader(text)));
+    }
+
+    private static List<Map<String, String>> csv(String text) throws IOException {
+        return new CsvMapper()
+                .readerForMapOf(String.class)
+                .with(CsvSchema.emptySchema().withHeader())
+                .<Map<String, String>>readValues(text)
+                .readAll();
+    }
+
+    @Test
+    void aRegressionExitsWithOneAndSaysWhatDiffered() {
+        assertThat(cli("compare", base, slower).exited(1).out())
+                .containsPattern("8 B +4\\+4 +1.000 +1.500 +1.500 \\[.*slower: p50, p99, bandwidth")
+                .containsPattern("jdk +17 +25")
+                .containsPattern("tcp pingpong 1 MiB +base")
+                .containsPattern("tcp pingpong 64 B +new");
+    }
+
+    @Test
+    void strictAlsoFailsOnAMissingOrInconclusivePoint() {
+        assertThat(cli("compare", slower, base).exited(0).out()).contains("Verdict: faster");
+        cli("compare --strict", slower, base).exited(1);
+        cli("compare --strict --threshold 10%", base, base).exited(0);
+        cli("compare --threshold 0.5%", base, base).exited(0);
+        cli("compare --strict --threshold 0.5%", base, base).exited(1);
+    }
+
+    @Test
+    void aComparisonComesAsJsonJunitAndMarkdown() throws Exception {
+        JsonNode json = Json.MAPPER.readTree(
+                cli("compare --format json", base, slower).exited(1).out());
+        assertThat(json.path("verdict").asText()).isEqualTo("slower");
+        assertThat(json.at("/points/0/ratios/0/ratio").doubleValue()).isCloseTo(1.5, within(1e-3));
+        assertThat(json.at("/differences/0/new").asText()).isEqualTo("25");
+        Document junit = xml(cli("compare --format junit", base, slower).out());
+        assertThat(junit.getElementsByTagName("failure").getLength()).isEqualTo(1);
+        assertThat(junit.getElementsByTagName("skipped").getLength()).isEqualTo(2);
+        assertThat(xml(cli("compare --strict --format junit", base, slower).out())
+                        .getElementsByTagName("failure")
+                        .getLength())
+                .isEqualTo(3);
+        assertThat(cli("compare --format markdown", base, slower).out())
+                .contains("| jdk | 17 | 25 |", "\\<b\\>")
+                .doesNotContain("<b>");
+    }
+
+    @Test
+    void oneFigureGivesARatioAndNoVerdict() {
+        Path before = exported(base, "osu");
+        Path after = exported(slower, "osu");
+        assertThat(cli("compare", before, after).exited(0).out()).containsPattern("1.500 +0.667 +none");
+    }
+
+    @Test
+    void jmhJsonComparesWithOurOwnByItsMeans() {
+        assertThat(cli("compare", exported(base, "jmh"), slower).exited(1).out())
+                .contains("slower: mean, bandwidth");
+    }
+
+    @Test
+    void mistakesAreNamed() {
+        assertThat(cli("compare", base).exited(2).message()).contains("BASE and NEW");
+        assertThat(cli("compare --threshold 0.05", base, base).exited(2).message())
+                .contains("5%");
+        assertThat(cli("compare", base, folder.resolve("absent")).exited(2).message())
+                .contains("absent", "no such file");
+        assertThat(cli("compare", base, exported(base, "osu")).exited(2).message())
+                .contains("in common", "tcp pingpong", "mpi pingpong");
+        assertThat(cli("export --format sion", base).exited(2).message()).contains("matrix");
+        assertThat(cli("export --format svg --per-fork", base).exited(2).message())
+                .contains("csv");
+        assertThat(cli("export --size 3", base).exited(2).message()).contains("no point");
+        assertThat(cli("export", base, "--out", base.resolve("result.json"))
+                        .exited(2)
+                        .message())
+                .contains("holds a measurement");
+    }
+
+    @Test
+    void csvIsTidyAndALabelStaysText() throws IOException {
+        List<Map<String, String>> points = csv(export(base, "csv"));
+        assertThat(points).hasSize(2);
+        assertThat(points.get(1)).containsEntry("label", "'" + AWKWARD).containsEntry("bandwidth_mb_s", "10485.76");
+        assertThat(csv(export(base, "csv --per-fork --size 8")))
+                .extracting(row -> row.get("fork") + ":" + row.get("latency_mean_ns"))
+                .containsExactly("1:990", "2:1000", "3:1000", "4:1010");
+        Map<String, String> foreign = csv(export(exported(base, "osu"), "csv")).get(0);
+        assertThat(foreign.keySet()).containsExactlyElementsOf(points.get(0).keySet());
+        assertThat(foreign).containsEntry("latency_mean_ns", "1000").containsEntry("latency_p50_ns", "");
+    }
+
+    @Test
+    void jsonOfEveryKindOfResultFitsThePublishedSchema() throws IOException {
+        Schema schema = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
+                .getSchema(Files.readString(Program.ROOT.resolve("docs/export.schema.json")));
+        Path matrix = Made.matrix(folder.resolve("m"), Made.hosts(3), (src, dst) -> src == 0 ? Double.NaN : 900);
+        Path gaps = Made.store(
+                folder.resolve("gaps"), Made.result("", Made.point(Made.key(8)), Made.point(Made.key(0), 5)));
+        for (Path result :
+                List.of(base, gaps, matrix, exported(base, "osu"), exported(base, "jmh"), exported(matrix, "sion"))) {
+            assertThat(schema.validate(export(result, "json"), InputFormat.JSON))
+                    .isEmpty();
+        }
+        assertThat(schema.validate(export(base, "json").replace("latency_p50_ns", "median"), InputFormat.JSON))
+                .isNotEmpty();
+    }
+
+    @Test
+    void osuTextHasOsusColumnsInAnyLocale() {
+        Locale usual = Locale.getDefault();
+        Locale.setDefault(Locale.GERMANY);
+        try {
+            assertThat(export(base, "osu"))
+                    .startsWith("\n# OSU MPI Latency Test v7.5\n")
+                    .endsWith(
+                            "# Size       Avg Latency(us)\n8                       1.00\n1048576               100.00\n");
+        } finally {
+            Locale.setDefault(usual);
+        }
+    }
+
+    @Test
+    void hgrmIsInOneWayMicroseconds() {
+        assertThat(export(base, "hgrm --size 8"))
+                .containsPattern("Value +Percentile +TotalCount")
+                .containsPattern("0.990 0.000000000000 +1000 ")
+                .containsPattern("Max += +1.010, Total count += +4000");
+    }
+
+    @Test
+    void svgHasUnitsAndKeepsALabelAsText() throws Exception {
+        Document svg = xml(cli("export --format svg --figure latency,bandwidth,tail", base, slower)
+                .exited(0)
+                .out());
+        assertThat(svg.getDocumentElement().getTextContent())
+                .contains("latency (µs)", "Bandwidth (MB/s)", "Message size (bytes)", "Percentile (%)", AWKWARD);
+        assertThat(svg.getElementsByTagName("polyline").getLength()).isEqualTo(6);
+    }
+
+    @Test
+    void latexCompilesWithAnAwkwardLabel() throws IOException {
+        Needs.program("pdflatex", "texlive-latex-recommended");
+        String table = export(base, "latex");
+        assertThat(table).contains("\\toprule", "1\\,MiB & 100.0 & ", "\\textbackslash{}input\\{y\\} 50\\%\\_");
+        Files.writeString(
+                folder.resolve("paper.tex"),
+                "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n" + table + "\\end{document}\n");
+        Program.run(folder, "pdflatex -interaction=nonstopmode -halt-on-error -draftmode paper.tex")
+                .exited(0);
+    }
+
+    @Test
+    void aMatrixGoesThroughSionAndComparesWithItsSuccessor() throws IOException {
+        Path before = Made.matrix(folder.resolve("m1"), Made.hosts(4), (src, dst) -> 1000 + src);
+        Path after = Made.matrix(
+                folder.resolve("m2"), Made.hosts(4), (src, dst) -> src == 1 && dst == 3 ? 3003 : 1000 + src);
+        assertThat(cli("compare", exported(before, "sion"), after).exited(1).out())
+                .containsPattern("3.000 \\[.*] +rank 1 on n1 +rank 3 on n3 +slower")
+                .contains("12 links: 1 slower");
+        assertThat(csv(export(before, "csv"))).hasSize(12);
+    }
+}

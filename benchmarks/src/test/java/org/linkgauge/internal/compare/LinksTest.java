@@ -1,0 +1,78 @@
+package org.linkgauge.internal.compare;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.testing.Made;
+
+class LinksTest {
+    @TempDir
+    Path folder;
+
+    private final Random random = new Random(1);
+
+    private double usualNs() {
+        return 2000 * Math.exp(0.004 * random.nextGaussian());
+    }
+
+    private Comparison against(List<String> hosts, Made.LinkTime time) {
+        Source base = Made.read(Made.matrix(folder.resolve("base"), Made.hosts(8), (src, dst) -> usualNs()));
+        Source changed = Made.read(Made.matrix(folder.resolve("new"), hosts, time));
+        return Judge.compare(List.of(base), List.of(changed), Rules.USUAL);
+    }
+
+    @Test
+    void equalMatricesAreTheSame() {
+        Comparison comparison = against(Made.hosts(8), (src, dst) -> usualNs());
+        assertThat(comparison.matrices().get(0).same()).isEqualTo(56);
+        assertThat(comparison.fails(true)).isFalse();
+    }
+
+    @Test
+    void namesTheSlowAndTheCutLinkWhateverTheOrderOfTheHosts() {
+        List<String> reversed = new ArrayList<>(Made.hosts(8));
+        Collections.reverse(reversed);
+        Links links = against(
+                        reversed,
+                        (src, dst) -> usualNs() * (src == 0 && dst == 1 ? 1.5 : src == 2 && dst == 3 ? Double.NaN : 1))
+                .matrices()
+                .get(0);
+        assertThat(links.slower()).isEqualTo(2);
+        assertThat(links.links().get(0).src()).isEqualTo("rank 2 on n5");
+        assertThat(links.links().get(0).ratio()).isNull();
+        assertThat(links.links().get(1).dst()).isEqualTo("rank 1 on n6");
+        assertThat(links.links().get(1).ratio()).isCloseTo(1.5, withinPercentage(2));
+    }
+
+    @Test
+    void findsASlowdownOfEveryLink() {
+        assertThat(against(Made.hosts(8), (src, dst) -> 1.3 * usualNs())
+                        .matrices()
+                        .get(0)
+                        .slower())
+                .isEqualTo(56);
+    }
+
+    @Test
+    void aHostThatOneSideLacksFailsOnlyIfStrict() {
+        Comparison comparison = against(Made.hosts(7), (src, dst) -> usualNs());
+        assertThat(comparison.matrices().get(0).missing()).isEqualTo(14);
+        assertThat(comparison.fails(false)).isFalse();
+        assertThat(comparison.fails(true)).isTrue();
+    }
+
+    @Test
+    void twoLinksGiveRatiosOnly() {
+        Comparison comparison = against(Made.hosts(2), (src, dst) -> 2 * usualNs());
+        assertThat(comparison.matrices().get(0).ratioOnly()).isEqualTo(2);
+        assertThat(comparison.fails(false)).isFalse();
+    }
+}
