@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { TAG = 1, BLOCK_BYTES = 1 << 30 };
+enum { TAG = 1, UNUSED_TAG = 0, BLOCK_BYTES = 1 << 30 };
 
 typedef struct {
     lg_link base;
@@ -259,10 +259,11 @@ static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
     return mpi_check_all(link, self, "MPI_Waitall", MPI_Waitall(self->request_count, self->requests, self->statuses));
 }
 
+/* A probe that finds a message may return without making progress. */
 static void mpi_progress(lg_link *link) {
     (void)link;
     int found;
-    MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
 static void mpi_describe(lg_link *link, int peer, FILE *out) {

@@ -6,6 +6,8 @@
  *   channel_open, channel_connect  as called below; `hint` is the address of the rank's Linkgauge link
  *   send_one, receive_one          one message, blocking
  *   send_window, receive_window    WINDOW messages in flight, then waiting for all
+ *
+ * and, if it defines REGISTERS, channel_register and channel_deregister, which enclose the use of a run's buffers.
  */
 #include <sys/mman.h>
 #include <time.h>
@@ -40,7 +42,8 @@ static inline void exchange(struct channel *channel, int rank, int window, char 
     }
 }
 
-/* `options` has a line NAME=VALUE for each transport option. It writes ADDRESS_BYTES for the peer's loop_connect. */
+/* `options` has a line NAME=VALUE for each transport option, and for the used-protocol and used-device of the Linkgauge
+ * link. It writes ADDRESS_BYTES for the peer's loop_connect. */
 EXPORT struct channel *loop_open(int rank, const char *options, const char *hint, char *address) {
     struct channel *channel = calloc(1, sizeof *channel);
     REQUIRE(channel);
@@ -56,6 +59,9 @@ EXPORT void loop_connect(struct channel *channel, int rank, const char *address)
 EXPORT double loop_run(struct channel *channel, int rank, long size, int window, long warmup, long timed) {
     REQUIRE(window == 1 || window == WINDOW);
     char *out = allocate((size_t)size), *in = allocate((size_t)size);
+#ifdef REGISTERS
+    channel_register(channel, out, in, (size_t)size);
+#endif
     double start_ns = 0;
     for (long i = -warmup; i < timed; i++) {
         if (i == 0) {
@@ -65,6 +71,9 @@ EXPORT double loop_run(struct channel *channel, int rank, long size, int window,
     }
     double elapsed_ns = now_ns() - start_ns;
     exchange(channel, rank, 1, out, in, 1); /* so that neither side leaves while the other still needs it */
+#ifdef REGISTERS
+    channel_deregister(channel);
+#endif
     munmap(out, (size_t)size);
     munmap(in, (size_t)size);
     return elapsed_ns / (double)timed / (window == 1 ? 2 : window);

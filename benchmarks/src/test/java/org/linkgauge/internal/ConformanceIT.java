@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import org.linkgauge.internal.transport.Transport;
+import org.linkgauge.internal.transport.Transports;
 import org.linkgauge.internal.host.Proc;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +24,7 @@ import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
-/** What every transport must do. Each case is a real job, and the product checks every point's payload itself. */
+/** What every transport must do. Each case is a real job (for verbs, see {@link VerbsIT}), and the product checks every point's payload itself. */
 class ConformanceIT {
     private static final String AWKWARD_SIZES = "0,1,3,8,255,4095,4097,8192,8193,65537,1048583";
 
@@ -31,6 +33,17 @@ class ConformanceIT {
 
     /** A transport, with the options that make one variant of it and keep its traffic on loopback. */
     record Variant(String options, Runnable needs) {
+        Transport transport() {
+            return Transports.named(options.split(" ", 2)[0]);
+        }
+
+        /** The command line of a run. PSM2 starts without an adapter only under its script. */
+        List<String> command(Object... more) {
+            return Program.words(
+                    options.startsWith("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
+                    Program.command("run --out out", Program.BRIEF, "--transport", options, Program.words(more)));
+        }
+
         @Override
         public String toString() {
             return options;
@@ -38,11 +51,23 @@ class ConformanceIT {
     }
 
     static List<Variant> libraries() {
-        return List.of(
+        return Stream.concat(Stream.of(
                 new Variant("tcp", () -> {}),
                 new Variant("mpi --mpi openmpi --env OMPI_MCA_btl=self,vader", () -> Needs.mpi("openmpi")),
                 new Variant("mpi --mpi mpich --env UCX_NET_DEVICES=lo", () -> Needs.mpi("mpich")),
-                new Variant("ucp --interface lo", () -> Needs.adapter("ucp")));
+                new Variant("ucp --interface lo", () -> Needs.adapter("ucp")),
+                new Variant("ofi --provider shm", () -> Needs.adapter("ofi")),
+                new Variant("psm2 --env HFI_BACKTRACE=1", Needs::psm2)),
+                Stream.of(new Variant("portals --timeout 2min", () -> {})).filter(variant -> Needs.isBuilt("portals"))).toList();
+    }
+
+    static Stream<Variant> oneSided() {
+        return variants().filter(variant -> variant.transport().oneSided());
+    }
+
+    /** Portals' reference implementation has a spinning thread of its own, which never gives way. */
+    static Stream<Variant> singleThreaded() {
+        return libraries().stream().filter(variant -> !variant.options().startsWith("portals"));
     }
 
     static Stream<Variant> variants() {
@@ -55,6 +80,7 @@ class ConformanceIT {
                                         Network.owner(Network.parse("::1")).isPresent()
                                                 && Files.exists(Path.of("/proc/net/if_inet6")),
                                         "IPv6")),
+                        new Variant("ofi --provider tcp --interface lo", () -> Needs.adapter("ofi")),
                         new Variant("ucp --interface lo --env UCX_TLS=tcp", () -> Needs.adapter("ucp"))));
     }
 
@@ -77,6 +103,21 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
+    @MethodSource("oneSided")
+    void writesAndReadsInEveryPattern(Variant variant) {
+        variant.needs().run();
+        Program.Ran ran = run(variant, "--pattern pingpong,unidirectional,bidirectional --operation write,read --window 7 --size 1,4097,1048583");
+
+        assertThat(ran.result().points()).hasSize(18).allSatisfy(ConformanceIT::assertSound);
+        assertThat(ran.result().points())
+                .filteredOn(point -> point.key().pattern().equals("pingpong"))
+                .extracting(point -> point.key().operation() + " " + point.scale().messagesPerSample())
+                .containsOnly("write 2", "read 1");
+        assertThat(ran.out()).contains("pingpong write", "pingpong read", "Times are of a whole read");
+        assertThat(Program.startedIn(folder)).isEmpty();
+    }
+
+    @ParameterizedTest
     @MethodSource("libraries")
     void carriesAMessagePastTwoGibibytes(Variant variant) {
         variant.needs().run();
@@ -88,12 +129,11 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
-    @MethodSource("libraries")
+    @MethodSource("singleThreaded")
     void givesWayAndSaysSoWhenTheRanksShareACore(Variant variant) {
         variant.needs().run();
         String cpu = Integer.toString(Cpu.allowed().get(0).id());
-        List<String> command = Program.command(
-                "run --out out --size 8 --min-iterations 200", Program.BRIEF, "--transport", variant.options());
+        List<String> command = variant.command("--size 8 --min-iterations 200");
         Result result =
                 Program.run(folder, "taskset -c", cpu, command).exited(0).result();
 
@@ -104,14 +144,7 @@ class ConformanceIT {
     }
 
     private Program.Ran run(Variant variant, Object... more) {
-        return Program.linkgauge(
-                        folder,
-                        "run --out out --strict",
-                        Program.BRIEF,
-                        "--transport",
-                        variant.options(),
-                        Program.words(more))
-                .exited(0);
+        return Program.run(folder, variant.command("--strict", Program.words(more)))                .exited(0);
     }
 
     static void assertSound(Point point) {

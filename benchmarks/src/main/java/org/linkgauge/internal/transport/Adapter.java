@@ -22,10 +22,10 @@ import org.linkgauge.internal.link.Carrier;
 record Adapter(String name, String packages) {
     /**
      * These libraries take SIGSEGV and other signals as they load, and HotSpot needs those in normal running. The
-     * values overrule the user's, since the JVM would crash at some later null check.
+     * values overrule the user's, since the JVM would crash at some later null check. PSM2 would also pin the rank anew.
      */
-    private static final Map<String, String> SIGNAL_SWITCHES =
-            Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1");
+    private static final Map<String, String> SWITCHES =
+            Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1", "HFI_NO_CPUAFFINITY", "1");
 
     void requireBuilt() {
         if (!Files.exists(Installation.nativeLibrary(name))) {
@@ -33,6 +33,14 @@ record Adapter(String name, String packages) {
                     + " adapter is not built, because the build found no C compiler or no headers for it; install gcc "
                     + packages + ", then run mvn package -DskipTests");
         }
+    }
+
+    /** Opens an adapter that is linked to its library, and describes library, protocol and device on a line each. */
+    NativeLink open(LinkSetup setup, Map<String, String> options) {
+        return open(List.of(), setup, options, description -> {
+            List<String> lines = description.lines().toList();
+            return new Carrier(lines.get(0), lines.size() > 1 ? lines.get(1) : null, lines.size() > 2 ? lines.get(2) : null);
+        });
     }
 
     /**
@@ -45,7 +53,7 @@ record Adapter(String name, String packages) {
     NativeLink open(
             List<String> libraries, LinkSetup setup, Map<String, String> options, Function<String, Carrier> describer) {
         requireBuilt();
-        SIGNAL_SWITCHES.forEach((variable, value) -> Libc.setenv(variable, value, 1));
+        SWITCHES.forEach((variable, value) -> Libc.setenv(variable, value, 1));
         Libc.unsetenv("HFI_BACKTRACE");
         System.load(Installation.nativeLibrary("bridge").toString());
         if (!libraries.isEmpty()) {

@@ -21,6 +21,7 @@ final class Devices {
             "Network interface: one, a list taken by local rank, or auto for the nearest to the rank's core.");
     static final TransportOption DEVICE = TransportOption.text(
             "device", "NAME", "RDMA device, as mlx5_0 or mlx5_0:1: one, a list taken by local rank, or auto.");
+    static final TransportOption SERVICE_LEVEL = TransportOption.number("service-level", "Service level. Default: 0.", 0, 15);
 
     private Devices() {}
 
@@ -33,22 +34,40 @@ final class Devices {
             List<String> outward =
                     names.stream().filter(name -> !name.equals("lo")).toList();
             List<String> automatic = setup.severalHosts() ? outward : List.of("lo");
-            String name = choose(asked, setup, automatic, device -> numaNode("net", device));
+            String name = choose(asked, setup, automatic, Devices::numaNode);
             return requireNonNull(present.get(requirePresent("interface with an address", name, names)));
         });
     }
 
-    /** The RDMA device and port for a rank, as {@code mlx5_0:1}, if the option is given. */
-    static Optional<String> rdmaPort(LinkSetup setup) {
-        return setup.option(DEVICE).map(asked -> {
-            List<String> ports = Proc.list("/sys/class/infiniband").stream()
-                    .flatMap(device -> Proc.list("/sys/class/infiniband/" + device + "/ports").stream()
-                            .map(port -> device + ":" + port))
-                    .toList();
-            List<String> active = ports.stream().filter(Devices::isActive).toList();
-            String name = choose(asked, setup, active, port -> numaNode("infiniband", port.replaceFirst(":.*", "")));
-            return requirePresent("RDMA device", name.contains(":") ? name : name + ":1", ports);
+    /** The RDMA port for a rank, if the option is given. */
+    static Optional<RdmaPort> rdmaPort(LinkSetup setup) {
+        return setup.option(DEVICE).map(asked -> rdmaPort(asked, setup));
+    }
+
+    static RdmaPort rdmaPort(String asked, LinkSetup setup) {
+        return rdmaPort(asked, setup, RdmaPort.under(RdmaPort.DEVICES));
+    }
+
+    /** A host with InfiniBand often has RoCE too, on its management network, so auto takes that only if it must. */
+    static RdmaPort rdmaPort(String asked, LinkSetup setup, List<RdmaPort> ports) {
+        if (ports.isEmpty()) {
+            throw new RunFailure("this host has no RDMA device: " + RdmaPort.DEVICES + " lists none");
+        }
+        Map<String, RdmaPort> present = new LinkedHashMap<>();
+        ports.forEach(port -> present.put(port.toString(), port));
+        List<RdmaPort> active = ports.stream().filter(port -> port.fault().isEmpty()).toList();
+        boolean onlyEthernet = active.stream().allMatch(RdmaPort::isEthernet);
+        List<String> automatic = (active.isEmpty() ? ports : active).stream()
+                .filter(port -> onlyEthernet || !port.isEthernet())
+                .map(RdmaPort::toString)
+                .toList();
+        String name = choose(asked, setup, automatic, port -> requireNonNull(present.get(port)).numaNode());
+        RdmaPort chosen = requireNonNull(present.get(
+                requirePresent("RDMA device", name.contains(":") ? name : name + ":1", List.copyOf(present.keySet()))));
+        chosen.fault().ifPresent(fault -> {
+            throw new RunFailure(fault);
         });
+        return chosen;
     }
 
     static String choose(String asked, LinkSetup setup, List<String> automatic, Function<String, Integer> nodeOf) {
@@ -74,13 +93,7 @@ final class Devices {
         return name;
     }
 
-    private static boolean isActive(String port) {
-        String state = "/sys/class/infiniband/" + port.replace(":", "/ports/") + "/state";
-        return Proc.read(state).orElse("").endsWith("ACTIVE");
-    }
-
-    private static int numaNode(String kind, String device) {
-        return Integer.parseInt(Proc.read("/sys/class/" + kind + "/" + device + "/device/numa_node")
-                .orElse("-1"));
+    private static int numaNode(String device) {
+        return Integer.parseInt(Proc.read("/sys/class/net/" + device + "/device/numa_node").orElse("-1"));
     }
 }

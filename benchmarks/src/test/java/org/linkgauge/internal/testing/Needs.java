@@ -26,9 +26,18 @@ public final class Needs {
     }
 
     public static void adapter(String name) {
-        that(
-                Files.exists(Program.TARGET.resolve("native/liblinkgauge-" + name + ".so")),
-                "the " + name + " adapter (see scripts/test)");
+        that(isBuilt(name), "the " + name + " adapter (see scripts/test)");
+    }
+
+    /** For Portals, which no distribution has, so that even a strict run does without it. */
+    public static boolean isBuilt(String adapter) {
+        return Files.exists(Program.TARGET.resolve("native/liblinkgauge-" + adapter + ".so"));
+    }
+
+    /** Root, for the mount namespace of scripts/psm2-loopback. */
+    public static void psm2() {
+        adapter("psm2");
+        root();
     }
 
     public static void mpi(String abi) {

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.cli;
 
+import org.linkgauge.internal.overhead.Perftest;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -73,6 +74,9 @@ public final class OverheadCommand implements Subcommand {
                     .println(spec.transport().name() + " " + spec.options() + ": medians of "
                             + invocation.get(JOBS) * invocation.get(ROUNDS) + " rounds, with 95% intervals\n"
                             + table.render());
+            if (spec.transport().name().equals("verbs")) {
+                invocation.out().println(Perftest.sendLatency(spec));
+            }
         }
         return met ? ExitStatus.FINE : ExitStatus.FINDING;
     }

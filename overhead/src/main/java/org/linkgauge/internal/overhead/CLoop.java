@@ -1,5 +1,6 @@
 package org.linkgauge.internal.overhead;
 
+import org.linkgauge.internal.link.Carrier;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.Library;
@@ -78,8 +79,10 @@ final class CLoop {
         public String execute(Rank rank) {
             Functions functions = Native.load(file, Functions.class);
             String hint = new String(rank.link().address(1 - rank.number()), StandardCharsets.UTF_8);
+            Carrier used = rank.link().carrier(1 - rank.number());
+            String all = options + "\nused-protocol=" + used.protocol() + "\nused-device=" + used.device();
             byte[] address = new byte[ADDRESS_BYTES];
-            ENDS.put(name, new End(functions, functions.loop_open(rank.number(), options, hint, address)));
+            ENDS.put(name, new End(functions, functions.loop_open(rank.number(), all, hint, address)));
             return Base64.getEncoder().encodeToString(address);
         }
     }

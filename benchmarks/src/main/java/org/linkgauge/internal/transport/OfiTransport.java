@@ -1,0 +1,56 @@
+package org.linkgauge.internal.transport;
+
+import java.net.NetworkInterface;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.linkgauge.internal.host.Network;
+import org.linkgauge.internal.link.Link;
+
+/** libfabric's tagged messages on reliable datagram endpoints. Its own variables, such as FI_PROVIDER, apply as usual. */
+final class OfiTransport implements Transport {
+    private static final Adapter ADAPTER = new Adapter("ofi", "libfabric-dev");
+    private static final TransportOption PROVIDER = TransportOption.text(
+            "provider", "NAME", "libfabric provider, as cxi, efa, opx, verbs, shm or tcp. Default: libfabric's first.");
+
+    @Override
+    public String name() {
+        return "ofi";
+    }
+
+    @Override
+    public List<TransportOption> options() {
+        return List.of(PROVIDER, Devices.DEVICE, Devices.INTERFACE);
+    }
+
+    @Override
+    public boolean oneSided() {
+        return true;
+    }
+
+    @Override
+    public void requireInstalled(Map<String, String> options) {
+        ADAPTER.requireBuilt();
+    }
+
+    @Override
+    public Link open(LinkSetup setup) {
+        Map<String, String> options = new HashMap<>();
+        setup.option(Devices.DEVICE)
+                .map(asked -> domain(asked, setup))
+                .or(() -> Devices.networkInterface(setup).map(NetworkInterface::getName))
+                .ifPresent(domain -> options.put("domain", domain));
+        Network.owner(Network.parse(setup.address())).ifPresent(name -> options.put("usual-domain", name));
+        if (setup.severalHosts()) {
+            options.put("several-hosts", "yes");
+        }
+        return ADAPTER.open(setup, options);
+    }
+
+    /** Not every device of libfabric's is an RDMA device to the kernel (Slingshot's are not), so a name goes unchecked. */
+    private static String domain(String asked, LinkSetup setup) {
+        return asked.equalsIgnoreCase("auto")
+                ? Devices.rdmaPort(asked, setup).device()
+                : Devices.choose(asked, setup, List.of(), name -> -1);
+    }
+}

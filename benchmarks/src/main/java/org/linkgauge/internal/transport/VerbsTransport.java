@@ -1,0 +1,50 @@
+package org.linkgauge.internal.transport;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.linkgauge.internal.link.Link;
+
+/** Reliable connections on InfiniBand and RoCE. */
+final class VerbsTransport implements Transport {
+    private static final Adapter ADAPTER = new Adapter("verbs", "libibverbs-dev ibverbs-providers");
+    private static final TransportOption GID_INDEX = TransportOption.number(
+            "gid-index", "The port's address to send from. Default on RoCE: version 2, and IPv4 if there is one.", 0, 255);
+    private static final TransportOption MTU = TransportOption.choice(
+            "mtu", "Bytes in a packet. Default: the most that both ports allow.", "256", "512", "1024", "2048", "4096");
+    private static final TransportOption INLINE = TransportOption.number(
+            "inline", "Longest message to send inline. Default: 220 bytes, or less if the device has less.", 0, 65_536);
+    private static final TransportOption TRAFFIC_CLASS =
+            TransportOption.number("traffic-class", "Traffic class; on RoCE, four times the DSCP.", 0, 255);
+
+    @Override
+    public String name() {
+        return "verbs";
+    }
+
+    @Override
+    public List<TransportOption> options() {
+        return List.of(Devices.DEVICE, GID_INDEX, MTU, INLINE, Devices.SERVICE_LEVEL, TRAFFIC_CLASS);
+    }
+
+    @Override
+    public boolean oneSided() {
+        return true;
+    }
+
+    @Override
+    public void requireInstalled(Map<String, String> options) {
+        ADAPTER.requireBuilt();
+    }
+
+    @Override
+    public Link open(LinkSetup setup) {
+        RdmaPort port = Devices.rdmaPort(setup).orElseGet(() -> Devices.rdmaPort("auto", setup));
+        Map<String, String> options = new HashMap<>(Map.of("device", port.device(), "device-port", port.number()));
+        setup.option(GID_INDEX).ifPresent(port::requireGid);
+        if (setup.option(GID_INDEX).isEmpty() && port.isEthernet()) {
+            options.put(GID_INDEX.name(), port.bestGid());
+        }
+        return ADAPTER.open(setup, options);
+    }
+}

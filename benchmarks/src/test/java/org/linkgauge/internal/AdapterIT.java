@@ -1,0 +1,76 @@
+package org.linkgauge.internal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.linkgauge.internal.testing.Exercise;
+import org.linkgauge.internal.testing.Needs;
+import org.linkgauge.internal.testing.Program;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.condition.EnabledIf;
+
+/**
+ * Each adapter by itself, under the sanitizers: several peers, reconnection, strides, early messages, more messages than
+ * a queue holds, and data that is whole the moment a transfer completes. {@link VerbsIT} does the same for verbs.
+ */
+class AdapterIT {
+    /** These leak for themselves. What an adapter allocates has none of them on its stack. */
+    private static final String LEAKING_LIBRARIES = "leak:libpsm2.so\nleak:libportals.so\n";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void ucp() throws IOException {
+        Needs.adapter("ucp");
+        passes("UCX_NET_DEVICES=lo", Exercise.build(folder, "cc", "ucp", "-lucp -lucs"), "one-sided yes");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"provider shm deepest 500", "provider tcp domain lo"})
+    void ofi(String options) throws IOException {
+        Needs.adapter("ofi");
+        passes("", Exercise.build(folder, "cc", "ofi", "-lfabric"), "one-sided yes " + options);
+    }
+
+    @Test
+    void psm2() throws IOException {
+        Needs.psm2();
+        passes(Program.ROOT.resolve("scripts/psm2-loopback"), Exercise.build(folder, "cc", "psm2", "-lpsm2"), "");
+    }
+
+    @Test
+    @EnabledIf("portalsIsBuilt")
+    void portals() throws IOException {
+        passes("", Exercise.build(folder, "cc", "portals", "-lportals"), "one-sided yes every-address yes deepest 200");
+    }
+
+    /** MPI unloads its plug-ins, after which their many leaks have no name to be told apart by. */
+    @ParameterizedTest
+    @CsvSource({"openmpi, '--allow-run-as-root --oversubscribe --mca btl self,vader'", "mpich, -genv UCX_NET_DEVICES lo"})
+    void mpi(String abi, String flags) throws IOException {
+        Needs.mpi(abi);
+        passes(
+                "ASAN_OPTIONS=detect_leaks=0 mpirun." + abi + " -n 3 " + flags,
+                Exercise.build(folder, "mpicc." + abi, "mpi", ""),
+                "one-sided yes deepest 300");
+    }
+
+    static boolean portalsIsBuilt() {
+        return Needs.isBuilt("portals");
+    }
+
+    private void passes(Object starter, Path program, String options) throws IOException {
+        Files.writeString(folder.resolve("leaks"), LEAKING_LIBRARIES);
+        Program.Ran ran = Program.run(
+                folder, "env LSAN_OPTIONS=suppressions=leaks IPATH_NO_BACKTRACE=1 UCX_ERROR_SIGNALS=", starter, program, "board", options);
+
+        assertThat(ran.exited(0).out()).matches(Exercise.PASSED);
+    }
+}
