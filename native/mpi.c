@@ -215,11 +215,11 @@ static lg_status mpi_start_deferred(lg_link *link) {
  * a ping-pong, it is a plain MPI_Recv, which is a few percent faster than MPI_Irecv and MPI_Wait.
  */
 static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
-    if (transfer->direction == LG_RECEIVE) {
+    if (transfer->direction == LG_RECEIVE || transfer->direction == LG_WRITE_TARGET) {
         if (mpi_start_deferred(link) != LG_OK) {
             return LG_FAILED;
         }
-        if (transfer->count == 1) {
+        if (transfer->direction == LG_RECEIVE && transfer->count == 1) {
             ((mpi_link *)link)->deferred = transfer;
             return LG_OK;
         }

@@ -1,9 +1,12 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,9 +14,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.testing.Exercise;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.api.condition.EnabledIf;
 
 /**
  * Each adapter by itself, under the sanitizers: several peers, reconnection, strides, early messages, more messages than
@@ -53,7 +53,8 @@ class AdapterIT {
 
     /** MPI unloads its plug-ins, after which their many leaks have no name to be told apart by. */
     @ParameterizedTest
-    @CsvSource({"openmpi, '--allow-run-as-root --oversubscribe --mca btl self,vader'", "mpich, -genv UCX_NET_DEVICES lo"})
+    @CsvSource({"openmpi, '--allow-run-as-root --oversubscribe --mca btl self,vader'", "mpich, -genv UCX_NET_DEVICES lo"
+    })
     void mpi(String abi, String flags) throws IOException {
         Needs.mpi(abi);
         passes(
@@ -69,7 +70,12 @@ class AdapterIT {
     private void passes(Object starter, Path program, String options) throws IOException {
         Files.writeString(folder.resolve("leaks"), LEAKING_LIBRARIES);
         Program.Ran ran = Program.run(
-                folder, "env LSAN_OPTIONS=suppressions=leaks IPATH_NO_BACKTRACE=1 UCX_ERROR_SIGNALS=", starter, program, "board", options);
+                folder,
+                "env LSAN_OPTIONS=suppressions=leaks IPATH_NO_BACKTRACE=1 UCX_ERROR_SIGNALS=",
+                starter,
+                program,
+                "board",
+                options);
 
         assertThat(ran.exited(0).out()).matches(Exercise.PASSED);
     }

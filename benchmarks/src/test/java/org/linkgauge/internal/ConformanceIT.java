@@ -1,8 +1,5 @@
 package org.linkgauge.internal;
 
-import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
-import org.linkgauge.internal.host.Proc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -23,6 +20,8 @@ import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.transport.Transport;
+import org.linkgauge.internal.transport.Transports;
 
 /** What every transport must do. Each case is a real job (for verbs, see {@link VerbsIT}), and the product checks every point's payload itself. */
 class ConformanceIT {
@@ -51,14 +50,18 @@ class ConformanceIT {
     }
 
     static List<Variant> libraries() {
-        return Stream.concat(Stream.of(
-                new Variant("tcp", () -> {}),
-                new Variant("mpi --mpi openmpi --env OMPI_MCA_btl=self,vader", () -> Needs.mpi("openmpi")),
-                new Variant("mpi --mpi mpich --env UCX_NET_DEVICES=lo", () -> Needs.mpi("mpich")),
-                new Variant("ucp --interface lo", () -> Needs.adapter("ucp")),
-                new Variant("ofi --provider shm", () -> Needs.adapter("ofi")),
-                new Variant("psm2 --env HFI_BACKTRACE=1", Needs::psm2)),
-                Stream.of(new Variant("portals --timeout 2min", () -> {})).filter(variant -> Needs.isBuilt("portals"))).toList();
+        return Stream.concat(
+                        Stream.of(
+                                new Variant("tcp", () -> {}),
+                                new Variant(
+                                        "mpi --mpi openmpi --env OMPI_MCA_btl=self,vader", () -> Needs.mpi("openmpi")),
+                                new Variant("mpi --mpi mpich --env UCX_NET_DEVICES=lo", () -> Needs.mpi("mpich")),
+                                new Variant("ucp --interface lo", () -> Needs.adapter("ucp")),
+                                new Variant("ofi --provider shm", () -> Needs.adapter("ofi")),
+                                new Variant("psm2 --env HFI_BACKTRACE=1", Needs::psm2)),
+                        Stream.of(new Variant("portals --timeout 2min", () -> {}))
+                                .filter(variant -> Needs.isBuilt("portals")))
+                .toList();
     }
 
     static Stream<Variant> oneSided() {
@@ -106,12 +109,15 @@ class ConformanceIT {
     @MethodSource("oneSided")
     void writesAndReadsInEveryPattern(Variant variant) {
         variant.needs().run();
-        Program.Ran ran = run(variant, "--pattern pingpong,unidirectional,bidirectional --operation write,read --window 7 --size 1,4097,1048583");
+        Program.Ran ran = run(
+                variant,
+                "--pattern pingpong,unidirectional,bidirectional --operation write,read --window 7 --size 1,4097,1048583");
 
         assertThat(ran.result().points()).hasSize(18).allSatisfy(ConformanceIT::assertSound);
         assertThat(ran.result().points())
                 .filteredOn(point -> point.key().pattern().equals("pingpong"))
-                .extracting(point -> point.key().operation() + " " + point.scale().messagesPerSample())
+                .extracting(
+                        point -> point.key().operation() + " " + point.scale().messagesPerSample())
                 .containsOnly("write 2", "read 1");
         assertThat(ran.out()).contains("pingpong write", "pingpong read", "Times are of a whole read");
         assertThat(Program.startedIn(folder)).isEmpty();
@@ -144,7 +150,8 @@ class ConformanceIT {
     }
 
     private Program.Ran run(Variant variant, Object... more) {
-        return Program.run(folder, variant.command("--strict", Program.words(more)))                .exited(0);
+        return Program.run(folder, variant.command("--strict", Program.words(more)))
+                .exited(0);
     }
 
     static void assertSound(Point point) {

@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -11,13 +13,11 @@ import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.testing.Exercise;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The verbs transport over soft-RoCE. An emulated guest is slow to boot, so all cases share one. */
 class VerbsIT {
     /** Soft-RoCE's longest message is 8 MiB. Root may lock any amount, unless it gives up that capability. */
-    private static final String CASES =
-            """
+    private static final String CASES = """
             linkgauge=$1
             attempt() {
               mkdir "$1"
@@ -46,7 +46,11 @@ class VerbsIT {
         Needs.program("qemu-system-x86_64", "qemu-system-x86");
         Needs.root();
         Exercise.build(folder, "cc", "verbs", "-libverbs");
-        Program.run(folder, "env RXE_DEVICES=2", Program.ROOT.resolve("scripts/rxe-guest"), List.of("bash", "-c", CASES, "cases", Program.SCRIPT))
+        Program.run(
+                        folder,
+                        "env RXE_DEVICES=2",
+                        Program.ROOT.resolve("scripts/rxe-guest"),
+                        List.of("bash", "-c", CASES, "cases", Program.SCRIPT))
                 .exited(0);
     }
 
@@ -60,7 +64,8 @@ class VerbsIT {
         List<Point> points = ran("patterns").exited(0).result().points();
 
         assertThat(points)
-                .filteredOn(point -> point.key().sizeBytes() > 0 || point.key().operation().equals("send"))
+                .filteredOn(point ->
+                        point.key().sizeBytes() > 0 || point.key().operation().equals("send"))
                 .hasSize(30)
                 .allSatisfy(ConformanceIT::assertSound)
                 .allSatisfy(point -> {
@@ -86,7 +91,12 @@ class VerbsIT {
     }
 
     private static Program.Ran ran(String name) {
-        Function<String, String> read = file -> Proc.read(folder + "/" + name + "/" + file).orElseThrow();
-        return new Program.Ran(Integer.parseInt(read.apply("status")), read.apply("stdout"), read.apply("stderr"), folder.resolve(name));
+        Function<String, String> read =
+                file -> Proc.read(folder + "/" + name + "/" + file).orElseThrow();
+        return new Program.Ran(
+                Integer.parseInt(read.apply("status")),
+                read.apply("stdout"),
+                read.apply("stderr"),
+                folder.resolve(name));
     }
 }

@@ -24,8 +24,8 @@ record Adapter(String name, String packages) {
      * These libraries take SIGSEGV and other signals as they load, and HotSpot needs those in normal running. The
      * values overrule the user's, since the JVM would crash at some later null check. PSM2 would also pin the rank anew.
      */
-    private static final Map<String, String> SWITCHES =
-            Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1", "HFI_NO_CPUAFFINITY", "1");
+    private static final Map<String, String> SWITCHES = Map.of(
+            "UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1", "HFI_NO_CPUAFFINITY", "1");
 
     void requireBuilt() {
         if (!Files.exists(Installation.nativeLibrary(name))) {
@@ -39,7 +39,8 @@ record Adapter(String name, String packages) {
     NativeLink open(LinkSetup setup, Map<String, String> options) {
         return open(List.of(), setup, options, description -> {
             List<String> lines = description.lines().toList();
-            return new Carrier(lines.get(0), lines.size() > 1 ? lines.get(1) : null, lines.size() > 2 ? lines.get(2) : null);
+            return new Carrier(
+                    lines.get(0), lines.size() > 1 ? lines.get(1) : null, lines.size() > 2 ? lines.get(2) : null);
         });
     }
 

@@ -21,7 +21,8 @@ final class Devices {
             "Network interface: one, a list taken by local rank, or auto for the nearest to the rank's core.");
     static final TransportOption DEVICE = TransportOption.text(
             "device", "NAME", "RDMA device, as mlx5_0 or mlx5_0:1: one, a list taken by local rank, or auto.");
-    static final TransportOption SERVICE_LEVEL = TransportOption.number("service-level", "Service level. Default: 0.", 0, 15);
+    static final TransportOption SERVICE_LEVEL =
+            TransportOption.number("service-level", "Service level. Default: 0.", 0, 15);
 
     private Devices() {}
 
@@ -55,13 +56,19 @@ final class Devices {
         }
         Map<String, RdmaPort> present = new LinkedHashMap<>();
         ports.forEach(port -> present.put(port.toString(), port));
-        List<RdmaPort> active = ports.stream().filter(port -> port.fault().isEmpty()).toList();
+        List<RdmaPort> active =
+                ports.stream().filter(port -> port.fault().isEmpty()).toList();
         boolean onlyEthernet = active.stream().allMatch(RdmaPort::isEthernet);
-        List<String> automatic = (active.isEmpty() ? ports : active).stream()
-                .filter(port -> onlyEthernet || !port.isEthernet())
-                .map(RdmaPort::toString)
-                .toList();
-        String name = choose(asked, setup, automatic, port -> requireNonNull(present.get(port)).numaNode());
+        List<String> automatic = (active.isEmpty() ? ports : active)
+                .stream()
+                        .filter(port -> onlyEthernet || !port.isEthernet())
+                        .map(RdmaPort::toString)
+                        .toList();
+        String name = choose(
+                asked,
+                setup,
+                automatic,
+                port -> requireNonNull(present.get(port)).numaNode());
         RdmaPort chosen = requireNonNull(present.get(
                 requirePresent("RDMA device", name.contains(":") ? name : name + ":1", List.copyOf(present.keySet()))));
         chosen.fault().ifPresent(fault -> {
@@ -94,6 +101,7 @@ final class Devices {
     }
 
     private static int numaNode(String device) {
-        return Integer.parseInt(Proc.read("/sys/class/net/" + device + "/device/numa_node").orElse("-1"));
+        return Integer.parseInt(
+                Proc.read("/sys/class/net/" + device + "/device/numa_node").orElse("-1"));
     }
 }

@@ -4,9 +4,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.link.Link;
-import java.util.UUID;
 
 /** Tagged messages on Omni-Path. PSM2's own variables, such as PSM2_DEVICES, apply as usual. */
 final class Psm2Transport implements Transport {
@@ -34,7 +34,8 @@ final class Psm2Transport implements Transport {
         Map<String, String> options = new HashMap<>(Map.of("job", job.toString()));
         Devices.rdmaPort(setup).ifPresent(port -> {
             if (!port.device().matches("hfi1_\\d+")) {
-                throw new RunFailure(port.device() + " is not an Omni-Path adapter; name one such as hfi1_0 with --device");
+                throw new RunFailure(
+                        port.device() + " is not an Omni-Path adapter; name one such as hfi1_0 with --device");
             }
             options.put("unit", port.device().substring("hfi1_".length()));
             options.put("unit-port", port.number());

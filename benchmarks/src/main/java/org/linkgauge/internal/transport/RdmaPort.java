@@ -51,13 +51,15 @@ record RdmaPort(Path folder) {
                 : physical.equals("LinkUp")
                         ? "has a link, but no subnet manager has activated it; start one, such as opensm"
                         : "is down; check its cable and the switch's port";
-        return Optional.of("the port " + this + " " + cause + " (state " + state + ", physical state " + physical + ")");
+        return Optional.of(
+                "the port " + this + " " + cause + " (state " + state + ", physical state " + physical + ")");
     }
 
     /** Routers pass only RoCE v2, and no link-local address. Of the rest, sites mostly route IPv4. */
     String bestGid() {
         return gids().stream()
-                .min(Comparator.comparing((String index) -> !read("gid_attrs/types/" + index).endsWith("v2"))
+                .min(Comparator.comparing((String index) ->
+                                !read("gid_attrs/types/" + index).endsWith("v2"))
                         .thenComparing(index -> read("gids/" + index).matches("fe80:.*|" + IPV4 + "a9fe:.*"))
                         .thenComparing(index -> !read("gids/" + index).startsWith(IPV4))
                         .thenComparingInt(Integer::parseInt))

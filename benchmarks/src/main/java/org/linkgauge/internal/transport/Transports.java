@@ -7,7 +7,14 @@ import org.linkgauge.internal.link.Operation;
 
 /** Every transport, by name. */
 public final class Transports {
-    public static final List<Transport> ALL = List.of(new TcpTransport(), new MpiTransport(), new UcpTransport(), new VerbsTransport(), new Psm2Transport(), new OfiTransport(), new PortalsTransport());
+    public static final List<Transport> ALL = List.of(
+            new TcpTransport(),
+            new MpiTransport(),
+            new UcpTransport(),
+            new VerbsTransport(),
+            new Psm2Transport(),
+            new OfiTransport(),
+            new PortalsTransport());
 
     /** Among a job's options if it will write or read. Libraries want to know as they open, and may then cost more. */
     static final String ONE_SIDED = "one-sided";

@@ -40,7 +40,8 @@ final class UcpTransport implements Transport {
 
     @Override
     public Link open(LinkSetup setup) {
-        Map<String, String> options = Devices.rdmaPort(setup).map(RdmaPort::toString)
+        Map<String, String> options = Devices.rdmaPort(setup)
+                .map(RdmaPort::toString)
                 .or(() -> Devices.networkInterface(setup).map(NetworkInterface::getName))
                 .map(device -> Map.of("device", device))
                 .orElse(Map.of());

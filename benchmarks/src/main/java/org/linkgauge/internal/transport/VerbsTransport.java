@@ -9,7 +9,10 @@ import org.linkgauge.internal.link.Link;
 final class VerbsTransport implements Transport {
     private static final Adapter ADAPTER = new Adapter("verbs", "libibverbs-dev ibverbs-providers");
     private static final TransportOption GID_INDEX = TransportOption.number(
-            "gid-index", "The port's address to send from. Default on RoCE: version 2, and IPv4 if there is one.", 0, 255);
+            "gid-index",
+            "The port's address to send from. Default on RoCE: version 2, and IPv4 if there is one.",
+            0,
+            255);
     private static final TransportOption MTU = TransportOption.choice(
             "mtu", "Bytes in a packet. Default: the most that both ports allow.", "256", "512", "1024", "2048", "4096");
     private static final TransportOption INLINE = TransportOption.number(

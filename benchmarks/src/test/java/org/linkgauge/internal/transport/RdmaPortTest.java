@@ -1,5 +1,8 @@
 package org.linkgauge.internal.transport;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,8 +12,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.host.Cpu;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The choice of port and GID, on files laid out as the kernel's sysfs has them. */
 class RdmaPortTest {
@@ -38,7 +39,8 @@ class RdmaPortTest {
         "InfiniBand, 2: INIT, 5: LinkUp, no subnet manager",
         "Ethernet, 1: DOWN, 3: Disabled, that its network interface is up"
     })
-    void aPortThatCarriesNothingIsExplained(String layer, String state, String physical, String expected) throws IOException {
+    void aPortThatCarriesNothingIsExplained(String layer, String state, String physical, String expected)
+            throws IOException {
         port("mlx5_0", layer, state, physical, 0);
 
         assertThatThrownBy(() -> choose("auto")).hasMessageContainingAll("mlx5_0:1", expected);

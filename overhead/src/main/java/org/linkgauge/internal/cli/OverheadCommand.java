@@ -1,6 +1,5 @@
 package org.linkgauge.internal.cli;
 
-import org.linkgauge.internal.overhead.Perftest;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -8,6 +7,7 @@ import java.util.stream.Stream;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.overhead.Perftest;
 import org.linkgauge.internal.overhead.Rounds;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Patterns;

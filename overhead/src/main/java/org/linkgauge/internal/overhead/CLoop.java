@@ -1,6 +1,5 @@
 package org.linkgauge.internal.overhead;
 
-import org.linkgauge.internal.link.Carrier;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.Library;
@@ -19,6 +18,7 @@ import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.rank.Command;
 import org.linkgauge.internal.rank.Rank;
 import org.linkgauge.internal.rank.Workload;

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.overhead;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -15,7 +17,6 @@ import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.rank.Command;
 import org.linkgauge.internal.rank.Rank;
-import static java.util.Objects.requireNonNull;
 
 /** {@code ib_send_lat}, started by the two ranks of a job, so that it has their hosts, ports and cores. */
 public final class Perftest {
@@ -84,7 +85,8 @@ public final class Perftest {
 
         private static String run(List<String> command) {
             try {
-                Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+                Process process =
+                        new ProcessBuilder(command).redirectErrorStream(true).start();
                 return new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
             } catch (IOException e) {
                 throw new RunFailure("cannot start " + PROGRAM + ": " + e.getMessage(), e);
