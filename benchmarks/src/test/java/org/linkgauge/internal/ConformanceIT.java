@@ -68,7 +68,7 @@ class ConformanceIT {
         return variants().filter(variant -> variant.transport().oneSided());
     }
 
-    /** Portals' reference implementation has a spinning thread of its own, which never gives way. */
+    /** Portals' reference implementation has a spinning thread of its own, which never gives way, and so it is slow. */
     static Stream<Variant> singleThreaded() {
         return libraries().stream().filter(variant -> !variant.options().startsWith("portals"));
     }
@@ -124,7 +124,7 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
-    @MethodSource("libraries")
+    @MethodSource("singleThreaded")
     void carriesAMessagePastTwoGibibytes(Variant variant) {
         variant.needs().run();
         Needs.that(Host.availableBytes() > 10L << 30, "10 GiB of free memory");

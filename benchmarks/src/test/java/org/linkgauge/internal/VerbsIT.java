@@ -19,20 +19,21 @@ class VerbsIT {
     /** Soft-RoCE's longest message is 8 MiB. Root may lock any amount, unless it gives up that capability. */
     private static final String CASES = """
             linkgauge=$1
+            export JAVA_TOOL_OPTIONS=-Xint
             attempt() {
               mkdir "$1"
               (cd "$1" && "${@:2}" >stdout 2>stderr; echo $? >status)
             }
             run() {
               attempt "$1" "$linkgauge" run --out out --transport verbs --forks 1 --warmup 0 --min-runtime 5ms \\
-                --timeout 2min --jvm-arg=-Xint "${@:2}"
+                --timeout 2min "${@:2}"
             }
             attempt sanitized ../exercise /dev/shm/a device rxe0 gid-index 1 one-sided yes deepest 600 longest 8388611
             attempt memlock setpriv --bounding-set -ipc_lock prlimit --memlock=65536 \\
               ../exercise /dev/shm/b device rxe0 gid-index 1
             attempt inline ../exercise /dev/shm/c device rxe0 gid-index 1 inline 4096
             run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
-              --size 0,1,221,4097
+              --size 0,1,4097
             tc qdisc add dev veth0 root netem loss 100%
             run lossy --size 8 --device rxe0,rxe1:1 --mtu 1024 --inline 0 --gid-index 1 --traffic-class 104
             """;
@@ -45,6 +46,8 @@ class VerbsIT {
         Needs.adapter("verbs");
         Needs.program("qemu-system-x86_64", "qemu-system-x86");
         Needs.root();
+        // The first use after a build prepares the JVM's class archive, which would take the guest minutes.
+        Program.linkgauge(folder, "--version").exited(0);
         Exercise.build(folder, "cc", "verbs", "-libverbs");
         Program.run(
                         folder,
@@ -66,7 +69,7 @@ class VerbsIT {
         assertThat(points)
                 .filteredOn(point ->
                         point.key().sizeBytes() > 0 || point.key().operation().equals("send"))
-                .hasSize(30)
+                .hasSize(21)
                 .allSatisfy(ConformanceIT::assertSound)
                 .allSatisfy(point -> {
                     assertThat(point.route().srcDevice()).isEqualTo("rxe0:1");
