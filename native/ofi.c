@@ -13,7 +13,7 @@
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
-enum { BATCH = 16, NAME_BYTES = 256, LONGEST_PIECE = 1 << 30, LEAST_COMPLETIONS = 16384 };
+enum { BATCH = 16, NAME_BYTES = 256, LONGEST_PIECE = 1 << 30, ARRIVING_WRITES = 16384 };
 
 typedef struct ofi_transfer ofi_transfer;
 
@@ -59,6 +59,7 @@ typedef struct {
     struct fid_ep *endpoint;
     ofi_peer *peers;
     size_t connected;
+    bool one_sided;
     lg_backlog outgoing;
     ofi_transfer *targets;
     uint32_t regions;
@@ -137,9 +138,12 @@ static lg_status ofi_open(lg_link *link) {
     if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK) {
         return LG_FAILED;
     }
+    /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
     size_t in_flight = self->info->tx_attr->size + self->info->rx_attr->size;
+    self->one_sided = lg_option(link, "one-sided");
     struct fi_av_attr vector = {.type = self->info->domain_attr->av_type};
-    struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_DATA, .size = in_flight + LEAST_COMPLETIONS};
+    struct fi_cq_attr completions = {.format = self->one_sided ? FI_CQ_FORMAT_DATA : FI_CQ_FORMAT_CONTEXT,
+                                     .size = in_flight + (self->one_sided ? ARRIVING_WRITES : 0)};
     OFI_TRY(link, fi_fabric, self->info->fabric_attr, &self->fabric, NULL)
     OFI_TRY(link, fi_domain, self->fabric, self->info, &self->domain, NULL)
     OFI_TRY(link, fi_av_open, self->domain, &vector, &self->vector, NULL)
@@ -315,7 +319,7 @@ static inline lg_status ofi_issue(lg_link *link, lg_pieces *pieces) {
     return LG_OK;
 }
 
-static lg_status ofi_post(lg_link *link, lg_transfer *transfer) {
+__attribute__((flatten)) static lg_status ofi_post(lg_link *link, lg_transfer *transfer) {
     ofi_link *owner = (ofi_link *)link;
     ofi_transfer *self = (ofi_transfer *)transfer;
     if (transfer->direction == LG_WRITE_TARGET) {
@@ -338,14 +342,8 @@ __attribute__((cold)) static lg_status ofi_explain(ofi_link *self, ssize_t code)
                    self->info->fabric_attr->prov_name, detail ? detail : "");
 }
 
-static inline lg_status ofi_handle(ofi_link *self, const struct fi_cq_data_entry *entry) {
-    if (entry->flags & FI_REMOTE_WRITE) {
-        for (ofi_transfer *target = self->targets; target; target = target->next_target) {
-            target->arrived += target->target.number == entry->data;
-        }
-        return LG_OK;
-    }
-    lg_pieces *pieces = &((ofi_context *)entry->op_context)->transfer->pieces;
+static inline lg_status ofi_finish(ofi_link *self, const ofi_context *context) {
+    lg_pieces *pieces = &context->transfer->pieces;
     pieces->finished++;
     if (pieces->base.direction != LG_RECEIVE) {
         return LG_OK;
@@ -355,15 +353,29 @@ static inline lg_status ofi_handle(ofi_link *self, const struct fi_cq_data_entry
     return lg_resume(&self->base, &peer->incoming, ofi_issue);
 }
 
+static lg_status ofi_handle(ofi_link *self, const struct fi_cq_data_entry *entry) {
+    if (!(entry->flags & FI_REMOTE_WRITE)) {
+        return ofi_finish(self, entry->op_context);
+    }
+    for (ofi_transfer *target = self->targets; target; target = target->next_target) {
+        target->arrived += target->target.number == entry->data;
+    }
+    return LG_OK;
+}
+
 /* Reading the queue is also what drives a provider with manual progress. */
 static inline lg_status ofi_poll(ofi_link *self, int peer) {
-    struct fi_cq_data_entry entries[BATCH];
-    ssize_t count = fi_cq_read(self->completions, entries, BATCH);
+    union {
+        struct fi_cq_entry plain[BATCH];
+        struct fi_cq_data_entry full[BATCH];
+    } entries;
+    ssize_t count = fi_cq_read(self->completions, &entries, BATCH);
     if (count < 0 && count != -FI_EAGAIN) {
         return ofi_explain(self, count);
     }
     for (ssize_t i = 0; i < count; i++) {
-        if (ofi_handle(self, &entries[i]) != LG_OK) {
+        if ((self->one_sided ? ofi_handle(self, &entries.full[i]) : ofi_finish(self, entries.plain[i].op_context)) !=
+            LG_OK) {
             return LG_FAILED;
         }
     }
@@ -383,6 +395,15 @@ static lg_status ofi_test(lg_link *link, lg_transfer *transfer) {
         return LG_FAILED;
     }
     return ofi_complete((ofi_transfer *)transfer) ? LG_OK : LG_PENDING;
+}
+
+static lg_status ofi_wait(lg_link *link, lg_transfer *transfer) {
+    while (!ofi_complete((ofi_transfer *)transfer)) {
+        if (ofi_poll((ofi_link *)link, transfer->peer) != LG_OK) {
+            return LG_FAILED;
+        }
+    }
+    return LG_OK;
 }
 
 /* Takes no completion, so that a fault stays in the queue for the next test. */
@@ -412,6 +433,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .aim = ofi_aim,
     .post = ofi_post,
     .test = ofi_test,
+    .wait = ofi_wait,
     .progress = ofi_progress,
     .describe = ofi_describe,
 };
