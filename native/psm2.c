@@ -7,6 +7,9 @@
 /* A length has 32 bits, and parts of the library take it as signed. */
 enum { PIECE_BYTES = 1 << 30 };
 
+/* Far below where PSM2 begins to wait for the receiver. A lone send this short is done at once, with no request. */
+enum { SHORT_BYTES = 256 };
+
 static const int64_t CLOSING_NS = 2000000000;
 
 /* An endpoint address is a few bytes of state and no connection, so it is kept for the peer's next turn. */
@@ -115,6 +118,12 @@ static lg_status opa_post(lg_link *link, lg_transfer *transfer) {
     opa_link *owner = (opa_link *)link;
     opa_transfer *self = (opa_transfer *)transfer;
     bool sending = transfer->direction == LG_SEND;
+    if (sending && transfer->count == 1 && transfer->size <= SHORT_BYTES) {
+        self->pieces.finished = 1;
+        return opa_check(link, "psm2_mq_send",
+                         psm2_mq_send(owner->queue, owner->peers[transfer->peer], 0, (uint64_t)link->rank,
+                                      transfer->address, (uint32_t)transfer->size));
+    }
     self->pieces.finished = 0;
     for (size_t i = 0; i < self->pieces.total; i++) {
         lg_piece piece = lg_piece_at(&self->pieces, i);
