@@ -111,13 +111,22 @@ static void finish(lg_transfer *transfer) {
     REQUIRE(status == LG_OK);
 }
 
+/* These loops are most of an emulated guest's time, and no part of an adapter. */
+#define UNWATCHED __attribute__((no_sanitize("address", "undefined")))
+
 /* Differs with sender, receiver, round and place. The gaps hold it too, so that copying them shows. */
-static char payload(int from, int to, int round, size_t offset) {
+UNWATCHED static inline char payload(int from, int to, int round, size_t offset) {
     return (char)((offset * 0x9E3779B97F4A7C15 >> 56) + (size_t)(from * 2 + to * 8 + round * 32)) | 1;
 }
 
+UNWATCHED static void fill(const lg_transfer *out, int round) {
+    for (size_t at = 0, span = lg_span(out); at < span; at++) {
+        out->address[at] = payload(own->rank, out->peer, round, at);
+    }
+}
+
 /* From the end, where data that is announced too early would still be missing. */
-static void check(const lg_transfer *in, int round) {
+UNWATCHED static void check(const lg_transfer *in, int round) {
     for (int i = in->count - 1; i >= 0; i--) {
         const char *message = lg_message(in, i);
         for (size_t at = in->size; at-- > 0;) {
@@ -153,9 +162,7 @@ static void exchange(unsigned peers, lg_direction giving, lg_direction getting, 
     }
     for (int round = 0; round < 2; round++) {
         EACH_PEER(peers) {
-            for (size_t at = 0, span = lg_span(out[peer]); at < span; at++) {
-                out[peer]->address[at] = payload(own->rank, peer, round, at);
-            }
+            fill(out[peer], round);
         }
         for (int turn = 0; turn < 2; turn++) {
             meet();
