@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <jni.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -110,21 +109,6 @@ static lg_status close_session(JNIEnv *env, session *self) {
     return status;
 }
 
-/* libfabric's shm takes these as an endpoint opens, with no switch against it, and deletes its files at a null check.
- */
-static lg_status open_keeping_signals(session *self) {
-    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGINT, SIGTERM, SIGHUP};
-    struct sigaction handlers[sizeof SIGNALS / sizeof *SIGNALS];
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
-        sigaction(SIGNALS[i], NULL, &handlers[i]);
-    }
-    lg_status status = self->adapter->open(self->link);
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
-        sigaction(SIGNALS[i], &handlers[i], NULL);
-    }
-    return status;
-}
-
 BRIDGE(jlong, open)(JNIEnv *env, jclass type UNUSED, jlong library, jint rank, jint ranks, jobjectArray options) {
     const lg_adapter *adapter = dlsym(pointer(library), "linkgauge_adapter");
     if (!adapter) {
@@ -142,7 +126,7 @@ BRIDGE(jlong, open)(JNIEnv *env, jclass type UNUSED, jlong library, jint rank, j
     }
     self->link = zeroed(env, adapter->link_size);
     *self->link = (lg_link){.rank = rank, .ranks = ranks, .options = self->options};
-    if (check(env, self, open_keeping_signals(self)) == LG_FAILED) {
+    if (check(env, self, adapter->open(self->link)) == LG_FAILED) {
         close_session(env, self);
         return 0;
     }

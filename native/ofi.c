@@ -12,6 +12,7 @@
 #include <rdma/fi_errno.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
+#include <signal.h>
 
 enum { BATCH = 16, NAME_BYTES = 256, LONGEST_PIECE = 1 << 30, ARRIVING_WRITES = 16384 };
 
@@ -129,6 +130,23 @@ static lg_status ofi_choose(ofi_link *self) {
                  : LG_OK;
 }
 
+/*
+ * The shm provider takes signals here, with no switch against it, and would delete its files at the JVM's next null
+ * check. It has no files before fi_enable, so the handlers are given back in time.
+ */
+static lg_status ofi_create_endpoint(ofi_link *self) {
+    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGINT, SIGTERM};
+    struct sigaction handlers[sizeof SIGNALS / sizeof *SIGNALS];
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
+        sigaction(SIGNALS[i], NULL, &handlers[i]);
+    }
+    int code = fi_endpoint(self->domain, self->info, &self->endpoint, NULL);
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
+        sigaction(SIGNALS[i], &handlers[i], NULL);
+    }
+    return ofi_check(&self->base, "fi_endpoint", code);
+}
+
 static lg_status ofi_open(lg_link *link) {
     ofi_link *self = (ofi_link *)link;
     self->peers = calloc((size_t)link->ranks, sizeof(ofi_peer));
@@ -148,7 +166,9 @@ static lg_status ofi_open(lg_link *link) {
     OFI_TRY(link, fi_domain, self->fabric, self->info, &self->domain, NULL)
     OFI_TRY(link, fi_av_open, self->domain, &vector, &self->vector, NULL)
     OFI_TRY(link, fi_cq_open, self->domain, &completions, &self->completions, NULL)
-    OFI_TRY(link, fi_endpoint, self->domain, self->info, &self->endpoint, NULL)
+    if (ofi_create_endpoint(self) != LG_OK) {
+        return LG_FAILED;
+    }
     OFI_TRY(link, fi_ep_bind, self->endpoint, &self->vector->fid, 0)
     OFI_TRY(link, fi_ep_bind, self->endpoint, &self->completions->fid, FI_TRANSMIT | FI_RECV)
     OFI_TRY(link, fi_enable, self->endpoint)

@@ -57,7 +57,10 @@ class ConformanceIT {
                                         "mpi --mpi openmpi --env OMPI_MCA_btl=self,vader", () -> Needs.mpi("openmpi")),
                                 new Variant("mpi --mpi mpich --env UCX_NET_DEVICES=lo", () -> Needs.mpi("mpich")),
                                 new Variant("ucp --interface lo", () -> Needs.adapter("ucp")),
-                                new Variant("ofi --provider shm", () -> Needs.adapter("ofi")),
+                                // shm holds the signals for a moment, and -Xcheck:jni might look just then.
+                                new Variant(
+                                        "ofi --provider shm --jvm-arg=-XX:+AllowUserSignalHandlers",
+                                        () -> Needs.adapter("ofi")),
                                 new Variant("psm2 --env HFI_BACKTRACE=1", Needs::psm2)),
                         Stream.of(new Variant("portals --timeout 2min", () -> {}))
                                 .filter(variant -> Needs.isBuilt("portals")))

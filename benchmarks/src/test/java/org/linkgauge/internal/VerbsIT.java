@@ -14,7 +14,7 @@ import org.linkgauge.internal.testing.Exercise;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
-/** The verbs transport over soft-RoCE. An emulated guest is slow to boot, so all cases share one. */
+/** The verbs transport over soft-RoCE. An emulated guest is slow to boot, so the cases share two. */
 class VerbsIT {
     /** Soft-RoCE's longest message is 8 MiB. Root may lock any amount, unless it gives up that capability. */
     private static final String CASES = """
@@ -28,10 +28,13 @@ class VerbsIT {
               attempt "$1" "$linkgauge" run --out out --transport verbs --forks 1 --warmup 0 --min-runtime 5ms \\
                 --timeout 2min "${@:2}"
             }
+            if [[ $2 == adapter ]]; then
             attempt sanitized ../exercise /dev/shm/a device rxe0 gid-index 1 one-sided yes deepest 600 longest 8388611
             attempt memlock setpriv --bounding-set -ipc_lock prlimit --memlock=65536 \\
               ../exercise /dev/shm/b device rxe0 gid-index 1
             attempt inline ../exercise /dev/shm/c device rxe0 gid-index 1 inline 4096
+            exit
+            fi
             run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
               --size 0,1,4097
             tc qdisc add dev veth0 root netem loss 100%
@@ -49,12 +52,11 @@ class VerbsIT {
         // The first use after a build prepares the JVM's class archive, which would take the guest minutes.
         Program.linkgauge(folder, "--version").exited(0);
         Exercise.build(folder, "cc", "verbs", "-libverbs");
-        Program.run(
-                        folder,
-                        "env RXE_DEVICES=2",
-                        Program.ROOT.resolve("scripts/rxe-guest"),
-                        List.of("bash", "-c", CASES, "cases", Program.SCRIPT))
-                .exited(0);
+        for (String part : List.of("adapter", "jobs")) {
+            List<String> cases = List.of("bash", "-c", CASES, "cases", Program.SCRIPT, part);
+            Program.run(folder, "env RXE_DEVICES=2", Program.ROOT.resolve("scripts/rxe-guest"), cases)
+                    .exited(0);
+        }
     }
 
     @Test
