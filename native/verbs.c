@@ -14,7 +14,8 @@
 enum { DEPTH = 512, GROUP = 32, BATCH = 16, USUAL_INLINE = 220 };
 
 /* A lost packet is sent again after 4.096 us * 2^16, which is 0.27 s, and one that found no receive after 10 us. */
-enum { ACK_TIMEOUT = 16, RETRIES = 7, RNR_TIMER = 1, RNR_FOREVER = 7, HOP_LIMIT = 64 };
+/* Soft-RoCE takes 7 retries to mean that it should never give up. */
+enum { ACK_TIMEOUT = 16, RETRIES = 6, RNR_TIMER = 1, RNR_FOREVER = 7, HOP_LIMIT = 64 };
 
 typedef struct {
     union ibv_gid gid;
