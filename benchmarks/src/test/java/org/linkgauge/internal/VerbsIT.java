@@ -37,6 +37,9 @@ class VerbsIT {
             fi
             run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
               --size 0,1,4097
+            # With no need for ARP the ranks still connect, and it is the first message that is lost.
+            ip neigh replace 192.0.2.2 dev veth0 nud permanent lladdr "$(</sys/class/net/veth1/address)"
+            ip neigh replace 192.0.2.1 dev veth1 nud permanent lladdr "$(</sys/class/net/veth0/address)"
             tc qdisc add dev veth0 root netem loss 100%
             run lossy --size 8 --device rxe0,rxe1:1 --mtu 1024 --inline 0 --gid-index 1 --traffic-class 104
             """;
