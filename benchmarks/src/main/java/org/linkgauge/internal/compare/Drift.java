@@ -13,7 +13,7 @@ final class Drift {
     static final double LEAST = 0.01;
 
     /** The assumed drift as a share of the spread between forks: a machine that is restless in seconds is so in hours. */
-    private static final double SHARE_OF_SPREAD = 0.5;
+    private static final double SHARE_OF_SPREAD = 0.1;
 
     /** How many degrees of freedom the assumption is worth against what several runs show. */
     private static final double WEIGHT = 2;
@@ -21,7 +21,7 @@ final class Drift {
     private Drift() {}
 
     /** What drift adds to the variance of a ratio. Each side is the logarithms of its forks, run by run. */
-    static List<Estimate.Part> parts(List<List<Double>> base, List<List<Double>> changed, @Nullable Double given) {
+    static List<Estimate.Part> parts(List<List<Double>> base, List<List<Double>> changed, Trimmed.Cut cut, @Nullable Double given) {
         double exposure = exposure(base) + exposure(changed);
         if (given != null) {
             return List.of(part(exposure * Math.pow(Math.log1p(given), 2), Estimate.KNOWN, "given"));
@@ -30,21 +30,19 @@ final class Drift {
         double assumed = WEIGHT / (WEIGHT + degrees);
         List<Estimate.Part> parts = new ArrayList<>();
         parts.add(part(assumed * exposure * LEAST * LEAST, Estimate.KNOWN, "given"));
-        parts.add(fromSpread(base, assumed, "base"));
-        parts.add(fromSpread(changed, assumed, "new"));
+        parts.add(fromSpread(base, cut, assumed, "base"));
+        parts.add(fromSpread(changed, cut, assumed, "new"));
         if (degrees > 0) {
-            double seen = Math.max(0, excess(base) + excess(changed)) / degrees;
+            double seen = Math.max(0, excess(base, cut) + excess(changed, cut)) / degrees;
             parts.add(part((1 - assumed) * exposure * seen, WEIGHT + degrees, "runs"));
         }
         return parts;
     }
 
-    static Trimmed pooled(List<List<Double>> runs) {
-        return Trimmed.of(runs.stream().flatMap(List::stream).toList());
-    }
+    
 
-    private static Estimate.Part fromSpread(List<List<Double>> runs, double weight, String sample) {
-        Trimmed forks = pooled(runs);
+    private static Estimate.Part fromSpread(List<List<Double>> runs, Trimmed.Cut cut, double weight, String sample) {
+        Trimmed forks = cut.pooled(runs);
         double variance = SHARE_OF_SPREAD * SHARE_OF_SPREAD * forks.forkVariance();
         return part(weight * exposure(runs) * variance, forks.degrees(), sample);
     }
@@ -56,13 +54,13 @@ final class Drift {
     }
 
     /** The sum of squares between a side's runs, less what the scatter of their forks explains. */
-    private static double excess(List<List<Double>> runs) {
-        List<Trimmed> means = runs.stream().map(Trimmed::of).toList();
+    private static double excess(List<List<Double>> runs, Trimmed.Cut cut) {
+        List<Trimmed> means = runs.stream().map(cut::of).toList();
         double centre = means.stream().mapToDouble(Trimmed::mean).average().orElseThrow();
-        double all = pooled(runs).forkVariance();
+        double all = cut.pooled(runs).forkVariance();
         return means.stream()
                 .mapToDouble(run -> Math.pow(run.mean() - centre, 2)
-                        - (run.count() > 1 ? run.variance() : all) * (runs.size() - 1) / runs.size())
+                        - (run.degrees() > 0 ? run.variance() : all) * (runs.size() - 1) / runs.size())
                 .sum();
     }
 

@@ -29,13 +29,14 @@ record Evidence(
         if (baseRuns.isEmpty() || newRuns.isEmpty()) {
             return Optional.empty();
         }
-        Trimmed before = Drift.pooled(baseRuns);
-        Trimmed after = Drift.pooled(newRuns);
+        Trimmed.Cut cut = Trimmed.Cut.apart(metric, Math.min(base.forks(key).size(), changed.forks(key).size()));
+ Trimmed before = cut.pooled(baseRuns);
+        Trimmed after = cut.pooled(newRuns);
         double logRatio = after.mean() - before.mean();
-        if (before.count() < 2 || after.count() < 2) {
+        if (before.degrees() < 1 || after.degrees() < 1) {
             return Optional.of(new Evidence(metric, before.mean(), logRatio, null));
         }
-        List<Estimate.Part> parts = new ArrayList<>(Drift.parts(baseRuns, newRuns, rules.drift()));
+        List<Estimate.Part> parts = new ArrayList<>(Drift.parts(baseRuns, newRuns, cut, rules.drift()));
         parts.add(scatter(before, "base"));
         parts.add(scatter(after, "new"));
         parts.add(rounding(base.rounding(key)));
@@ -57,11 +58,11 @@ record Evidence(
         if (differences.isEmpty()) {
             return Optional.empty();
         }
-        Trimmed change = Trimmed.of(differences);
+        Trimmed change = Trimmed.Cut.EVEN.of(differences);
         Estimate estimate = change.count() < 2
                 ? null
                 : new Estimate(change.mean(), List.of(scatter(change, "rounds"), rounding(0)));
-        double logBase = Trimmed.of(List.copyOf(byRound.values())).mean();
+        double logBase = Trimmed.Cut.EVEN.of(List.copyOf(byRound.values())).mean();
         return Optional.of(new Evidence(metric, logBase, change.mean(), estimate));
     }
 

@@ -137,16 +137,15 @@ class JudgeTest {
 
     @Test
     void theForksItAsksForSettleThePoint() {
-        Rules rules = new Rules(0.05, 0.0);
-        Comparison.Needed needed = requireNonNull(
-                first(even(10, 1000, 0.08), even(10, 1000, 0.08), rules).needed());
-        int enough = 10 + needed.moreForks() + needed.moreForks() % 2;
-        assertThat(first(even(enough, 1000, 0.08), even(enough, 1000, 0.08), rules)
-                        .verdict())
-                .isEqualTo(Verdict.SAME);
-        assertThat(first(even(enough / 2, 1000, 0.08), even(enough / 2, 1000, 0.08), rules)
-                        .verdict())
-                .isEqualTo(Verdict.INCONCLUSIVE);
+        IntFunction<Comparison.Row> with = count -> {
+            double[] spread = IntStream.range(0, count)
+                    .mapToDouble(fork -> 1000 * Math.exp(0.3 * (fork + 0.5) / count))
+                    .toArray();
+            return first(spread, spread, new Rules(0.05, 0.0));
+        };
+        int enough = 20 + requireNonNull(with.apply(20).needed()).moreForks();
+        assertThat(with.apply(enough).verdict()).isEqualTo(Verdict.SAME);
+        assertThat(with.apply(enough * 3 / 4).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     }
 
     @Test
