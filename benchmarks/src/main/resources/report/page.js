@@ -39,7 +39,7 @@ function addTable(parent, section) {
 function showFindings() {
   const chapter = addChapter('findings', 'Findings');
   const remarks = page.findings.length ? page.findings
-    : [{ level: 'good', text: 'None: every point was measured, and nothing wrong was found.' }];
+    : [{ level: 'good', text: 'None were recorded.' }];
   remarks.forEach(remark => add(chapter, 'p', { className: 'remark ' + remark.level }, remark.text));
 }
 

@@ -21,7 +21,8 @@ final class Drift {
     private Drift() {}
 
     /** What drift adds to the variance of a ratio. Each side is the logarithms of its forks, run by run. */
-    static List<Estimate.Part> parts(List<List<Double>> base, List<List<Double>> changed, Trimmed.Cut cut, @Nullable Double given) {
+    static List<Estimate.Part> parts(
+            List<List<Double>> base, List<List<Double>> changed, Trimmed.Cut cut, @Nullable Double given) {
         double exposure = exposure(base) + exposure(changed);
         if (given != null) {
             return List.of(part(exposure * Math.pow(Math.log1p(given), 2), Estimate.KNOWN, "given"));
@@ -38,8 +39,6 @@ final class Drift {
         }
         return parts;
     }
-
-    
 
     private static Estimate.Part fromSpread(List<List<Double>> runs, Trimmed.Cut cut, double weight, String sample) {
         Trimmed forks = cut.pooled(runs);

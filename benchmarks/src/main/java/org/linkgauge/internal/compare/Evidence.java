@@ -29,8 +29,9 @@ record Evidence(
         if (baseRuns.isEmpty() || newRuns.isEmpty()) {
             return Optional.empty();
         }
-        Trimmed.Cut cut = Trimmed.Cut.apart(metric, Math.min(base.forks(key).size(), changed.forks(key).size()));
- Trimmed before = cut.pooled(baseRuns);
+        Trimmed.Cut cut = Trimmed.Cut.apart(
+                metric, Math.min(base.forks(key).size(), changed.forks(key).size()));
+        Trimmed before = cut.pooled(baseRuns);
         Trimmed after = cut.pooled(newRuns);
         double logRatio = after.mean() - before.mean();
         if (before.degrees() < 1 || after.degrees() < 1) {

@@ -19,20 +19,20 @@ record Trimmed(int count, double mean, double variance, int degrees) {
 
         /**
          * For sides that were measured at different times. Other work on a machine only ever slows a fork, and how much
-         * there is of it is most of the drift, so many forks are judged by their faster half. The tail is cut evenly,
-         * so that a slowdown of only some forks still shows there.
+         * there is of it is most of the drift, so many forks are judged by their faster half.
          */
         static Cut apart(Metric metric, int forks) {
-            if (forks < MANY_FORKS || metric == Metric.P99) {
+            if (forks < MANY_FORKS) {
                 return EVEN;
             }
             return metric.worse() > 0 ? new Cut(10, 50) : new Cut(50, 10);
         }
 
         Trimmed of(List<Double> values) {
-            double[] sorted = values.stream().mapToDouble(Double::doubleValue).sorted().toArray();
+            double[] sorted =
+                    values.stream().mapToDouble(Double::doubleValue).sorted().toArray();
             int start = sorted.length * low / 100;
- int end = sorted.length - sorted.length * high / 100;
+            int end = sorted.length - sorted.length * high / 100;
             int kept = end - start;
             double[] winsorized = Arrays.stream(sorted)
                     .map(value -> Math.max(sorted[start], Math.min(sorted[end - 1], value)))
