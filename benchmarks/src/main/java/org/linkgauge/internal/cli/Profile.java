@@ -39,7 +39,10 @@ final class Profile {
                 throw new UsageException(origin + ": '" + setting.name() + "' is set twice");
             }
         }
-        return given;
+        if (given.isEmpty()) {
+ throw new UsageException(origin + " sets nothing; is it the right file?");
+ }
+ return given;
     }
 
     private static String text(String nameOrFile) {

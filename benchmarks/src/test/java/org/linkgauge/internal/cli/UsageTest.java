@@ -58,6 +58,7 @@ class UsageTest {
             min-runtme = "1s"     | did you mean 'min-runtime'
             pattern = ["pinpong"] | did you mean 'pingpong'
             size = 4 KiB          | line 1: not valid TOML
+            `# nothing yet`       | sets nothing
             strict = "maybe"      | unknown value 'maybe'
             """)
     void namesTheMistakeInAProfile(String line, String expected) throws IOException {
