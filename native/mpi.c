@@ -211,18 +211,17 @@ static lg_status mpi_start_deferred(lg_link *link) {
 }
 
 /*
- * A single receive is held back until this rank would wait for something else. If it is itself waited for first, as in
- * a ping-pong, it is a plain MPI_Recv, which is a few percent faster than MPI_Irecv and MPI_Wait.
+ * A single receive is held back until something else is posted. If it is waited for first, as in a ping-pong, it is a
+ * plain MPI_Recv, which is a few percent faster than MPI_Irecv and MPI_Wait. A send that was posted before it cannot be
+ * waiting for it, since ranks that send at once post their receives first.
  */
 static lg_status mpi_post(lg_link *link, lg_transfer *transfer) {
-    if (transfer->direction == LG_RECEIVE || transfer->direction == LG_WRITE_TARGET) {
-        if (mpi_start_deferred(link) != LG_OK) {
-            return LG_FAILED;
-        }
-        if (transfer->direction == LG_RECEIVE && transfer->count == 1) {
-            ((mpi_link *)link)->deferred = transfer;
-            return LG_OK;
-        }
+    if (mpi_start_deferred(link) != LG_OK) {
+        return LG_FAILED;
+    }
+    if (transfer->direction == LG_RECEIVE && transfer->count == 1) {
+        ((mpi_link *)link)->deferred = transfer;
+        return LG_OK;
     }
     return mpi_start(link, transfer);
 }
@@ -249,9 +248,8 @@ static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
                          MPI_Recv(transfer->address, self->elements, self->type, transfer->peer, TAG, MPI_COMM_WORLD,
                                   MPI_STATUS_IGNORE));
     }
-    lg_status status = owner->deferred ? mpi_test(link, transfer) : LG_PENDING;
-    if (status != LG_PENDING) {
-        return status;
+    if (transfer->direction != LG_SEND && mpi_start_deferred(link) != LG_OK) {
+        return LG_FAILED;
     }
     if (self->request_count == 1) {
         return mpi_check(link, "MPI_Wait", MPI_Wait(self->requests, MPI_STATUS_IGNORE));
