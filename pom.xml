@@ -26,8 +26,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jmh.version>1.37</jmh.version>
-    <!-- With true, a test whose dependency is missing fails. Otherwise it is left out and listed. -->
-    <linkgauge.test.strict>false</linkgauge.test.strict>
   </properties>
 
   <dependencyManagement>
@@ -111,9 +109,6 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</argLine>
-            <systemPropertyVariables>
-              <linkgauge.test.strict>${linkgauge.test.strict}</linkgauge.test.strict>
-            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -121,9 +116,6 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -XX:TieredStopAtLevel=1</argLine>
-            <systemPropertyVariables>
-              <linkgauge.test.strict>${linkgauge.test.strict}</linkgauge.test.strict>
-            </systemPropertyVariables>
           </configuration>
           <executions>
             <execution>

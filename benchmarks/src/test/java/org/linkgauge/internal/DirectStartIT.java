@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -9,11 +11,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.host.Proc;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Linkgauge under the user's own mpirun. */
 class DirectStartIT {
-    private static final List<String> ENVIRONMENT = List.of("env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "UCX_NET_DEVICES=lo");
+    private static final List<String> ENVIRONMENT = List.of(
+            "env",
+            "OMPI_ALLOW_RUN_AS_ROOT=1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+            "OMPI_MCA_rmaps_base_oversubscribe=1",
+            "UCX_NET_DEVICES=lo");
 
     @TempDir
     Path folder;
@@ -23,9 +29,13 @@ class DirectStartIT {
     void rankZerosPlanGovernsAndTheMpiIsThatOfTheLauncher(String mpi, String library) {
         Needs.mpi(mpi);
         Program.Ran ran = Program.run(
-                        folder, ENVIRONMENT, "mpirun." + mpi,
-                        "-n 1", Program.command("run --transport mpi --size 8 --warmup 0 --out out"),
-                        ": -n 1", Program.command("run --size 4096 --pattern unidirectional"))
+                        folder,
+                        ENVIRONMENT,
+                        "mpirun." + mpi,
+                        "-n 1",
+                        Program.command("run --transport mpi --size 8 --warmup 0 --out out"),
+                        ": -n 1",
+                        Program.command("run --size 4096 --pattern unidirectional"))
                 .exited(0);
 
         assertThat(ran.result().points()).singleElement().satisfies(point -> {
@@ -33,20 +43,23 @@ class DirectStartIT {
             assertThat(point.route().library()).startsWith(library);
             assertThat(point.figures().latencyLowNs()).isNull();
         });
-        assertThat(Proc.list(folder.toString())).noneMatch(name -> name.startsWith(".linkgauge") || name.equals("results"));
+        assertThat(Proc.list(folder.toString()))
+                .noneMatch(name -> name.startsWith(".linkgauge") || name.equals("results"));
     }
 
     @Test
     void refusesWhatNeedsSeveralJobs() {
         Needs.mpi("mpich");
-        Program.Ran ran = Program.run(folder, ENVIRONMENT, "mpirun.mpich -n 2", Program.command("run --forks 3")).exited(2);
+        Program.Ran ran = Program.run(folder, ENVIRONMENT, "mpirun.mpich -n 2", Program.command("run --forks 3"))
+                .exited(2);
 
         assertThat(ran.err()).contains("--forks", "--launcher srun");
     }
 
     @Test
     void aRankWithoutASharedFolderSaysSo() {
-        Program.Ran ran = Program.run(folder, "env PMI_RANK=1 PMI_SIZE=2", Program.command("run --timeout 1s")).exited(3);
+        Program.Ran ran = Program.run(folder, "env PMI_RANK=1 PMI_SIZE=2", Program.command("run --timeout 1s"))
+                .exited(3);
 
         assertThat(ran.message()).contains("rank 1", "--rendezvous");
     }

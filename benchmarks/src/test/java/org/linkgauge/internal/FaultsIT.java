@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -15,7 +17,6 @@ import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A job that breaks says where and why, keeps what it has measured, and leaves no process behind. */
 class FaultsIT {
@@ -34,17 +35,28 @@ class FaultsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"tcp,KILL,killed by signal 9", "tcp,STOP,stopped answering", "openmpi,KILL,ended unexpectedly", "openmpi,STOP,stopped answering", "mpich,STOP,stopped answering"})
+    @CsvSource({
+        "tcp,KILL,killed by signal 9",
+        "tcp,STOP,stopped answering",
+        "openmpi,KILL,ended unexpectedly",
+        "openmpi,STOP,stopped answering",
+        "mpich,STOP,stopped answering"
+    })
     void namesARankThatDiesOrStops(String library, String signal, String cause) {
         if (!library.equals("tcp")) {
             Needs.mpi(library);
         }
-        try (Program run = Program.start(folder, Program.command(LONG_RUN, library.equals("tcp") ? "" : "--transport mpi --mpi " + library))) {
+        try (Program run = Program.start(
+                folder, Program.command(LONG_RUN, library.equals("tcp") ? "" : "--transport mpi --mpi " + library))) {
             Program.signal(folder, signal, Program.rank(run.awaitFirstPoint().folder(), 1));
             Program.Ran ran = run.await();
 
             assertBrokeOff(ran, "rank 1 on " + Host.name(), cause);
-            assertThat(ran.result().points()).filteredOn(point -> point.status() == Point.Status.FAILED).singleElement().extracting(Point::figures).isNull();
+            assertThat(ran.result().points())
+                    .filteredOn(point -> point.status() == Point.Status.FAILED)
+                    .singleElement()
+                    .extracting(Point::figures)
+                    .isNull();
         }
     }
 
@@ -52,7 +64,14 @@ class FaultsIT {
     void controlCSavesThePointsAndEndsTheRanks() {
         // A terminal signals the whole process group; a background job would inherit SIGINT as ignored.
         try (Program run = Program.start(folder, "env --default-signal=INT setsid", Program.command(LONG_RUN))) {
-            Program.run(folder, List.of("bash", "-c", "kill -INT -- -" + run.awaitFirstPoint().handle().pid())).exited(0);
+            Program.run(
+                            folder,
+                            List.of(
+                                    "bash",
+                                    "-c",
+                                    "kill -INT -- -"
+                                            + run.awaitFirstPoint().handle().pid()))
+                    .exited(0);
 
             assertBrokeOff(run.await(), "interrupted");
         }
@@ -73,7 +92,8 @@ class FaultsIT {
     @ValueSource(strings = {"--port", "--control-port"})
     void namesAPortThatIsTaken(String option) throws IOException {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            Program.Ran ran = Program.linkgauge(folder, "run --out out", option, taken.getLocalPort()).exited(3);
+            Program.Ran ran = Program.linkgauge(folder, "run --out out", option, taken.getLocalPort())
+                    .exited(3);
 
             assertThat(ran.message()).contains("port " + taken.getLocalPort(), "already in use", option, Host.name());
             Program.assertNothingLeft(folder);
@@ -82,6 +102,9 @@ class FaultsIT {
 
     @Test
     void quotesARankThatCannotStart() {
-        assertThat(Program.linkgauge(folder, "run --out out --jvm-arg=-XX:+NoSuchThing").exited(3).message()).contains("did not start", "NoSuchThing");
+        assertThat(Program.linkgauge(folder, "run --out out --jvm-arg=-XX:+NoSuchThing")
+                        .exited(3)
+                        .message())
+                .contains("did not start", "NoSuchThing");
     }
 }

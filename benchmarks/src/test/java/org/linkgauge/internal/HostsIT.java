@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +18,6 @@ import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.TestNetwork;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Real ssh and mpirun between hosts in network namespaces. */
 class HostsIT {
@@ -36,7 +37,8 @@ class HostsIT {
     }
 
     private Program start(String from, Object... arguments) {
-        return Program.start(folder, network.on(from), Program.command(Program.words(arguments), network.sshOptions(folder)));
+        return Program.start(
+                folder, network.on(from), Program.command(Program.words(arguments), network.sshOptions(folder)));
     }
 
     private Program.Ran run(String from, Object... arguments) {
@@ -46,14 +48,30 @@ class HostsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"head,tcp --ip 6", "h1,tcp", "head,ucp --env UCX_TLS=tcp", "h1,mpi --mpi openmpi --launcher mpirun", "head,mpi --mpi mpich --env UCX_TLS=tcp"})
+    @CsvSource({
+        "head,tcp --ip 6",
+        "h1,tcp",
+        "head,ucp --env UCX_TLS=tcp",
+        "h1,mpi --mpi openmpi --launcher mpirun",
+        "head,mpi --mpi mpich --env UCX_TLS=tcp"
+    })
     void measuresBetweenTheHostsInTheOrderGiven(String from, String transport) {
         Stream.of("openmpi", "mpich").filter(transport::contains).forEach(Needs::mpi);
         Stream.of("ucp").filter(transport::contains).forEach(Needs::adapter);
         String text = "it's $HOME; `true` \"x\" *";
-        Result result = run(from, "--hosts h2,h1 --size 64K", Program.BRIEF, "--transport", transport, List.of("--env", "NOTE=" + text)).exited(0).result();
+        Result result = run(
+                        from,
+                        "--hosts h2,h1 --size 64K",
+                        Program.BRIEF,
+                        "--transport",
+                        transport,
+                        List.of("--env", "NOTE=" + text))
+                .exited(0)
+                .result();
 
-        assertThat(result.points().get(0).route()).extracting(Route::srcHost, Route::dstHost, Route::dstDevice).containsExactly("h2", "h1", "eth0");
+        assertThat(result.points().get(0).route())
+                .extracting(Route::srcHost, Route::dstHost, Route::dstDevice)
+                .containsExactly("h2", "h1", "eth0");
         assertThat(result.jobs().get(0).ranks()).allSatisfy(rank -> {
             assertThat(rank.facts()).containsEntry("host_name", rank.host());
             assertThat(rank.environment()).containsEntry("NOTE", text);
@@ -65,9 +83,16 @@ class HostsIT {
     void aShapedLinkIsNeverReportedFasterThanItIs() {
         network.shape("h1", 200);
         try {
-            Result result = run("head", "--hosts h1,h2 --pattern unidirectional,bidirectional --size 128K --window 16 --wait block", Program.BRIEF).exited(0).result();
+            Result result = run(
+                            "head",
+                            "--hosts h1,h2 --pattern unidirectional,bidirectional --size 128K --window 16 --wait block",
+                            Program.BRIEF)
+                    .exited(0)
+                    .result();
 
-            assertThat(result.points()).allSatisfy(point -> assertThat(point.figures().forwardMbS()).isPositive());
+            assertThat(result.points())
+                    .allSatisfy(
+                            point -> assertThat(point.figures().forwardMbS()).isPositive());
             assertThat(result.points().get(0).figures().bandwidthMbS()).isLessThan(25);
         } finally {
             network.shell("h1", "tc qdisc del dev eth0 root");
@@ -97,12 +122,15 @@ class HostsIT {
 
     @Test
     void namesAHostThatCannotBeReached() {
-        assertThat(run("head", "--hosts h1,10.77.0.99 --timeout 20s").exited(3).message()).contains("rank 1 on 10.77.0.99", "No route to host");
+        assertThat(run("head", "--hosts h1,10.77.0.99 --timeout 20s").exited(3).message())
+                .contains("rank 1 on 10.77.0.99", "No route to host");
         Program.assertNothingLeft(folder);
     }
 
     @Test
     void namesAHostThatLacksTheInterface() {
-        assertThat(run("head", "--hosts h1,h2 --interface ib0").exited(3).message()).containsPattern("rank \\d on h\\d").contains("'ib0'", "eth0, lo");
+        assertThat(run("head", "--hosts h1,h2 --interface ib0").exited(3).message())
+                .containsPattern("rank \\d on h\\d")
+                .contains("'ib0'", "eth0, lo");
     }
 }

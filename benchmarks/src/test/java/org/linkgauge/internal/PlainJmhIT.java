@@ -1,5 +1,8 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,8 +17,6 @@ import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.launch.RankProgram;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 import org.openjdk.jmh.runner.CompilerHints;
 
 /** {@code java -jar benchmarks.jar}, as any JMH user runs it. */
@@ -26,7 +27,8 @@ class PlainJmhIT {
     Path folder;
 
     private JsonNode jmh(String arguments) throws IOException {
-        Program.Ran ran = Program.run(folder, JMH, arguments, "-f 1 -foe true -rf json -rff stock.json").exited(0);
+        Program.Ran ran = Program.run(folder, JMH, arguments, "-f 1 -foe true -rf json -rff stock.json")
+                .exited(0);
         assertThat(ran.out()).contains("# Fork: 1 of 1", "carried by").doesNotContain("WARNING");
         Program.assertNothingLeft(folder);
         return Json.MAPPER.readTree(folder.resolve("stock.json").toFile());
@@ -36,7 +38,9 @@ class PlainJmhIT {
     @ValueSource(strings = {"tcp", "ucp"})
     void allocatesNothingPerMessage(String transport) throws IOException {
         Stream.of("ucp").filter(transport::equals).forEach(Needs::adapter);
-        JsonNode secondary = jmh("PingPong -p size=8 -p transport=" + transport + " -prof gc -wi 2 -w 300ms -i 1 -r 1s").get(0).get("secondaryMetrics");
+        JsonNode secondary = jmh("PingPong -p size=8 -p transport=" + transport + " -prof gc -wi 2 -w 300ms -i 1 -r 1s")
+                .get(0)
+                .get("secondaryMetrics");
 
         // The smallest object has 16 bytes; what is left is JMH's own, once in an iteration.
         assertThat(secondary.get("gc.alloc.rate.norm").get("score").asDouble()).isLessThan(4);
@@ -44,12 +48,19 @@ class PlainJmhIT {
 
     @Test
     void ourJmhJsonHasTheLayoutOfJmhsOwn() throws IOException {
-        JsonNode stock = jmh("Unidirectional -p size=8 -p window=4 -wi 0 -i 3 -r 20ms").get(0);
-        Program.linkgauge(folder, "run --pattern unidirectional --size 8 --window 4 --out out", Program.BRIEF).exited(0);
-        JsonNode ours = Json.MAPPER.readTree(folder.resolve("out/jmh.json").toFile()).get(0);
+        JsonNode stock =
+                jmh("Unidirectional -p size=8 -p window=4 -wi 0 -i 3 -r 20ms").get(0);
+        Program.linkgauge(folder, "run --pattern unidirectional --size 8 --window 4 --out out", Program.BRIEF)
+                .exited(0);
+        JsonNode ours =
+                Json.MAPPER.readTree(folder.resolve("out/jmh.json").toFile()).get(0);
 
         for (String path : List.of("", "/primaryMetric", "/primaryMetric/scorePercentiles")) {
-            assertThat(ours.at(path).propertyStream().map(Map.Entry::getKey)).containsExactlyElementsOf(stock.at(path).propertyStream().map(Map.Entry::getKey).toList());
+            assertThat(ours.at(path).propertyStream().map(Map.Entry::getKey))
+                    .containsExactlyElementsOf(stock.at(path)
+                            .propertyStream()
+                            .map(Map.Entry::getKey)
+                            .toList());
         }
         for (String path : List.of("/benchmark", "/mode", "/params", "/primaryMetric/scoreUnit")) {
             assertThat(ours.at(path)).isEqualTo(stock.at(path));
@@ -58,9 +69,20 @@ class PlainJmhIT {
 
     @Test
     void theScoreIsPerMessageWhateverTheWindow() throws IOException {
-        Program.Ran ran = Program.run(folder, JMH, "Unidirectional -p size=8 -p window=16 -f 1 -wi 1 -w 200ms -i 1 -r 1s -tu us -rf json -rff stock.json").exited(0);
-        double score = Json.MAPPER.readTree(folder.resolve("stock.json").toFile()).at("/0/primaryMetric/score").asDouble();
-        String row = ran.out().lines().filter(line -> line.strip().startsWith("8 B")).findFirst().orElseThrow();
+        Program.Ran ran = Program.run(
+                        folder,
+                        JMH,
+                        "Unidirectional -p size=8 -p window=16 -f 1 -wi 1 -w 200ms -i 1 -r 1s -tu us -rf json -rff stock.json")
+                .exited(0);
+        double score = Json.MAPPER
+                .readTree(folder.resolve("stock.json").toFile())
+                .at("/0/primaryMetric/score")
+                .asDouble();
+        String row = ran.out()
+                .lines()
+                .filter(line -> line.strip().startsWith("8 B"))
+                .findFirst()
+                .orElseThrow();
 
         // Both are of the same exchanges, by JMH's clock and by ours.
         assertThat(score).isCloseTo(Double.parseDouble(row.strip().split("\\s+", 4)[2]), withinPercentage(10));
@@ -77,7 +99,10 @@ class PlainJmhIT {
     @Test
     void aRankGetsTheCompilerHintsOfAJmhFork() {
         List<String> rules = RankProgram.jvmOptions().stream()
-                .map(option -> option.replace("-XX:CompileCommand=", "").replace(".", "\\.").replace("$", "\\$").replace("*", ".*"))
+                .map(option -> option.replace("-XX:CompileCommand=", "")
+                        .replace(".", "\\.")
+                        .replace("$", "\\$")
+                        .replace("*", ".*"))
                 .toList();
 
         assertThat(CompilerHints.defaultList().get())

@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -14,7 +16,6 @@ import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.SlurmCluster;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A real Slurm, as our launcher and as the user's. */
 class SlurmIT {
@@ -36,9 +37,20 @@ class SlurmIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"tcp --hosts n2;n1,n2", "mpi --mpi openmpi --ranks-per-host 2,n1", "mpi --mpi mpich --ranks-per-host 1,n1"})
+    @CsvSource({
+        "tcp --hosts n2;n1,n2",
+        "mpi --mpi openmpi --ranks-per-host 2,n1",
+        "mpi --mpi mpich --ranks-per-host 1,n1"
+    })
     void launchesWithSrun(String options, String firstHost) {
-        Program.Ran ran = Program.run(folder, cluster.login(), Program.command("run --launcher srun --size 8 --out out", Program.BRIEF, "--transport", options.replace(';', ',')));
+        Program.Ran ran = Program.run(
+                folder,
+                cluster.login(),
+                Program.command(
+                        "run --launcher srun --size 8 --out out",
+                        Program.BRIEF,
+                        "--transport",
+                        options.replace(';', ',')));
 
         assertThat(ran.exited(0).result().jobs().get(0).ranks().get(0).facts()).containsEntry("host_name", firstHost);
         assertThat(ran.result().points().get(0).status()).isEqualTo(Point.Status.OK);
@@ -47,21 +59,33 @@ class SlurmIT {
     @ParameterizedTest
     @CsvSource({"none,tcp", "pmi2,mpi"})
     void runsDirectlyUnderSrun(String plugin, String transport) {
-        Program.Ran ran = Program.run(folder, cluster.login(), "srun -N2 --mpi=" + plugin, Program.command("run --size 8 --out out", Program.BRIEF, "--transport", transport));
+        Program.Ran ran = Program.run(
+                folder,
+                cluster.login(),
+                "srun -N2 --mpi=" + plugin,
+                Program.command("run --size 8 --out out", Program.BRIEF, "--transport", transport));
 
-        assertThat(ran.exited(0).result().points().get(0).route()).extracting(Route::srcHost, Route::dstHost).containsExactly("n1", "n2");
+        assertThat(ran.exited(0).result().points().get(0).route())
+                .extracting(Route::srcHost, Route::dstHost)
+                .containsExactly("n1", "n2");
     }
 
     @Test
     void refusesAnMpiThatLeavesEachRankAlone() {
-        Program.Ran ran = Program.run(folder, cluster.login(), "srun -n2 --mpi=pmix", Program.command("run --transport mpi --mpi mpich --out out")).exited(3);
+        Program.Ran ran = Program.run(
+                        folder,
+                        cluster.login(),
+                        "srun -n2 --mpi=pmix",
+                        Program.command("run --transport mpi --mpi mpich --out out"))
+                .exited(3);
 
         assertThat(ran.message()).contains("rank 0 of 1", "--mpi=pmi2");
     }
 
     @Test
     void endsAStoppedRank() {
-        try (Program run = Program.start(folder, cluster.login(), Program.command(FaultsIT.LONG_RUN, "--launcher srun --ranks-per-host 1"))) {
+        try (Program run = Program.start(
+                folder, cluster.login(), Program.command(FaultsIT.LONG_RUN, "--launcher srun --ranks-per-host 1"))) {
             Program.signal(folder, "STOP", Program.rank(run.awaitFirstPoint().folder(), 1));
 
             FaultsIT.assertBrokeOff(run.await(), "rank 1 on n2", "stopped answering");

@@ -40,9 +40,9 @@ final class Profile {
             }
         }
         if (given.isEmpty()) {
- throw new UsageException(origin + " sets nothing; is it the right file?");
- }
- return given;
+            throw new UsageException(origin + " sets nothing; is it the right file?");
+        }
+        return given;
     }
 
     private static String text(String nameOrFile) {

@@ -44,10 +44,10 @@ final class SweepSettings {
             .orElse("3");
     static final Setting<Duration> WARMUP = Setting.of(
                     "warmup", "TIME", "Warm-up of each point in each fork, once the JIT has settled.", Durations::parse)
-            .orElse("10ms");
+            .orElse("5ms");
     static final Setting<Duration> MIN_RUNTIME = Setting.of(
                     "min-runtime", "TIME", "Least time measured of each point in each fork.", Durations::parse)
-            .orElse("30ms");
+            .orElse("20ms");
     static final Setting<Integer> MIN_ITERATIONS = Setting.count(
                     "min-iterations",
                     "Least round trips or windows measured of each point in each fork.",

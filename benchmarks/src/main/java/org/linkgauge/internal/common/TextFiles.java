@@ -9,7 +9,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /** Reads the text files that users write, and writes ours so that a reader never sees half of one. */
@@ -53,13 +52,7 @@ public final class TextFiles {
                 "." + file.getFileName() + "." + ProcessHandle.current().pid());
         try {
             try {
-                Files.writeString(
-                        draft,
-                        text,
-                        StandardOpenOption.CREATE,
-                        StandardOpenOption.TRUNCATE_EXISTING,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DSYNC);
+                Files.writeString(draft, text);
                 Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(draft);

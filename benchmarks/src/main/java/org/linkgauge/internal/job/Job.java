@@ -1,6 +1,5 @@
 package org.linkgauge.internal.job;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
@@ -17,6 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Interruption;
@@ -180,12 +180,15 @@ public final class Job implements AutoCloseable {
     public void finish() {
         askEach(ranks(), rank -> new LinkCommands.Disconnect());
         dismissing = true;
-        List<Call<Command.Done>> calls = ranks().stream().map(rank -> send(rank, new LinkCommands.Dismiss())).toList();
+        List<Call<Command.Done>> calls = ranks().stream()
+                .map(rank -> send(rank, new LinkCommands.Dismiss()))
+                .toList();
         long deadlineNs = System.nanoTime() + CLOSING_PATIENCE.toNanos();
         while (!calls.stream().allMatch(call -> call.reply().isDone())) {
             Interruption.pause(Duration.ofMillis(2));
             if (System.nanoTime() - deadlineNs > 0) {
-                remarks.add("The library did not close within " + Durations.format(CLOSING_PATIENCE) + ", so the ranks were killed. All had been measured by then.");
+                remarks.add("The library did not close within " + Durations.format(CLOSING_PATIENCE)
+                        + ", so the ranks were killed. All had been measured by then.");
                 return;
             }
         }

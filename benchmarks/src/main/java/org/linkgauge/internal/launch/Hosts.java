@@ -43,7 +43,8 @@ public final class Hosts {
         List<String> lines = TextFiles.read("host file", file).lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i)
-                    .replace("\"", "").replaceFirst("#.*", "")
+                    .replace("\"", "")
+                    .replaceFirst("#.*", "")
                     .replaceAll("\\h+[\\w-]+\\h*=\\h*\\S+", "")
                     .replaceAll("\\h+", " ")
                     .strip();

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
  * Where things are in a SIONlib file of format 5 that we write: one physical file, one chunk per task, little-endian.
  * All follows from the tasks' sizes, so the parts may be written in any order, and by different processes.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is from ByteBuffer.allocate.
 public final class SionLayout {
     static final int NAME_BYTES = 1024;
     static final int RANKS_OFFSET = 52 + NAME_BYTES;
@@ -29,6 +30,10 @@ public final class SionLayout {
         for (int task = 0; task < usedBytes.length; task++) {
             starts[task + 1] = starts[task] + aligned(usedBytes[task], BLOCK_BYTES);
         }
+    }
+
+    public int tasks() {
+        return usedBytes.length;
     }
 
     /** The offset of a task's data. The gaps between the parts are zeros. */

@@ -1,5 +1,8 @@
 package org.linkgauge.internal.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -13,8 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.entry;
 
 /** Mistakes are caught before anything starts or is written. */
 class UsageTest {
@@ -25,7 +26,8 @@ class UsageTest {
         StringWriter err = new StringWriter();
         List<String> words = Program.words("run --out", folder.resolve("out"), Program.words(arguments));
 
-        assertThat(new Cli(Cli.COMMANDS, new PrintWriter(Writer.nullWriter()), new PrintWriter(err)).run(words)).isEqualTo(2);
+        assertThat(new Cli(Cli.COMMANDS, new PrintWriter(Writer.nullWriter()), new PrintWriter(err)).run(words))
+                .isEqualTo(2);
         assertThat(folder.resolve("out/summary.csv")).doesNotExist();
         assertThat(err.toString()).startsWith("linkgauge: ").hasLineCount(1);
         return err.toString();
@@ -69,7 +71,8 @@ class UsageTest {
 
     @Test
     void neverReplacesAResult() throws IOException {
-        Path earlier = Files.writeString(Files.createDirectory(folder.resolve("out")).resolve("result.json"), "kept");
+        Path earlier =
+                Files.writeString(Files.createDirectory(folder.resolve("out")).resolve("result.json"), "kept");
 
         assertThat(refusal()).contains("already holds a result");
         assertThat(earlier).hasContent("kept");
@@ -77,10 +80,15 @@ class UsageTest {
 
     @Test
     void readsAProfileAsWindowsSavesIt() throws IOException {
-        Path profile = Files.writeString(folder.resolve("p.toml"), "\uFEFFMin_Runtime = \"2s\"\r\n\r\nsize = [8, \"1M\"]\r\n[env]\r\nUCX_TLS = \"sm,self\"\r\n");
+        Path profile = Files.writeString(
+                folder.resolve("p.toml"),
+                "\uFEFFMin_Runtime = \"2s\"\r\n\r\nsize = [8, \"1M\"]\r\n[env]\r\nUCX_TLS = \"sm,self\"\r\n");
 
         assertThat(Profile.read(profile.toString(), new RunCommand().settings()))
-                .containsOnly(entry("min-runtime", List.of("2s")), entry("size", List.of("8", "1M")), entry("env", List.of("UCX_TLS=sm,self")));
+                .containsOnly(
+                        entry("min-runtime", List.of("2s")),
+                        entry("size", List.of("8", "1M")),
+                        entry("env", List.of("UCX_TLS=sm,self")));
     }
 
     @ParameterizedTest

@@ -1,14 +1,15 @@
 package org.linkgauge.internal.common;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.time.Duration;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import net.jqwik.api.constraints.LongRange;
 
 class DurationsTest {
     @ParameterizedTest
@@ -20,7 +21,9 @@ class DurationsTest {
     @ParameterizedTest
     @ValueSource(strings = {"5", "-1s", "1,5s", "2 days", "99999999h"})
     void refusesATimeItWouldHaveToGuess(String text) {
-        assertThatThrownBy(() -> Durations.parse(text)).isInstanceOf(UsageException.class).hasMessageContaining(text);
+        assertThatThrownBy(() -> Durations.parse(text))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining(text);
     }
 
     @Property(seed = "1")

@@ -1,24 +1,50 @@
 package org.linkgauge.internal.common;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import net.jqwik.api.constraints.LongRange;
 
 class SizesTest {
     @ParameterizedTest
-    @CsvSource({"0,0", "8,8", "8B,8", "2M,2097152", "2m,2097152", "2MiB,2097152", "2 MB,2097152", "1.5K,1536", "2147483648,2147483648", "4G,4294967296"})
+    @CsvSource({
+        "0,0",
+        "8,8",
+        "8B,8",
+        "2M,2097152",
+        "2m,2097152",
+        "2MiB,2097152",
+        "2 MB,2097152",
+        "1.5K,1536",
+        "2147483648,2147483648",
+        "4G,4294967296"
+    })
     void readsSizesAsPeopleWriteThem(String text, long bytes) {
         assertThat(Sizes.parse(text)).isEqualTo(bytes);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"2X", "-1", "", "1.5", "1.000", "0.3K", "8..", "4K..8", "1,,2", "1,024", "2T", "99999999999999999999999"})
+    @ValueSource(
+            strings = {
+                "2X",
+                "-1",
+                "",
+                "1.5",
+                "1.000",
+                "0.3K",
+                "8..",
+                "4K..8",
+                "1,,2",
+                "1,024",
+                "2T",
+                "99999999999999999999999"
+            })
     void refusesWhatItWouldHaveToGuessOrCut(String text) {
         assertThatThrownBy(() -> Sizes.parseSweep(text)).isInstanceOf(UsageException.class);
     }

@@ -1,10 +1,14 @@
 package org.linkgauge.internal.control;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
@@ -13,9 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.host.Host;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.channels.Channels;
 
 class HubTest {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
@@ -27,7 +28,12 @@ class HubTest {
                 Socket silent = new Socket(LOOPBACK, hub.ticket().port());
                 Socket huge = new Socket(LOOPBACK, hub.ticket().port());
                 Socket guessing = new Socket(LOOPBACK, hub.ticket().port())) {
-            huge.getOutputStream().write(ByteBuffer.allocate(13).put(Frame.HELLO).putLong(0).putInt(Integer.MAX_VALUE).array());
+            huge.getOutputStream()
+                    .write(ByteBuffer.allocate(13)
+                            .put(Frame.HELLO)
+                            .putLong(0)
+                            .putInt(Integer.MAX_VALUE)
+                            .array());
             assertThat(huge.getInputStream().read()).isEqualTo(-1);
             Channels.newChannel(guessing.getOutputStream()).write(new Frame(Frame.HELLO, 0, Secrets.nonce()).encode());
             Channels.newChannel(guessing.getOutputStream()).write(new Frame(Frame.JOIN, 0, new byte[40]).encode());
@@ -50,7 +56,8 @@ class HubTest {
     @Test
     void aRankRefusesAHubThatLacksTheSecret() {
         try (Hub hub = new Hub(1, true, 0, TIMEOUT)) {
-            Ticket other = new Ticket(hub.ticket().networkId(), List.of(), hub.ticket().port(), "another", 30_000);
+            Ticket other =
+                    new Ticket(hub.ticket().networkId(), List.of(), hub.ticket().port(), "another", 30_000);
 
             assertThatThrownBy(() -> Uplink.join(other, 0)).hasMessageContaining("does not know this job's secret");
         }
@@ -61,7 +68,8 @@ class HubTest {
         try (ServerSocket silent = new ServerSocket(0, 1, LOOPBACK)) {
             Ticket ticket = new Ticket(Host.networkId(), List.of(), silent.getLocalPort(), "secret", 400);
 
-            assertThatThrownBy(() -> Uplink.join(ticket, 0)).hasMessageContainingAll("port " + silent.getLocalPort(), "127.0.0.1", "timed out");
+            assertThatThrownBy(() -> Uplink.join(ticket, 0))
+                    .hasMessageContainingAll("port " + silent.getLocalPort(), "127.0.0.1", "timed out");
         }
     }
 
@@ -70,10 +78,15 @@ class HubTest {
         try (Hub hub = new Hub(1, true, 0, TIMEOUT);
                 Socket old = new Socket(LOOPBACK, hub.ticket().port())) {
             byte[] nonce = Secrets.nonce();
-            old.getOutputStream().write(new Frame(Frame.HELLO, 0, nonce).encode().array());
+            old.getOutputStream()
+                    .write(new Frame(Frame.HELLO, 0, nonce).encode().array());
             old.getInputStream().skipNBytes(Frame.HEADER_BYTES + Secrets.PROOF_BYTES);
-            byte[] proof = Secrets.proof(hub.ticket().secret(), "0", nonce, old.getInputStream().readNBytes(Secrets.NONCE_BYTES));
-            old.getOutputStream().write(new Frame(Frame.JOIN, 0, Secrets.join(proof, "0.0.1".getBytes(StandardCharsets.UTF_8))).encode().array());
+            byte[] proof = Secrets.proof(
+                    hub.ticket().secret(), "0", nonce, old.getInputStream().readNBytes(Secrets.NONCE_BYTES));
+            old.getOutputStream()
+                    .write(new Frame(Frame.JOIN, 0, Secrets.join(proof, "0.0.1".getBytes(StandardCharsets.UTF_8)))
+                            .encode()
+                            .array());
 
             assertThat(old.getInputStream().read()).isEqualTo(-1);
             assertThat(hub.losses()).singleElement().asString().contains("0.0.1", Installation.version());

@@ -1,10 +1,11 @@
 package org.linkgauge.internal.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.host.Interference;
 import org.linkgauge.internal.result.Disturbance;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DisturbanceTest {
     private static final long ELAPSED_NS = 100_000_000;

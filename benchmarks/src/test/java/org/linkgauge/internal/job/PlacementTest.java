@@ -1,16 +1,18 @@
 package org.linkgauge.internal.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.host.Cpu;
 import org.linkgauge.internal.rank.LinkCommands;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class PlacementTest {
     /** Two cores with two threads each. */
-    private static final List<Cpu> SMT = List.of(new Cpu(0, 0, 0), new Cpu(1, 1, 0), new Cpu(2, 0, 0), new Cpu(3, 1, 0));
+    private static final List<Cpu> SMT =
+            List.of(new Cpu(0, 0, 0), new Cpu(1, 1, 0), new Cpu(2, 0, 0), new Cpu(3, 1, 0));
 
     private static LinkCommands.Identity on(String machine, List<Cpu> cpus) {
         return new LinkCommands.Identity(machine, machine, machine, cpus);

@@ -1,5 +1,8 @@
 package org.linkgauge.internal.launch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,8 +12,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.UsageException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class HostsTest {
     @TempDir
@@ -19,7 +20,8 @@ class HostsTest {
     @Test
     void expandsRangesAsSlurmWritesThem() {
         assertThat(Hosts.parse("login, n[08-10,12]-ib,r[1-2]c[1-2],fd77::1"))
-                .containsExactly("login", "n08-ib", "n09-ib", "n10-ib", "n12-ib", "r1c1", "r1c2", "r2c1", "r2c2", "fd77::1");
+                .containsExactly(
+                        "login", "n08-ib", "n09-ib", "n10-ib", "n12-ib", "r1c1", "r1c2", "r2c1", "r2c2", "fd77::1");
     }
 
     @ParameterizedTest
@@ -29,7 +31,15 @@ class HostsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a\nb\n", "\uFEFFa\r\n\r\nb", "# rack 1\na slots=4 max_slots=8\n\tb:4 # spare\n", "a\na\nb\nb\n", "a;b;\n;\n", "\"a\"\n\"b\"\n"})
+    @ValueSource(
+            strings = {
+                "a\nb\n",
+                "\uFEFFa\r\n\r\nb",
+                "# rack 1\na slots=4 max_slots=8\n\tb:4 # spare\n",
+                "a\na\nb\nb\n",
+                "a;b;\n;\n",
+                "\"a\"\n\"b\"\n"
+            })
     void readsHostFilesAsTheyAreSaved(String text) throws IOException {
         assertThat(Hosts.read(Files.writeString(folder.resolve("hosts"), text))).containsExactly("a", "b");
     }

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.pattern;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -10,7 +12,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.result.Samples;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LoopTest {
     /** Measures between two threads, and stops them as a job does, with the limit held up on its way. */
@@ -19,7 +20,8 @@ class LoopTest {
                 Ports there = new Ports(links.get(1), 1, 0, MemoryKind.HOST, size, window)) {
             Loop starter = new Loop(links.get(0), pattern.starter(here));
             Loop responder = new Loop(links.get(1), pattern.responder(there));
-            CompletableFuture<Void> responding = CompletableFuture.runAsync(responder::runToLimit, task -> new Thread(task).start());
+            CompletableFuture<Void> responding =
+                    CompletableFuture.runAsync(responder::runToLimit, task -> new Thread(task).start());
             Stopwatch stopwatch = new Stopwatch(starter, System::nanoTime);
             stopwatch.beginIteration();
             stopwatch.endIteration(3);
@@ -56,7 +58,9 @@ class LoopTest {
 
     @Test
     void theUsualWindowKeepsAtMost256MebibytesInFlight() {
-        assertThat(LongStream.of(0, 4 << 20, 64 << 20, 1L << 32).mapToInt(size -> Patterns.UNIDIRECTIONAL.window(size, null))).containsExactly(64, 64, 4, 1);
+        assertThat(LongStream.of(0, 4 << 20, 64 << 20, 1L << 32)
+                        .mapToInt(size -> Patterns.UNIDIRECTIONAL.window(size, null)))
+                .containsExactly(64, 64, 4, 1);
         assertThat(Patterns.UNIDIRECTIONAL.window(64 << 20, 64)).isEqualTo(64);
     }
 }

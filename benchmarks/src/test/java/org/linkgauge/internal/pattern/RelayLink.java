@@ -1,5 +1,7 @@
 package org.linkgauge.internal.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -11,7 +13,6 @@ import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Transfer;
-import static java.util.Objects.requireNonNull;
 
 /** A link between two threads. A send completes at once, as into a large buffer, and arrives after a delay. */
 final class RelayLink implements Link {

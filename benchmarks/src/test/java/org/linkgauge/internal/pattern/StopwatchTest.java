@@ -1,5 +1,8 @@
 package org.linkgauge.internal.pattern;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -10,8 +13,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.link.Step;
 import org.linkgauge.internal.link.Transfer;
 import org.linkgauge.internal.result.Samples;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 /** Runs the real patterns on a link whose exchanges take a known time by a clock that the test holds. */
 class StopwatchTest {

@@ -1,5 +1,8 @@
 package org.linkgauge.internal.result;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -7,8 +10,6 @@ import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 class FiguresTest {
     private static final Scale ONE_WAY = new Scale(1, 1);
@@ -17,14 +18,17 @@ class FiguresTest {
         Histogram histogram = new Histogram(3);
         Arrays.stream(timesNs).forEach(histogram::recordValue);
         var all = Arrays.stream(timesNs).summaryStatistics();
-        return Samples.of(List.of(new Samples.Iteration(all.getCount(), all.getSum())), all.getMin(), all.getMax(), histogram);
+        return Samples.of(
+                List.of(new Samples.Iteration(all.getCount(), all.getSum())), all.getMin(), all.getMax(), histogram);
     }
 
     @Test
     void percentilesAreByNearestRankAndOnlyThoseThatTheSamplesSupport() {
-        Figures figures = Figures.of(8, ONE_WAY, List.of(samples(LongStream.rangeClosed(1, 100).toArray())));
+        Figures figures = Figures.of(
+                8, ONE_WAY, List.of(samples(LongStream.rangeClosed(1, 100).toArray())));
 
-        assertThat(List.of(figures.latencyP50Ns(), figures.latencyP99Ns(), figures.latencyMaxNs())).containsExactly(50.0, 99.0, 100.0);
+        assertThat(List.of(figures.latencyP50Ns(), figures.latencyP99Ns(), figures.latencyMaxNs()))
+                .containsExactly(50.0, 99.0, 100.0);
         assertThat(figures.latencyP999Ns()).isNull();
         assertThat(figures.latencyLowNs()).isNull();
     }
@@ -32,9 +36,14 @@ class FiguresTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 10})
     void fewSamplesGiveOrderedFiguresAboveZero(int count) {
-        Figures figures = Figures.of(8, ONE_WAY, List.of(samples(LongStream.rangeClosed(1, count).map(i -> 1_000_003 * i).toArray())));
+        Figures figures = Figures.of(
+                8,
+                ONE_WAY,
+                List.of(samples(
+                        LongStream.rangeClosed(1, count).map(i -> 1_000_003 * i).toArray())));
 
-        assertThat(List.of(1_000_003.0, figures.latencyMinNs(), figures.latencyP50Ns(), figures.latencyMaxNs())).isSorted();
+        assertThat(List.of(1_000_003.0, figures.latencyMinNs(), figures.latencyP50Ns(), figures.latencyMaxNs()))
+                .isSorted();
         assertThat(figures.latencyMaxNs()).isEqualTo(1_000_003.0 * count);
         assertThat(figures.latencyP99Ns()).isNull();
     }

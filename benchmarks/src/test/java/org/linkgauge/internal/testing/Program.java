@@ -168,10 +168,10 @@ public final class Program implements AutoCloseable {
     }
 
     public Path folder() {
- return folder;
- }
+        return folder;
+    }
 
- public ProcessHandle handle() {
+    public ProcessHandle handle() {
         return process.toHandle();
     }
 

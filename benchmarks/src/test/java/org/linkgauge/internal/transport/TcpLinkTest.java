@@ -1,5 +1,8 @@
 package org.linkgauge.internal.transport;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -14,12 +17,12 @@ import org.linkgauge.internal.link.Transfer;
 import org.linkgauge.internal.memory.Buffer;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.memory.Payload;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class TcpLinkTest {
     private static Link open(int rank, Map<String, String> options, boolean severalHosts) {
-        return new TcpTransport().open(new LinkSetup(rank, 2, rank, new Cpu(0, 0, 0), "127.0.0.1", severalHosts, "token", 20_000, options));
+        return new TcpTransport()
+                .open(new LinkSetup(
+                        rank, 2, rank, new Cpu(0, 0, 0), "127.0.0.1", severalHosts, "token", 20_000, options));
     }
 
     private static int port(Link link) {
@@ -55,7 +58,8 @@ class TcpLinkTest {
             dialling.connect(Map.of(1, listening.address(0)));
             listening.connect(Map.of(0, dialling.address(1)));
             new Payload(0).fill(out);
-            dialling.prepare(new Messages(Messages.Direction.SEND, 1, out, 0, 999, 0, 1)).post();
+            dialling.prepare(new Messages(Messages.Direction.SEND, 1, out, 0, 999, 0, 1))
+                    .post();
             Transfer receive = listening.prepare(new Messages(Messages.Direction.RECEIVE, 0, in, 0, 999, 0, 1));
             receive.post();
             receive.await();
@@ -69,7 +73,8 @@ class TcpLinkTest {
 
     @Test
     void refusesToAnnounceLoopbackToOtherHosts() {
-        assertThatThrownBy(() -> open(0, Map.of("interface", "lo"), true)).hasMessageContainingAll("loopback", "--interface");
+        assertThatThrownBy(() -> open(0, Map.of("interface", "lo"), true))
+                .hasMessageContainingAll("loopback", "--interface");
     }
 
     @Test
@@ -78,6 +83,7 @@ class TcpLinkTest {
         Map<String, Integer> nodes = Map.of("ib0", 0, "ib1", 0, "ib2", 1);
 
         assertThat(Devices.choose("ib0, ib1", second, List.of(), nodes::get)).isEqualTo("ib1");
-        assertThat(Devices.choose("auto", second, List.of("ib0", "ib1", "ib2"), nodes::get)).isEqualTo("ib2");
+        assertThat(Devices.choose("auto", second, List.of("ib0", "ib1", "ib2"), nodes::get))
+                .isEqualTo("ib2");
     }
 }
