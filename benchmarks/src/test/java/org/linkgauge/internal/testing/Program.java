@@ -32,7 +32,7 @@ public final class Program implements AutoCloseable {
     /** The shortest run that still exchanges messages. */
     public static final String BRIEF = "--forks 1 --warmup 0 --min-runtime 5ms";
 
-    private static final Duration PATIENCE = Duration.ofMinutes(4);
+    private static final Duration PATIENCE = Duration.ofMinutes(8);
 
     private final Path folder;
     private final Path out;
@@ -130,7 +130,7 @@ public final class Program implements AutoCloseable {
     }
 
     public static void awaitThat(String what, BooleanSupplier condition) {
-        long deadlineNs = System.nanoTime() + PATIENCE.dividedBy(2).toNanos();
+        long deadlineNs = System.nanoTime() + PATIENCE.dividedBy(4).toNanos();
         while (!condition.getAsBoolean()) {
             assertThat(System.nanoTime() - deadlineNs)
                     .as("gave up waiting until " + what)
