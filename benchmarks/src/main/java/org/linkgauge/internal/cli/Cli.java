@@ -23,6 +23,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class Cli {
     static final List<Subcommand> COMMANDS = List.of(
             new RunCommand(),
+            new MatrixCommand(),
+            new LinkTestCommand(),
             new CompareCommand(),
             new AbCommand(),
             new ReportCommand(),
@@ -103,7 +105,7 @@ final class Cli {
         root.usageMessage().footer("", "Exit status: 0 fine, 1 a finding, 2 bad usage or input, 3 the run failed.");
         for (Subcommand command : commands) {
             CommandSpec spec = spec(command.name(), command.summary());
-            command.settings().forEach(setting -> spec.addOption(option(setting)));
+            command.settings().forEach(setting -> spec.addOption(option(setting, command.aliases(setting))));
             command.operands()
                     .ifPresent(label -> spec.addPositional(PositionalParamSpec.builder()
                             .paramLabel(label)
@@ -134,11 +136,11 @@ final class Cli {
                 .build());
     }
 
-    private static OptionSpec option(Setting<?> setting) {
+    private static OptionSpec option(Setting<?> setting, List<String> aliases) {
         boolean showFallback = setting.fallback() != null && setting.form() != Setting.Form.SWITCH;
         String description = setting.description() + (showFallback ? " Default: " + setting.fallback() + "." : "");
-        OptionSpec.Builder option =
-                OptionSpec.builder("--" + setting.name()).description(description.replace("%", "%%"));
+        OptionSpec.Builder option = OptionSpec.builder("--" + setting.name(), aliases.toArray(String[]::new))
+                .description(description.replace("%", "%%"));
         return switch (setting.form()) {
             case SWITCH -> option.type(boolean.class).build();
             case ONCE -> option.type(String.class).paramLabel(setting.label()).build();

@@ -58,9 +58,12 @@ record Invocation(
     }
 
     ProgressBar progressBar(long steps) {
-        boolean terminal = Proc.link("/proc/self/fd/2").orElse("").matches("/dev/(pts|tty).*")
+        return new ProgressBar(err, isTerminal(2), steps);
+    }
+
+    static boolean isTerminal(int descriptor) {
+        return Proc.link("/proc/self/fd/" + descriptor).orElse("").matches("/dev/(pts|tty).*")
                 && !"dumb".equals(System.getenv("TERM"));
-        return new ProgressBar(err, terminal, steps);
     }
 
     private Optional<List<String>> texts(Setting<?> setting) {

@@ -76,7 +76,7 @@ final class LaunchSettings {
             .orElse("30s");
 
     /** What only a launcher of ours can apply. */
-    private static final List<Setting<?>> STARTING =
+    static final List<Setting<?>> STARTING =
             List.of(LAUNCHER, HOSTS, HOSTFILE, RANKS_PER_HOST, JDK, ENV, JVM_ARG, LAUNCHER_ARG, SSH);
 
     private static final Map<TransportOption, Setting<String>> OF_TRANSPORTS = new LinkedHashMap<>();
@@ -159,7 +159,7 @@ final class LaunchSettings {
         });
     }
 
-    private LaunchSpec launchSpec(Function<List<String>, Integer> usualRanks) {
+    LaunchSpec launchSpec(Function<List<String>, Integer> usualRanks) {
         if (invocation.has(HOSTS) && invocation.has(HOSTFILE)) {
             throw new UsageException("give --hosts or --hostfile, not both");
         }

@@ -10,6 +10,7 @@ import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.report.LatencyHistogram;
 import org.linkgauge.internal.report.ProgressBar;
 import org.linkgauge.internal.report.SweepTable;
@@ -31,7 +32,7 @@ final class RunCommand implements Subcommand {
 
     @Override
     public String summary() {
-        return "Measure latency or bandwidth between two ranks, over a sweep of sizes.";
+        return "Measure latency or bandwidth between two ranks or in one group, over a sweep of sizes.";
     }
 
     @Override
@@ -44,8 +45,15 @@ final class RunCommand implements Subcommand {
     public int run(Invocation invocation) {
         LaunchSettings launch = new LaunchSettings(invocation);
         List<Transport> transports = invocation.get(LaunchSettings.TRANSPORT);
-        List<JobSpec> jobs = launch.jobs(transports, hosts -> 2);
-        Plan plan = SweepSettings.plan(invocation, forks(invocation, launch));
+        List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
+        int perHost = invocation.find(LaunchSettings.RANKS_PER_HOST).orElse(1);
+        List<JobSpec> jobs = launch.jobs(
+                transports,
+                hosts -> patterns.stream().anyMatch(Pattern::collective)
+                        ? Math.max(2, Math.max(1, hosts.size()) * perHost)
+                        : 2);
+        Plan plan = SweepSettings.plan(invocation, forks(invocation, launch))
+                .among(jobs.get(0).launcher().ranks());
         if (launch.followedRankZero()) {
             return ExitStatus.FINE;
         }
@@ -60,8 +68,8 @@ final class RunCommand implements Subcommand {
         recording.plan(planned);
 
         ProgressBar progress = invocation.progressBar((long) planned.size() * plan.forks());
-        if (jobs.get(0).launcher().ranks() > 2) {
-            progress.note("Note: these patterns run between ranks 0 and 1; the other ranks stay idle.");
+        if (plan.ranks() > 2 && !patterns.stream().allMatch(Pattern::collective)) {
+            progress.note("Note: patterns of pairs run between ranks 0 and 1; the other ranks stay idle.");
         }
         Sweeps sweeps = new Sweeps(plan, recording, progress, folder::log);
         for (JobSpec job : jobs) {

@@ -12,6 +12,11 @@ interface Subcommand {
 
     List<Setting<?>> settings();
 
+    /** Other flags for a setting, with their dashes. */
+    default List<String> aliases(Setting<?> setting) {
+        return List.of();
+    }
+
     /** What help shows for the arguments that are not options, if it takes any. */
     default Optional<String> operands() {
         return Optional.empty();

@@ -74,6 +74,10 @@ final class SweepSettings {
                 WARMUP,
                 MIN_RUNTIME,
                 MIN_ITERATIONS,
+                BufferSettings.BUFFERS,
+                BufferSettings.CHECK,
+                BufferSettings.RANDOMIZE,
+                BufferSettings.SEED,
                 LABEL,
                 OUT,
                 STRICT,
@@ -88,6 +92,8 @@ final class SweepSettings {
                 invocation.get(SIZE),
                 invocation.find(WINDOW).orElse(null),
                 forks,
-                Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS)));
+                Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS)),
+                BufferSettings.buffering(invocation),
+                2);
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.RankRecord;
@@ -36,6 +37,15 @@ public final class JmhJson {
             if (point.status() == Point.Status.OK) {
                 add(benchmarks, result, point);
             }
+        }
+        Matrix matrix = result.matrix();
+        if (matrix != null && !matrix.jmhStepSeconds().isEmpty()) {
+            ObjectNode steps = benchmarks.addObject().put("jmhVersion", Version.getPlainVersion());
+            steps.put("benchmark", "org.linkgauge.benchmark.MatrixStep.step").put("mode", "ss");
+            steps.put("threads", 1).put("forks", 1).put("warmupIterations", 0);
+            steps.put("measurementIterations", matrix.jmhStepSeconds().size());
+            steps.set("primaryMetric", metric("s/op", List.of(matrix.jmhStepSeconds())));
+            steps.putObject("secondaryMetrics");
         }
         return Json.pretty(benchmarks);
     }
@@ -87,9 +97,11 @@ public final class JmhJson {
     }
 
     static String benchmarkName(String pattern) {
-        String type = pattern.equals("pingpong")
-                ? "PingPong"
-                : pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
+        String type = switch (pattern) {
+            case "pingpong" -> "PingPong";
+            case "alltoall" -> "AllToAll";
+            default -> pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
+        };
         return "org.linkgauge.benchmark." + type + ".message";
     }
 

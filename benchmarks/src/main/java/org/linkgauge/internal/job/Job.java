@@ -8,11 +8,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -29,6 +31,7 @@ import org.linkgauge.internal.launch.Processes;
 import org.linkgauge.internal.rank.Command;
 import org.linkgauge.internal.rank.LinkCommands;
 import org.linkgauge.internal.rank.Wire;
+import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.LinkSetup;
 
@@ -52,6 +55,7 @@ public final class Job implements AutoCloseable {
     private final List<Call<?>> outstanding = new ArrayList<>();
     private final List<String> remarks = new ArrayList<>();
     private @Nullable Placement placement;
+    private List<Endpoint> parts = List.of();
     private boolean dismissing;
 
     /** A command on its way. */
@@ -61,6 +65,11 @@ public final class Job implements AutoCloseable {
         this.spec = spec;
         spec.transport().requireInstalled(spec.options());
         hub = new Hub(spec.launcher().ranks(), spec.launcher().local(), spec.controlPort(), spec.timeout());
+    }
+
+    /** Has each rank play the part of one of a matrix: it takes that one's adapter, and messages use that one's number. */
+    public void standFor(List<Endpoint> ranks) {
+        parts = ranks;
     }
 
     /** Starts the ranks, pins them and opens their links. Returns their provenance. */
@@ -79,7 +88,7 @@ public final class Job implements AutoCloseable {
             LinkSetup setup = new LinkSetup(
                     rank,
                     identities.size(),
-                    placed.localRank(rank),
+                    parts.isEmpty() ? placed.localRank(rank) : parts.get(rank).localRank(),
                     placed.cpu(rank),
                     Network.literal(address),
                     severalHosts,
@@ -113,7 +122,7 @@ public final class Job implements AutoCloseable {
 
     /** "rank 1 on n02", for messages. */
     public String name(int rank) {
-        return "rank " + rank + " on " + host(rank);
+        return "rank " + (parts.isEmpty() ? rank : parts.get(rank).rank()) + " on " + host(rank);
     }
 
     /** Connects each rank to its peers. The map must be symmetric. */
@@ -132,6 +141,21 @@ public final class Job implements AutoCloseable {
                             .put(rank, address));
         }
         askEach(ranks, rank -> new LinkCommands.Connect(requireNonNull(addresses.get(rank))));
+    }
+
+    /** Connects each of the first ranks to every other of them. */
+    public void connectAll(int count) {
+        List<Integer> group = ranks().subList(0, count);
+        connect(group.stream()
+                .collect(Collectors.toMap(
+                        rank -> rank,
+                        rank -> group.stream()
+                                .filter(peer -> !peer.equals(rank))
+                                .toList())));
+    }
+
+    public void disconnect() {
+        askEach(ranks(), rank -> new LinkCommands.Disconnect());
     }
 
     /** Sends a command. If it fails, so does the wait for any other. */
@@ -157,6 +181,33 @@ public final class Job implements AutoCloseable {
         }
     }
 
+    /** Waits until each call has its reply or its error, or nothing moves any more. Only a lost rank makes it fail. */
+    public void awaitSettled(List<? extends Call<?>> calls) {
+        CompletableFuture<?> all = CompletableFuture.allOf(
+                        calls.stream().map(Call::reply).toArray(CompletableFuture<?>[]::new))
+                .exceptionally(error -> null);
+        while (!all.isDone() && !hub.stalled()) {
+            all.copy().completeOnTimeout(null, WATCH_MS, TimeUnit.MILLISECONDS).join();
+            Interruption.check();
+            watchForLoss();
+        }
+        if (fault(calls).isPresent()) {
+            Interruption.pause(ROOT_CAUSE_WAIT);
+            watchForLoss();
+        }
+    }
+
+    /** What went wrong with settled calls, unless all have their replies. */
+    public Optional<String> fault(List<? extends Call<?>> calls) {
+        Optional<String> error = calls.stream()
+                .filter(call -> call.reply().isCompletedExceptionally())
+                .findFirst()
+                .map(call -> name(call.rank()) + ": " + errorOf(call));
+        return error.isPresent() || calls.stream().allMatch(call -> call.reply().isDone())
+                ? error
+                : Optional.of("no progress for " + Durations.format(spec.timeout()));
+    }
+
     public <R> R ask(int rank, Command<R> command) {
         return await(send(rank, command));
     }
@@ -178,7 +229,7 @@ public final class Job implements AutoCloseable {
 
     /** Ends the job in good order. No rank closes its link while another may still need it. */
     public void finish() {
-        askEach(ranks(), rank -> new LinkCommands.Disconnect());
+        disconnect();
         dismissing = true;
         List<Call<Command.Done>> calls = ranks().stream()
                 .map(rank -> send(rank, new LinkCommands.Dismiss()))
@@ -215,12 +266,14 @@ public final class Job implements AutoCloseable {
                 watchForLoss();
                 for (int ended : processes.ended()) {
                     int blamed = ended == Processes.ALL_RANKS ? rank : ended;
-                    throw failure(name(blamed) + " did not start" + processes.testimony(blamed));
+                    throw failure(List.of(blamed), any -> "did not start" + processes.testimony(any));
                 }
                 if (hub.stalled()) {
-                    throw failure(name(rank) + " did not join within " + Durations.format(spec.timeout())
-                            + processes.testimony(rank)
-                            + "; check that its host is up and reachable, or raise --timeout");
+                    throw failure(
+                            ranks().stream().filter(any -> !hub.joined(any)).toList(),
+                            any -> "did not join within " + Durations.format(spec.timeout())
+                                    + (any == rank ? processes.testimony(rank) : "")
+                                    + "; check that its host is up and reachable, or raise --timeout");
                 }
             }
         }
@@ -243,10 +296,8 @@ public final class Job implements AutoCloseable {
             if (call.reply().isCompletedExceptionally()) {
                 Interruption.pause(ROOT_CAUSE_WAIT);
                 watchForLoss();
-                throw failure(name(call.rank()) + ": "
-                        + call.reply()
-                                .handle((reply, error) -> RunFailure.explain(error))
-                                .join());
+                throw new RankFailure(
+                        name(call.rank()) + ": " + errorOf(call), Map.of(call.rank(), "failed: " + errorOf(call)));
             }
         }
         if (hub.stalled()) {
@@ -270,9 +321,20 @@ public final class Job implements AutoCloseable {
                     || outstanding.stream()
                             .anyMatch(call ->
                                     call.rank() == loss.rank() && !call.reply().isDone())) {
-                throw failure(name(loss.rank()) + " " + loss.cause() + processes.testimony(loss.rank()));
+                throw failure(List.of(loss.rank()), rank -> loss.cause() + processes.testimony(rank));
             }
         }
+    }
+
+    private static String errorOf(Call<?> call) {
+        return call.reply().handle((reply, error) -> RunFailure.explain(error)).join();
+    }
+
+    /** The message names the first of the ranks. */
+    private RankFailure failure(List<Integer> ranks, Function<Integer, String> cause) {
+        Map<Integer, String> causes = ranks.stream().collect(Collectors.toMap(rank -> rank, cause));
+        Interruption.check();
+        return new RankFailure(name(ranks.get(0)) + " " + causes.get(ranks.get(0)), causes);
     }
 
     /** Ctrl-C reaches ssh and mpirun too, and then their end is not the cause. */

@@ -1,7 +1,6 @@
 package org.linkgauge.internal.job;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -10,7 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.linkgauge.internal.host.Interference;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Operation;
@@ -35,7 +35,7 @@ public final class PairTrial {
     private final int responder;
     private final List<Integer> pair;
     private final Collection<Integer> busy;
-    private Job.@Nullable Call<Command.Done> responding;
+    private List<Job.Call<Command.Done>> responding = List.of();
 
     /** What became of a point in one fork. */
     public sealed interface Outcome {}
@@ -49,14 +49,19 @@ public final class PairTrial {
     /** Wrong data arrived, so the times mean nothing. */
     public record Corrupt(Finding finding) implements Outcome {}
 
-    /** {@code busy} holds all ranks that work at the same time, these two among them. */
+    /** {@code busy} holds all ranks that work at the same time, these two among them. In a collective pattern, the others respond too. */
     public PairTrial(Job job, Workload workload, int starter, int responder, Collection<Integer> busy) {
         this.job = job;
         this.workload = workload;
         this.starter = starter;
         this.responder = responder;
-        this.busy = busy;
-        pair = List.of(starter, responder);
+        pair = Stream.concat(
+                        Stream.of(starter, responder),
+                        IntStream.range(0, workload.collective() ? workload.ranks() : 0)
+                                .boxed())
+                .distinct()
+                .toList();
+        this.busy = workload.collective() ? pair : busy;
     }
 
     public Outcome run(Schedule schedule) {
@@ -93,15 +98,19 @@ public final class PairTrial {
                     rank -> new TrialCommands.Aim(
                             readiness.get(pair.indexOf(peerOf(rank))).keys()));
         }
-        responding = job.send(responder, new TrialCommands.Respond());
+        responding = responders().stream()
+                .map(rank -> job.send(rank, new TrialCommands.Respond()))
+                .toList();
         return Optional.empty();
     }
 
     /** Stops the responder, now that the starter has paused, and checks what both received. */
     public Outcome end(TrialCommands.Measured measured) {
-        Interference responders = job.ask(responder, new TrialCommands.Limit(measured.stopCount()));
+        List<Interference> sides =
+                new ArrayList<>(job.askEach(responders(), rank -> new TrialCommands.Limit(measured.stopCount())));
+        sides.add(measured.interference());
         job.ask(starter, new TrialCommands.Drain(measured.stopCount()));
-        job.await(requireNonNull(responding));
+        responding.forEach(job::await);
         List<TrialCommands.Inspection> inspections = job.askEach(pair, rank -> new TrialCommands.Inspect());
         release();
         for (int side = pair.size() - 1; side >= 0; side--) {
@@ -111,11 +120,15 @@ public final class PairTrial {
             }
         }
         Route route = route(inspections.get(0).carrier(), inspections.get(1).carrier());
-        return new Measured(route, measured.samples(), disturbances(List.of(measured.interference(), responders)));
+        return new Measured(route, measured.samples(), disturbances(sides));
     }
 
     private void release() {
         job.askEach(pair, rank -> new TrialCommands.Release());
+    }
+
+    private List<Integer> responders() {
+        return pair.subList(1, pair.size());
     }
 
     private int peerOf(int rank) {
@@ -155,13 +168,11 @@ public final class PairTrial {
     private Finding corruption(int receiver, Payload.Damage damage) {
         String message = String.format(
                 Locale.ROOT,
-                "%s: %s received wrong data from %s: byte %d is 0x%02x, not 0x%02x",
+                "%s: %s received wrong data from %s: %s",
                 workload,
                 job.name(receiver),
-                job.name(peerOf(receiver)),
-                damage.offset(),
-                damage.actual(),
-                damage.expected());
+                pair.size() > 2 ? "one of the others" : job.name(peerOf(receiver)),
+                damage.describe());
         Map<String, Object> evidence = new TreeMap<>(Map.of(
                 "size_bytes",
                 workload.sizeBytes(),

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.host.Cpu;
 import org.linkgauge.internal.rank.LinkCommands;
@@ -17,7 +18,8 @@ public final class Placement {
     private final Cpu[] cpus;
     private final int[] localRanks;
 
-    private record Core(String machineId, int core) {}
+    /** Equal for ranks that share a physical core. */
+    public record Core(String machineId, int core) {}
 
     /**
      * Gives each rank the least used physical core in its own CPU set. Ranks with the fewest choices go first, and core
@@ -77,12 +79,31 @@ public final class Placement {
                 .count();
     }
 
+    /** What a rank shares with other busy ones: see {@link #sharesCore} and {@link #neighbours}. */
+    public record Crowd(boolean sharesCore, int neighbours) {}
+
+    /** The same for each of the busy ranks, in one pass over them. */
+    public Map<Integer, Crowd> crowds(Collection<Integer> busy) {
+        Map<Core, Integer> onCore = new HashMap<>();
+        Map<String, Integer> onMachine = new HashMap<>();
+        for (int rank : busy) {
+            onCore.merge(core(rank), 1, Integer::sum);
+            onMachine.merge(core(rank).machineId(), 1, Integer::sum);
+        }
+        return busy.stream()
+                .collect(Collectors.toMap(
+                        rank -> rank,
+                        rank -> new Crowd(
+                                onCore.getOrDefault(core(rank), 1) > 1,
+                                onMachine.getOrDefault(core(rank).machineId(), 1))));
+    }
+
     /** Whether some rank is beyond another's loopback interface. */
     boolean severalHosts() {
         return ranks.stream().map(LinkCommands.Identity::networkId).distinct().count() > 1;
     }
 
-    private Core core(int rank) {
+    public Core core(int rank) {
         return new Core(ranks.get(rank).machineId(), cpus[rank].core());
     }
 }

@@ -22,7 +22,7 @@ public final class Warmup {
 
     /** Runs a pattern until neither rank compiles any more. Single short messages make the JIT's counters rise fastest. */
     public static void untilCompiled(Job job, Workload like, int starter, int responder) {
-        Workload brief = new Workload(like.transport(), like.pattern(), like.operation(), like.memory(), 8, 1);
+        Workload brief = like.brief();
         PairTrial trial = new PairTrial(job, brief, starter, responder, List.of(starter, responder));
         long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
         int quietRounds = 0;

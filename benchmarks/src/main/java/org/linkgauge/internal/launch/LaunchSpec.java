@@ -37,6 +37,12 @@ public record LaunchSpec(
                 Kind.LOCAL, ranks, List.of(), null, mpi, List.of("ssh"), List.of(), RankProgram.standard());
     }
 
+    /** The same with other ranks: one for each of these names, which say nothing to a local launcher. */
+    public LaunchSpec on(List<String> others) {
+        return new LaunchSpec(
+                kind, others.size(), kind == Kind.LOCAL ? List.of() : others, null, mpi, ssh, launcherArgs, program);
+    }
+
     /** The launcher for a transport. MPI needs its own, so there {@code local} and {@code ssh} go through mpirun. */
     public Launcher launcher(Transport transport) {
         if (kind == Kind.SRUN) {

@@ -22,12 +22,7 @@ public interface Link extends AutoCloseable {
 
     /** Joins steps into one call, which a native transport makes in one crossing from Java. */
     default Runnable chain(List<Step> steps) {
-        Step[] all = steps.toArray(Step[]::new);
-        return () -> {
-            for (Step step : all) {
-                step.run();
-            }
-        };
+        return Step.inTurn(steps);
     }
 
     /** Sets whether waiting lets others have the CPU, as it must when ranks share a core. */

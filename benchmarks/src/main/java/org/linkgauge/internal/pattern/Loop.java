@@ -1,5 +1,6 @@
 package org.linkgauge.internal.pattern;
 
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.link.Link;
 
 /**
@@ -14,6 +15,7 @@ public final class Loop {
     private final Runnable cycle;
     private final Runnable last;
     private final Runnable farewell;
+    private final @Nullable CheckedExchange checked;
     private final boolean passive;
     private final int begunByFirst;
     private final int settling;
@@ -21,11 +23,21 @@ public final class Loop {
     private volatile long limit = Long.MAX_VALUE;
 
     public Loop(Link link, Role role) {
-        first = link.chain(role.first());
-        cycle = link.chain(role.cycle());
-        last = link.chain(role.last());
+        this(link, role, null);
+    }
+
+    /** A loop of whole exchanges, each of which is verified before the next begins. */
+    public static Loop checked(Link link, Role role, Ports ports, boolean starter) {
+        return new Loop(link, Role.wholeExchanges(0), new CheckedExchange(link, role, ports, starter));
+    }
+
+    private Loop(Link link, Role role, @Nullable CheckedExchange checked) {
+        this.checked = checked;
+        first = Ring.chain(link, role.first());
+        cycle = checked != null ? checked : Ring.chain(link, role.cycle());
+        last = Ring.chain(link, role.last());
         farewell = link.chain(role.farewell());
-        passive = role.cycle().isEmpty();
+        passive = checked == null && role.cycle().isEmpty();
         begunByFirst = role.first().isEmpty() ? 0 : 1;
         settling = role.settling();
     }
@@ -61,6 +73,19 @@ public final class Loop {
         }
         leave();
         farewell.run();
+    }
+
+    /** The exchanges that a starter makes in an iteration besides its samples. */
+    public int untimed() {
+        return begunByFirst + settling;
+    }
+
+    /** If exchanges are checked, does what must come before the next one's clock starts, and returns true. */
+    boolean readyChecked() {
+        if (checked != null) {
+            checked.getReady();
+        }
+        return checked != null;
     }
 
     int settling() {

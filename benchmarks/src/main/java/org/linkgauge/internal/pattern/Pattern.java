@@ -18,6 +18,11 @@ public interface Pattern {
         return asked != null ? asked : (int) Math.max(1, Math.min(64, fitting));
     }
 
+    /** Whether all ranks take part, and not two. */
+    default boolean collective() {
+        return false;
+    }
+
     Scale scale(int window);
 
     Role starter(Ports ports);

@@ -9,7 +9,8 @@ public final class Patterns {
     public static final Pattern PING_PONG = new PingPongPattern();
     public static final Pattern UNIDIRECTIONAL = new UnidirectionalPattern();
     public static final Pattern BIDIRECTIONAL = new BidirectionalPattern();
-    public static final List<Pattern> ALL = List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL);
+    public static final Pattern ALL_TO_ALL = new AllToAllPattern();
+    public static final List<Pattern> ALL = List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL, ALL_TO_ALL);
 
     private Patterns() {}
 
@@ -20,6 +21,8 @@ public final class Patterns {
 
     public static Pattern named(String name) {
         boolean alias = name.strip().equalsIgnoreCase("semidirectional");
-        return alias ? PING_PONG : Names.choose("pattern", name, ALL, Pattern::name);
+        return alias
+                ? PING_PONG
+                : Names.choose("pattern", name.replaceFirst("(?i)all-to-all", "alltoall"), ALL, Pattern::name);
     }
 }

@@ -3,6 +3,8 @@ package org.linkgauge.internal.pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Messages.Direction;
@@ -12,7 +14,7 @@ import org.linkgauge.internal.memory.Buffer;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.memory.Payload;
 
-/** Hands a pattern its transfers for one point, and owns them and their buffers. A window's slots share one buffer. */
+/** Hands a pattern its transfers for one point, and owns them and their buffers. */
 public final class Ports implements AutoCloseable {
     private final Link link;
     private final int rank;
@@ -26,6 +28,11 @@ public final class Ports implements AutoCloseable {
     private final List<Transfer> unaimed = new ArrayList<>();
     private final List<Buffer> buffers = new ArrayList<>();
     private final List<Buffer> received = new ArrayList<>();
+    private final List<Ring> receivingRings = new ArrayList<>();
+    private final List<Ports> everyPeer = new ArrayList<>(List.of(this));
+    private Buffering buffering = Buffering.PLAIN;
+    private @Nullable Payload expected;
+    private Optional<Payload.Damage> firstDamage = Optional.empty();
 
     public Ports(Link link, int rank, int peer, MemoryKind memory, long sizeBytes, int window) {
         this(link, rank, peer, Operation.SEND, memory, sizeBytes, window);
@@ -41,20 +48,46 @@ public final class Ports implements AutoCloseable {
         this.window = window;
     }
 
+    /** Sets how buffers are used, before any transfer is made. Otherwise all messages of a direction share one. */
+    public void use(Buffering other) {
+        buffering = other;
+    }
+
+    /** Adds ports to all other ranks of a group, beginning after this rank, so that not all send to one at first. */
+    public void reachAllOf(int ranks) {
+        everyPeer.clear();
+        for (int distance = 1; distance < ranks; distance++) {
+            int other = (rank + distance) % ranks;
+            Ports ports = other == peer ? this : new Ports(link, rank, other, operation, memory, sizeBytes, window);
+            ports.use(buffering);
+            everyPeer.add(ports);
+        }
+    }
+
+    /** These ports, and in a group those to the other ranks. */
+    List<Ports> everyPeer() {
+        return everyPeer;
+    }
+
     long sizeBytes() {
         return sizeBytes;
     }
 
     /** A window of messages to the peer. */
     Transfer send() {
-        Buffer buffer = allocate(memory, sizeBytes);
-        new Payload(rank).fill(buffer);
-        return prepare(Direction.giving(operation), buffer, window);
+        Buffer buffer = allocate(memory, sizeBytes * buffering.slots(window));
+        buffering.payload(rank).fill(buffer);
+        return rotates() ? ring(Direction.SEND, buffer) : prepare(Direction.giving(operation), buffer, window);
     }
 
     /** A window of messages from the peer. */
     Transfer receive() {
-        Buffer buffer = allocate(memory, sizeBytes);
+        Buffer buffer = allocate(memory, sizeBytes * buffering.slots(window));
+        if (rotates()) {
+            Ring ring = ring(Direction.RECEIVE, buffer);
+            receivingRings.add(ring);
+            return ring;
+        }
         received.add(buffer);
         return prepare(Direction.getting(operation), buffer, window);
     }
@@ -81,20 +114,59 @@ public final class Ports implements AutoCloseable {
 
     /** The payload that this rank receives in one exchange. */
     public long bytesPerExchange() {
-        return received.size() * sizeBytes * window;
+        return (received.size() + receivingRings.size()) * sizeBytes * window;
     }
 
     /** Compares what was received last with what the peer sent. */
     public Optional<Payload.Damage> check() {
-        return received.stream()
-                .flatMap(buffer -> new Payload(peer).check(buffer).stream())
+        if (buffering.checked()) {
+            checkLastWindow();
+            return firstDamage;
+        }
+        return everyPeer.stream()
+                .flatMap(ports -> Stream.concat(
+                        ports.received.stream().map(buffer -> ports.expected().check(buffer)),
+                        ports.receivingRings.stream().map(ring -> ring.check(ports.expected()))))
+                .flatMap(Optional::stream)
                 .findFirst();
+    }
+
+    /** Between checked exchanges. The first damage is kept for {@link #check}. */
+    void checkLastWindow() {
+        for (Ports ports : everyPeer) {
+            for (Ring ring : ports.receivingRings) {
+                Optional<Payload.Damage> damage = ring.checkAndEmpty(ports.expected());
+                firstDamage = firstDamage.isPresent() ? firstDamage : damage;
+            }
+        }
     }
 
     @Override
     public void close() {
-        transfers.forEach(Transfer::close);
-        buffers.forEach(Buffer::close);
+        for (Ports ports : everyPeer) {
+            ports.transfers.forEach(Transfer::close);
+            ports.buffers.forEach(Buffer::close);
+        }
+    }
+
+    private Payload expected() {
+        if (expected == null) {
+            expected = buffering.payload(peer);
+        }
+        return expected;
+    }
+
+    private boolean rotates() {
+        return buffering.checked() || buffering.count() > 1;
+    }
+
+    private Ring ring(Direction direction, Buffer buffer) {
+        Messages slots = new Messages(direction, peer, buffer, 0, sizeBytes, sizeBytes, buffering.slots(window));
+        return new Ring(slots, window, messages -> {
+            Transfer transfer = link.prepare(messages);
+            transfers.add(transfer);
+            return transfer;
+        });
     }
 
     private Buffer allocate(MemoryKind kind, long bytes) {

@@ -56,6 +56,11 @@ public final class Stopwatch {
     /** Ends a warm-up iteration, and forgets all samples. */
     public void endWarmup() {
         loop.leave();
+        forget();
+    }
+
+    /** Forgets all samples, between iterations. */
+    public void forget() {
         histogram.reset();
         iterations.clear();
         minNs = Long.MAX_VALUE;
@@ -65,7 +70,7 @@ public final class Stopwatch {
     }
 
     /** Ends an iteration, after going on until it has a sample, and all iterations together have {@code leastSamples}. */
-    public void endIteration(long leastSamples) {
+    public Samples.Iteration endIteration(long leastSamples) {
         pause();
         while (histogram.getTotalCount() < Math.max(leastSamples, keptSamples + 1)) {
             exchange();
@@ -74,6 +79,7 @@ public final class Stopwatch {
         iterations.add(new Samples.Iteration(histogram.getTotalCount() - keptSamples, iterationNs));
         keptSamples = histogram.getTotalCount();
         iterationNs = 0;
+        return iterations.get(iterations.size() - 1);
     }
 
     public Samples samples() {
@@ -87,6 +93,11 @@ public final class Stopwatch {
 
     /** Returns whether this call's cycle is still to be run, and timed. */
     private boolean arm() {
+        if (loop.readyChecked()) {
+            // It stays unarmed, so that the verifying before each exchange is left out.
+            previousNs = clock.getAsLong();
+            return true;
+        }
         boolean settled = unsettled == 0;
         if (!settled) {
             loop.cycle();

@@ -8,10 +8,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.pattern.Patterns;
+import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -45,13 +47,22 @@ public final class JmhDriver implements AutoCloseable {
     }
 
     void run(Workload workload, Schedule schedule, Measurement measurement) {
+        current = measurement;
+        try {
+            run(options(workload, schedule), unused -> {});
+        } finally {
+            current = null;
+        }
+    }
+
+    /** Runs one benchmark, and hands its result to {@code reader}. */
+    void run(ChainedOptionsBuilder options, Consumer<RunResult> reader) {
         System.setProperty("jmh.ignoreLock", "true");
         System.setProperty("jmh.executor", "CUSTOM");
         System.setProperty("jmh.executor.class", OwnerExecutor.class.getName());
-        current = measurement;
         Runnable end = () -> {};
         CompletableFuture<Optional<Throwable>> fault = CompletableFuture.supplyAsync(
-                        () -> runJmh(workload, schedule), timekeeper)
+                        () -> runJmh(options, reader), timekeeper)
                 .whenComplete((unused, error) -> HANDED_OVER.add(end));
         try {
             for (Runnable task = HANDED_OVER.take(); !task.equals(end); task = HANDED_OVER.take()) {
@@ -60,8 +71,6 @@ public final class JmhDriver implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RunFailure("interrupted", e);
-        } finally {
-            current = null;
         }
         fault.join().ifPresent(cause -> {
             throw new RunFailure(RunFailure.explain(cause), cause);
@@ -73,25 +82,28 @@ public final class JmhDriver implements AutoCloseable {
         timekeeper.shutdown();
     }
 
-    private static Optional<Throwable> runJmh(Workload workload, Schedule schedule) {
-        ChainedOptionsBuilder options = new OptionsBuilder()
+    private static ChainedOptionsBuilder options(Workload workload, Schedule schedule) {
+        return new OptionsBuilder()
                 .include("benchmark." + Patterns.named(workload.pattern()).benchmark() + ".message")
                 .param("transport", workload.transport())
                 .param("operation", Names.of(workload.operation()))
                 .param("memory", workload.memory().toString())
                 .param("size", Long.toString(workload.sizeBytes()))
                 .param("window", Integer.toString(workload.window()))
-                .forks(0)
-                .syncIterations(false)
-                .shouldFailOnError(true)
-                .verbosity(VerboseMode.SILENT)
-                .timeout(TimeValue.days(365))
                 .warmupIterations(schedule.warmupNs() == 0 ? 0 : 1)
                 .warmupTime(TimeValue.nanoseconds(schedule.warmupNs()))
                 .measurementIterations(schedule.iterations())
                 .measurementTime(TimeValue.nanoseconds(schedule.iterationNs()));
+    }
+
+    private static Optional<Throwable> runJmh(ChainedOptionsBuilder options, Consumer<RunResult> reader) {
+        options.forks(0)
+                .syncIterations(false)
+                .shouldFailOnError(true)
+                .verbosity(VerboseMode.SILENT)
+                .timeout(TimeValue.days(365));
         try {
-            new Runner(options.build()).run();
+            new Runner(options.build()).run().forEach(reader);
             return Optional.empty();
         } catch (RunnerException e) {
             Throwable cause = e.getCause();

@@ -1,6 +1,7 @@
 package org.linkgauge.internal.rank;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.host.Interference;
@@ -10,9 +11,11 @@ import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.pattern.Loop;
+import org.linkgauge.internal.pattern.Meeting;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.pattern.Ports;
+import org.linkgauge.internal.pattern.Role;
 import org.linkgauge.internal.transport.Transports;
 
 /** One rank's part in one point. */
@@ -23,6 +26,7 @@ public final class Trial implements AutoCloseable {
     private final Loop loop;
     private final Interference.Meter meter = new Interference.Meter();
     private final TcpTraffic tcpTraffic = new TcpTraffic();
+    private @Nullable Bursts bursts;
     private volatile Interference respondingSince = meter.read();
 
     Trial(Rank rank, TrialCommands.Prepare order) {
@@ -41,9 +45,17 @@ public final class Trial implements AutoCloseable {
                 memory,
                 workload.sizeBytes(),
                 workload.window());
-        requireMemory(memory, 2 * workload.sizeBytes());
+        ports.use(workload.buffering());
+        if (workload.collective()) {
+            ports.reachAllOf(workload.ranks());
+        }
+        double buffers = 2.0 * (workload.ranks() - 1) * workload.buffering().slots(workload.window());
+        requireMemory(memory, (long) (buffers * workload.sizeBytes()));
         try {
-            loop = new Loop(link, order.starter() ? pattern.starter(ports) : pattern.responder(ports));
+            Role role = order.starter() ? pattern.starter(ports) : pattern.responder(ports);
+            loop = workload.buffering().checked()
+                    ? Loop.checked(link, role, ports, order.starter())
+                    : new Loop(link, role);
         } catch (RunFailure e) {
             ports.close();
             throw e;
@@ -54,6 +66,14 @@ public final class Trial implements AutoCloseable {
     /** The starter's means to time this point. */
     public Measurement measurement(long leastSamples) {
         return new Measurement(loop, meter, leastSamples);
+    }
+
+    /** The means to measure this point in counted bursts. */
+    Bursts bursts() {
+        if (bursts == null) {
+            bursts = new Bursts(loop, new Meeting(link, ports, order.starter()), order.starter());
+        }
+        return bursts;
     }
 
     Ports ports() {
@@ -107,6 +127,12 @@ public final class Trial implements AutoCloseable {
         Transports.named(workload.transport()).lack(workload.operation()).ifPresent(reason -> {
             throw new RunFailure(reason);
         });
+        if (workload.operation() != Operation.SEND
+                && (workload.collective()
+                        || workload.buffering().checked()
+                        || workload.buffering().count() > 1)) {
+            throw new RunFailure("alltoall, --buffers and --check-buffers are for the operation send only");
+        }
         if (workload.operation() != Operation.SEND && workload.sizeBytes() == 0) {
             throw new RunFailure("libraries drop an empty write or read, so nothing would cross the link");
         }

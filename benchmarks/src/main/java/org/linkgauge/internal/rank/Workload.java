@@ -5,14 +5,32 @@ import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.pattern.Buffering;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Scale;
 
-/** One point of transport, pattern, operation, memory and size. */
+/**
+ * One point of transport, pattern, operation, memory and size.
+ *
+ * @param ranks how many take part
+ */
 public record Workload(
-        String transport, String pattern, Operation operation, MemoryPair memory, long sizeBytes, int window) {
+        String transport,
+        String pattern,
+        Operation operation,
+        MemoryPair memory,
+        long sizeBytes,
+        int window,
+        Buffering buffering,
+        int ranks) {
+    /** Between two ranks, with plain buffers. */
+    public Workload(
+            String transport, String pattern, Operation operation, MemoryPair memory, long sizeBytes, int window) {
+        this(transport, pattern, operation, memory, sizeBytes, window, Buffering.PLAIN, 2);
+    }
+
     /** With a null window, the pattern chooses. */
     public static Workload of(
             String transport, Pattern pattern, MemoryPair memory, long sizeBytes, @Nullable Integer window) {
@@ -21,7 +39,31 @@ public record Workload(
     }
 
     public Workload with(Operation other) {
-        return new Workload(transport, pattern, other, memory, sizeBytes, window);
+        return new Workload(transport, pattern, other, memory, sizeBytes, window, buffering, ranks);
+    }
+
+    public Workload with(Buffering other) {
+        return new Workload(transport, pattern, operation, memory, sizeBytes, window, other, ranks);
+    }
+
+    /** In a job of that many ranks: all take part in a collective pattern, and two in any other. */
+    public Workload among(int all) {
+        return new Workload(
+                transport, pattern, operation, memory, sizeBytes, window, buffering, collective() ? all : 2);
+    }
+
+    /** The same with single short messages, which make the JIT's counters rise fastest. */
+    public Workload brief() {
+        return new Workload(transport, pattern, operation, memory, 8, 1, buffering, ranks);
+    }
+
+    public boolean collective() {
+        return Patterns.named(pattern).collective();
+    }
+
+    /** The key of a point that rank 0 starts, and in which the ranks up to the key's destination take part. */
+    public PointKey key() {
+        return key(0, ranks - 1);
     }
 
     public PointKey key(int srcRank, int dstRank) {
@@ -35,13 +77,15 @@ public record Workload(
                 sizeBytes,
                 window,
                 null,
-                false,
+                buffering.checked(),
                 srcRank,
                 dstRank);
     }
 
     public Scale scale() {
-        return Patterns.named(pattern, operation).scale(window);
+        return collective()
+                ? new Scale(window, Math.multiplyExact(ranks, ranks - 1))
+                : Patterns.named(pattern, operation).scale(window);
     }
 
     @Override

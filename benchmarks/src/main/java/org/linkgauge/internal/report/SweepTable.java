@@ -89,6 +89,11 @@ public final class SweepTable {
                         ? "Times are per message, and percentiles are of window means (window " + key.window() + ")."
                         : "Times are one-way: half a round trip.");
         text.append(first.scale().streams() == 2 ? " Rates sum both directions." : "");
+        text.append(
+                first.scale().streams() > 2
+                        ? " All ranks take part, and rates sum all "
+                                + first.scale().streams() + " directed pairs."
+                        : "");
         return text.append(" MB is 10^6 bytes.\n").toString();
     }
 

@@ -1,6 +1,6 @@
 package org.linkgauge.internal.result;
 
-import java.util.Objects;
+import org.HdrHistogram.Histogram;
 
 /**
  * One directed pair of a matrix, in one series. Times are one-way latencies in nanoseconds, as in {@link Figures}. A
@@ -48,20 +48,22 @@ public record Cell(
         }
     }
 
-    public static Cell of(int series, int src, int dst, int step, Figures figures) {
+    /** {@code histogram} is that of the samples, decoded. */
+    public static Cell of(int series, int src, int dst, int step, Scale scale, Samples samples, Histogram histogram) {
+        Percentiles percentiles = new Percentiles(scale, histogram, samples.minNs(), samples.maxNs());
         return new Cell(
                 series,
                 src,
                 dst,
                 step,
                 State.OK,
-                (int) Math.min(Integer.MAX_VALUE, figures.samples()),
-                figures.latencyMeanNs(),
-                figures.latencyMinNs(),
-                figures.latencyP50Ns(),
-                Objects.requireNonNullElse(figures.latencyP99Ns(), Double.NaN),
-                Objects.requireNonNullElse(figures.latencyP999Ns(), Double.NaN),
-                figures.latencyMaxNs());
+                (int) Math.min(Integer.MAX_VALUE, samples.count()),
+                scale.latencyNs(samples.meanNs()),
+                percentiles.latencyNs(0),
+                percentiles.latencyNs(50),
+                samples.count() < 100 ? Double.NaN : percentiles.latencyNs(99),
+                samples.count() < 1000 ? Double.NaN : percentiles.latencyNs(99.9),
+                percentiles.latencyNs(100));
     }
 
     /** A pair of which only the mean is known. */

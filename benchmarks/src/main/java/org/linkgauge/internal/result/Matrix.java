@@ -54,9 +54,17 @@ public record Matrix(
      *
      * @param step from 1
      * @param cells how many directed pairs it measured
-     * @param summedMbS the sum of the bandwidths of the pairs that ran at once, as the mean of the two turns
+     * @param summedMbS the sum of the bandwidths of the pairs that ran at once, as the mean of the two turns; null
+     *     if they ran one after the other
      */
-    public record Step(int step, int series, int cells, double minNs, double meanNs, double maxNs, double summedMbS) {}
+    public record Step(
+            int step,
+            int series,
+            int cells,
+            double minNs,
+            double meanNs,
+            double maxNs,
+            @Nullable Double summedMbS) {}
 
     /** The samples of all pairs of one class, such as "same switch". They are of whole exchanges: see {@link Scale}. */
     public record LinkClass(int series, String name, long cells, Samples samples) {}

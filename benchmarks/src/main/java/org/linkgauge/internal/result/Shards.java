@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
 
@@ -49,6 +50,13 @@ public final class Shards implements Pairs {
             }
         }
         return Arrays.stream(byDestination).filter(Objects::nonNull).toList();
+    }
+
+    /** How many records there are, those that were replaced among them. */
+    public long records() {
+        return IntStream.range(0, ranks)
+                .mapToLong(rank -> file(folder, rank).toFile().length() / RECORD_BYTES)
+                .sum();
     }
 
     static Path file(Path folder, int rank) {

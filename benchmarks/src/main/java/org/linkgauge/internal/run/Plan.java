@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.pattern.Buffering;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.rank.Schedule;
 import org.linkgauge.internal.rank.Workload;
@@ -14,6 +15,7 @@ import org.linkgauge.internal.transport.Transport;
  * What a run measures on each transport.
  *
  * @param window null to let the pattern choose
+ * @param ranks those of a job, all of which take part in a collective pattern
  */
 public record Plan(
         List<Pattern> patterns,
@@ -22,7 +24,9 @@ public record Plan(
         List<Long> sizes,
         @Nullable Integer window,
         int forks,
-        Schedule schedule) {
+        Schedule schedule,
+        Buffering buffering,
+        int ranks) {
     /** A plan of two-sided messages. */
     public Plan(
             List<Pattern> patterns,
@@ -31,7 +35,11 @@ public record Plan(
             @Nullable Integer window,
             int forks,
             Schedule schedule) {
-        this(patterns, List.of(Operation.SEND), memories, sizes, window, forks, schedule);
+        this(patterns, List.of(Operation.SEND), memories, sizes, window, forks, schedule, Buffering.PLAIN, 2);
+    }
+
+    public Plan among(int all) {
+        return new Plan(patterns, operations, memories, sizes, window, forks, schedule, buffering, all);
     }
 
     /** The points of a transport, in the order in which each fork measures them. */
@@ -41,7 +49,9 @@ public record Plan(
             for (Operation operation : operations) {
                 for (MemoryPair memory : memories) {
                     sizes.forEach(size -> workloads.add(Workload.of(transport.name(), pattern, memory, size, window)
-                            .with(operation)));
+                            .with(operation)
+                            .with(buffering)
+                            .among(ranks)));
                 }
             }
         }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.linkgauge.internal.common.Installation;
+import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
@@ -42,6 +43,18 @@ public final class Recording {
     public void update(PointKey key, UnaryOperator<Point> change) {
         points.computeIfPresent(key, (unused, point) -> change.apply(point));
         listener.accept(result());
+    }
+
+    /** Records what became of a point in one fork. */
+    public void add(PointKey key, int fork, PairTrial.Outcome outcome) {
+        if (outcome instanceof PairTrial.Measured measured) {
+            update(key, point -> point.withFork(fork, measured.route(), measured.disturbances(), measured.samples()));
+        } else if (outcome instanceof PairTrial.Skipped skipped) {
+            update(key, point -> point.skipped(skipped.reason()));
+        } else if (outcome instanceof PairTrial.Corrupt corrupt) {
+            add(corrupt.finding());
+            update(key, point -> point.failed(corrupt.finding().message()));
+        }
     }
 
     public void add(JobRecord job) {

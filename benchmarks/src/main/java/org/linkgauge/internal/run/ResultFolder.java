@@ -1,26 +1,38 @@
 package org.linkgauge.internal.run;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.export.JmhJson;
+import org.linkgauge.internal.export.PairsCsv;
 import org.linkgauge.internal.export.SummaryCsv;
+import org.linkgauge.internal.host.Proc;
 import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.report.HtmlReport;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.ShardWriter;
+import org.linkgauge.internal.result.Shards;
 
 /** The folder of one run's files. */
 public final class ResultFolder {
@@ -30,6 +42,7 @@ public final class ResultFolder {
 
     private final Path folder;
     private final List<String> log = new ArrayList<>();
+    private boolean scratch;
     private long derivedNs = System.nanoTime();
 
     private ResultFolder(Path folder) {
@@ -59,21 +72,86 @@ public final class ResultFolder {
         return new ResultFolder(folder);
     }
 
+    /** The folder of a run that is to go on. */
+    public static ResultFolder reopen(Path folder) {
+        ResultFolder reopened = new ResultFolder(folder);
+        Proc.read(folder.resolve("ranks.log").toString()).ifPresent(reopened.log::add);
+        return reopened;
+    }
+
+    /** A hidden folder in the working directory, for a run that keeps no result: see {@link #deleteIfScratch}. */
+    public static ResultFolder scratch() {
+        Path parent = Path.of(Files.isWritable(Path.of(".")) ? "." : System.getProperty("java.io.tmpdir"));
+        try {
+            ResultFolder made = new ResultFolder(Files.createTempDirectory(parent, ".linkgauge-"));
+            made.scratch = true;
+            return made;
+        } catch (IOException e) {
+            throw new UsageException(
+                    "cannot write to " + parent + ": " + RunFailure.explain(e) + "; name a folder with --out", e);
+        }
+    }
+
+    public void deleteIfScratch() {
+        if (scratch) {
+            try (Stream<Path> files = Files.walk(folder)) {
+                files.sorted(Comparator.reverseOrder())
+                        .forEach(file -> file.toFile().delete());
+            } catch (IOException e) {
+                throw new RunFailure("cannot remove " + folder + ": " + RunFailure.explain(e), e);
+            }
+        }
+    }
+
     public Path path() {
         return folder;
     }
 
     /** Writes the record. The files that derive from it follow every few seconds, and the report at the end. */
     public void save(Result result) {
+        if (scratch) {
+            return;
+        }
         TextFiles.writeAtomically(folder.resolve(RECORD), Json.pretty(result));
         if (result.state() != Result.State.RUNNING || System.nanoTime() - derivedNs > DERIVE_EVERY_NS) {
-            TextFiles.writeAtomically(folder.resolve("summary.csv"), SummaryCsv.render(result));
+            saveSummary(result);
             TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhJson.render(result));
             derivedNs = System.nanoTime();
         }
         if (result.state() != Result.State.RUNNING) {
             TextFiles.writeAtomically(
                     folder.resolve(HtmlReport.FILE), HtmlReport.render(List.of(Source.of(folder, result)), List.of()));
+        }
+    }
+
+    /** Saves a matrix whose pairs are elsewhere. */
+    public void saveCopy(Result result, Pairs pairs) {
+        Matrix matrix = requireNonNull(result.matrix());
+        try (ShardWriter shards = new ShardWriter(folder, matrix.ranks().size())) {
+            for (int series = 0; series < matrix.series().size(); series++) {
+                for (Endpoint rank : matrix.ranks()) {
+                    pairs.row(series, rank.rank()).forEach(shards::add);
+                }
+            }
+        }
+        save(result);
+    }
+
+    /** That of a matrix takes long, so it is written once, at the end, and not at all if it would be huge. */
+    private void saveSummary(Result result) {
+        Path file = folder.resolve("summary.csv");
+        Matrix matrix = result.matrix();
+        if (matrix == null) {
+            TextFiles.writeAtomically(file, SummaryCsv.render(result));
+            return;
+        }
+        Shards shards = new Shards(folder, matrix.ranks().size());
+        if (result.state() != Result.State.RUNNING && shards.records() <= PairsCsv.MOST_SUMMARY_ROWS) {
+            try (Writer out = Files.newBufferedWriter(file)) {
+                PairsCsv.write(result, matrix, shards, out);
+            } catch (IOException e) {
+                throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
+            }
         }
     }
 

@@ -2,7 +2,6 @@ package org.linkgauge.internal.run;
 
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.linkgauge.internal.common.Interruption;
@@ -40,7 +39,7 @@ public final class Sweeps {
     public static List<Point> planned(Plan plan, List<Transport> transports) {
         return transports.stream()
                 .flatMap(transport -> plan.workloads(transport).stream())
-                .map(workload -> Point.planned(workload.key(0, 1), workload.scale()))
+                .map(workload -> Point.planned(workload.key(), workload.scale()))
                 .toList();
     }
 
@@ -66,13 +65,21 @@ public final class Sweeps {
         try (Job job = new Job(spec)) {
             try {
                 recording.add(new JobRecord(spec.transport().name(), fork, job.start()));
-                job.connect(Map.of(0, List.of(1), 1, List.of(0)));
+                int connected = 0;
                 Set<List<Object>> warm = new HashSet<>();
                 for (Workload workload : plan.workloads(spec.transport())) {
                     progress.step(workload + ", fork " + fork + " of " + plan.forks());
+                    if (connected != workload.ranks()) {
+                        // A pair would pay for polling connections that it does not use.
+                        if (connected > 0) {
+                            job.disconnect();
+                        }
+                        connected = workload.ranks();
+                        job.connectAll(connected);
+                    }
                     if (warm.add(List.of(workload.pattern(), workload.operation(), workload.memory()))
                             && plan.schedule().warmupNs() > 0) {
-                        Warmup.untilCompiled(job, workload, 0, 1);
+                        Warmup.untilCompiled(job, workload, 0, workload.ranks() - 1);
                     }
                     measurePoint(job, workload, fork);
                 }
@@ -84,24 +91,16 @@ public final class Sweeps {
     }
 
     private void measurePoint(Job job, Workload workload, int fork) {
-        PointKey key = workload.key(0, 1);
+        PointKey key = workload.key();
         PairTrial.Outcome outcome;
         try {
-            outcome = Warmup.measureSettled(new PairTrial(job, workload, 0, 1, PAIR), plan.schedule());
+            outcome = Warmup.measureSettled(new PairTrial(job, workload, 0, key.dstRank(), PAIR), plan.schedule());
         } catch (RunFailure e) {
             if (!Interruption.requested()) {
                 recording.update(key, point -> point.failed(RunFailure.explain(e)));
             }
             throw e;
         }
-        if (outcome instanceof PairTrial.Measured measured) {
-            recording.update(
-                    key, point -> point.withFork(fork, measured.route(), measured.disturbances(), measured.samples()));
-        } else if (outcome instanceof PairTrial.Skipped skipped) {
-            recording.update(key, point -> point.skipped(skipped.reason()));
-        } else if (outcome instanceof PairTrial.Corrupt corrupt) {
-            recording.add(corrupt.finding());
-            recording.update(key, point -> point.failed(corrupt.finding().message()));
-        }
+        recording.add(key, fork, outcome);
     }
 }

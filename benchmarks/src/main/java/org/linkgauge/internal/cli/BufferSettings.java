@@ -1,0 +1,36 @@
+package org.linkgauge.internal.cli;
+
+import java.util.List;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.pattern.Buffering;
+
+/** The options that say how messages use their buffers. */
+final class BufferSettings {
+    static final Setting<Integer> BUFFERS = Setting.count(
+                    "buffers", "Buffers that messages take in turn, to defeat caches.", 1, Buffering.MAX_COUNT)
+            .orElse("1");
+    static final Setting<Boolean> CHECK =
+            Setting.toggle("check-buffers", "Verify every message, and not only the last. Verifying is not timed.");
+    static final Setting<Boolean> RANDOMIZE =
+            Setting.toggle("randomize-buffers", "Send data that never repeats, so that nothing can compress it.");
+    static final Setting<Long> SEED = Setting.of("seed", "N", "Seed of all that is randomized.", BufferSettings::seed)
+            .orElse("1");
+    static final List<Setting<?>> ALL = List.of(BUFFERS, CHECK, RANDOMIZE, SEED);
+
+    private BufferSettings() {}
+
+    static Buffering buffering(Invocation invocation) {
+        return new Buffering(
+                invocation.get(BUFFERS),
+                invocation.get(CHECK),
+                invocation.get(RANDOMIZE) ? invocation.get(SEED) : null);
+    }
+
+    static long seed(String text) {
+        try {
+            return Long.parseUnsignedLong(text.strip());
+        } catch (NumberFormatException e) {
+            throw new UsageException("'" + text + "' is not a whole number from 0 to 2^64-1", e);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package org.linkgauge.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.diagnosis.Diagnosis;
+import org.linkgauge.internal.diagnosis.Expectations;
+import org.linkgauge.internal.diagnosis.Retester;
+import org.linkgauge.internal.matrix.Journal;
+import org.linkgauge.internal.matrix.Launch;
+import org.linkgauge.internal.matrix.MatrixPlan;
+import org.linkgauge.internal.matrix.MatrixRun;
+import org.linkgauge.internal.matrix.Pairing;
+import org.linkgauge.internal.matrix.Topology;
+import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Shards;
+import org.linkgauge.internal.run.Recording;
+import org.linkgauge.internal.run.ResultFolder;
+import org.linkgauge.internal.sion.LinkTestReader;
+
+/** {@code linkgauge matrix}. */
+final class MatrixCommand implements Subcommand {
+    static final Setting<Path> RESUME =
+            Setting.of("resume", "DIR", "Measure the rest of the matrix in this folder, with its options.", Path::of);
+    private static final Setting<Path> FROM = Setting.of(
+            "from", "DIR|FILE", "Measure nothing, and diagnose a stored matrix or LinkTest's SION file.", Path::of);
+
+    /** Where standard error is no terminal, progress is a line at most this often. */
+    private static final int PROGRESS_LINES = 20;
+
+    @Override
+    public String name() {
+        return "matrix";
+    }
+
+    @Override
+    public String summary() {
+        return "Measure every pair of many ranks, and name the bad rank, link or switch.";
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return Stream.of(
+                        MatrixSettings.MEASURING,
+                        MatrixSettings.JUDGING,
+                        List.<Setting<?>>of(RESUME, FROM, SweepSettings.LABEL, SweepSettings.OUT, Profile.OPTION),
+                        LaunchSettings.settings())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public int run(Invocation given) {
+        if (given.has(FROM)) {
+            return diagnoseStored(given);
+        }
+        LaunchSettings place = new LaunchSettings(given);
+        if (given.has(RESUME) && place.followedRankZero()) {
+            return ExitStatus.FINE;
+        }
+        Optional<Resumption> resumption = given.find(RESUME).map(Resumption::read);
+        Invocation invocation = resumption
+                .map(earlier -> earlier.complete(given, place.direct().isPresent()))
+                .orElse(given);
+        MatrixPlan plan = MatrixSettings.plan(invocation);
+        Expectations expectations = MatrixSettings.expectations(invocation, plan.series());
+        Topology topology =
+                invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read).orElse(Topology.NONE);
+        Launch launch = MatrixSettings.launch(invocation, MatrixSettings.transport(invocation));
+        // Options that leave no pair are refused before anything starts.
+        launch.plannedRanks().ifPresent(ranks -> Pairing.requirePairs(ranks, MatrixSettings.pairing(invocation)));
+        if (place.followedRankZero()) {
+            return ExitStatus.FINE;
+        }
+        ResultFolder folder = resumption
+                .map(earlier -> ResultFolder.reopen(earlier.folder()))
+                .orElseGet(() ->
+                        ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null)));
+        String label = invocation.find(SweepSettings.LABEL).orElse("");
+        Recording.Heading heading =
+                new Recording.Heading(name(), invocation.arguments(), label, invocation.inForce(settings()));
+        try (Journal journal = new Journal(folder, heading, plan.series(), topology)) {
+            resumption.ifPresentOrElse(
+                    earlier -> journal.resume(earlier.result(), earlier.matrix()),
+                    () -> launch.plannedRanks().ifPresent(journal::begin));
+            Result result = measure(invocation, plan, launch, journal, expectations, folder.path());
+            if (journal.hasRanks()) {
+                MatrixOutput.print(invocation, result, journal.pairs(), invocation.get(MatrixSettings.BISECTION));
+            }
+            folder.logFile().ifPresent(file -> invocation.err().println("What the ranks printed is in " + file));
+            invocation.err().println("Results are in " + folder.path());
+            result.failures().forEach(failure -> invocation.err().println("linkgauge: " + failure));
+            return result.failures().isEmpty() ? statusOf(result) : ExitStatus.FAILED;
+        }
+    }
+
+    private static Result measure(
+            Invocation invocation,
+            MatrixPlan plan,
+            Launch launch,
+            Journal journal,
+            Expectations expectations,
+            Path folder) {
+        Diagnosis diagnosis = null;
+        ProgressBar notices = invocation.progressBar(1);
+        try (MatrixRun run = new MatrixRun(plan, launch, journal, notices::note)) {
+            Pairing pairing = new Pairing(run.start(), MatrixSettings.pairing(invocation));
+            if (invocation.has(RESUME)) {
+                run.skipWhatIsDone();
+            }
+            ProgressBar progress = invocation.progressBar(pairing.steps());
+            run.pass(pairing, (step, summaries) -> {
+                String words = "step " + step + " of " + pairing.steps();
+                progress.step(words);
+                if (step % (1 + pairing.steps() / PROGRESS_LINES) == 0) {
+                    progress.stage(step, words);
+                }
+            });
+            progress.clear();
+            diagnosis = new Diagnosis(journal.matrix(), journal.pairs(), expectations, run);
+            journal.retested(diagnosis.retests());
+            diagnosis.notes().forEach(journal::note);
+            MatrixSettings.workloads(invocation, true)
+                    .forEach(workload -> run.measureTogether(workload, MatrixSettings.schedule(invocation)));
+            run.finish();
+        } catch (RunFailure e) {
+            notices.clear();
+            journal.fail(launch.first().transport().name(), RunFailure.explain(e));
+            if (journal.hasSteps()) {
+                notices.note("To measure the rest: " + Resumption.command(invocation, folder, launch));
+            }
+        }
+        if (!journal.hasRanks()) {
+            return journal.finish(List.of());
+        }
+        // Without retests, congestion would pass for a bad link, so a run that was cut short reports only failures.
+        Matrix matrix = journal.matrix();
+        return journal.finish(
+                (diagnosis != null ? diagnosis : Diagnosis.ofFailures(matrix, journal.pairs())).findings(matrix));
+    }
+
+    private int diagnoseStored(Invocation invocation) {
+        Set<Setting<?>> allowed = new HashSet<>(MatrixSettings.JUDGING);
+        allowed.addAll(List.of(FROM, SweepSettings.OUT, Profile.OPTION));
+        for (Setting<?> setting : settings()) {
+            boolean typed =
+                    invocation.arguments().stream().anyMatch(word -> word.matches("--" + setting.name() + "(=.*)?"));
+            if (typed && !allowed.contains(setting)) {
+                throw new UsageException(
+                        "--from measures nothing, so --" + setting.name() + " does not apply; leave it out");
+            }
+        }
+        Path path = invocation.get(FROM);
+        LinkTestReader sion =
+                Files.isDirectory(path) || path.toString().endsWith(".json") ? null : new LinkTestReader(path);
+        Resumption folder = sion == null ? Resumption.read(path) : null;
+        Result stored = sion != null ? sion.result() : requireNonNull(folder).result();
+        Matrix index = requireNonNull(stored.matrix());
+        Pairs pairs = sion != null
+                ? sion
+                : new Shards(requireNonNull(folder).folder(), index.ranks().size());
+        Optional<Topology> topology = invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read);
+        Matrix matrix = index.withSwitches(
+                topology.map(file -> file.above(index.ranks())).orElse(index.switches()));
+        Diagnosis diagnosis =
+                new Diagnosis(matrix, pairs, MatrixSettings.expectations(invocation, matrix.series()), Retester.NONE);
+        List<String> notes = Stream.of(
+                        matrix.notes().stream(),
+                        topology.flatMap(file -> file.missing(index.ranks())).stream(),
+                        diagnosis.notes().stream(),
+                        stored.state() == Result.State.COMPLETE
+                                ? Stream.<String>empty()
+                                : Stream.of("the run did not finish, so pairs are missing"))
+                .flatMap(Function.identity())
+                .distinct()
+                .toList();
+        Result result = stored.withMatrix(matrix.withNotes(notes), diagnosis.findings(matrix));
+        invocation.find(SweepSettings.OUT).map(ResultFolder::create).ifPresent(copy -> copy.saveCopy(result, pairs));
+        MatrixOutput.print(
+                invocation, result, pairs, "true".equals(stored.plan().get(MatrixSettings.BISECTION.name())));
+        return statusOf(result);
+    }
+
+    private static int statusOf(Result result) {
+        return result.findings().isEmpty() ? ExitStatus.FINE : ExitStatus.FINDING;
+    }
+}

@@ -1,0 +1,116 @@
+package org.linkgauge.internal.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.common.TextFiles;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.launch.DirectStart;
+import org.linkgauge.internal.matrix.Launch;
+import org.linkgauge.internal.rank.Membership;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Result;
+
+/** A stored matrix, and the options that measure the rest of it. */
+record Resumption(Path folder, Result result, Matrix matrix) {
+    /** The record joins their values with commas, which the values themselves may hold. */
+    private static final List<Setting<List<String>>> UNRECORDED =
+            List.of(LaunchSettings.JVM_ARG, LaunchSettings.LAUNCHER_ARG);
+
+    static Resumption read(Path path) {
+        Path file = Files.isDirectory(path) ? path.resolve("result.json") : path;
+        try {
+            Result result = Json.MAPPER.readValue(TextFiles.read("result", file), Result.class);
+            if (result == null || result.format() != Result.FORMAT || result.matrix() == null) {
+                throw new UsageException(file + " is not the result of a matrix whose ranks had started");
+            }
+            return new Resumption(file.resolveSibling(""), result, result.matrix());
+        } catch (JsonProcessingException e) {
+            throw new UsageException(
+                    file + " is not a result of this version of Linkgauge: " + e.getOriginalMessage(), e);
+        }
+    }
+
+    /** The command line that resumes a run. */
+    static String command(Invocation invocation, Path folder, Launch launch) {
+        List<String> words = new ArrayList<>();
+        if (launch.first().launcher() instanceof DirectStart start) {
+            boolean slurm = System.getenv("SLURM_STEP_ID") != null
+                    && start.membership().starter() != Membership.Starter.OPEN_MPI;
+            words.addAll(List.of(slurm ? "srun" : "mpirun", "-n", Integer.toString(start.ranks())));
+        }
+        words.addAll(List.of("linkgauge", "matrix", "--resume", folder.toString()));
+        invocation
+                .all(LaunchSettings.ENV)
+                .forEach(variable -> words.add("--env=" + variable.getKey() + "=" + variable.getValue()));
+        UNRECORDED.forEach(
+                setting -> invocation.all(setting).forEach(value -> words.add("--" + setting.name() + "=" + value)));
+        if (invocation.has(LaunchSettings.RENDEZVOUS)) {
+            words.add("--rendezvous=" + invocation.get(LaunchSettings.RENDEZVOUS));
+        }
+        return words.stream()
+                .map(word -> word.matches("[\\w./=:,+@-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+
+    /** Adds the stored options to those given. Under mpirun or srun, those that start ranks have no use. */
+    Invocation complete(Invocation given, boolean direct) {
+        if (result.state() == Result.State.COMPLETE || !result.command().equals("matrix")) {
+            throw new UsageException(folder + " holds no unfinished matrix; to diagnose it again, use --from");
+        }
+        if (given.find(SweepSettings.OUT)
+                .filter(out -> !out.toAbsolutePath()
+                        .normalize()
+                        .equals(folder.toAbsolutePath().normalize()))
+                .isPresent()) {
+            throw new UsageException("--resume goes on in the same folder; leave out --out");
+        }
+        Map<String, String> typed = given.inForce(MatrixSettings.MEASURING);
+        for (Setting<?> setting : MatrixSettings.MEASURING) {
+            String stored = result.plan().get(setting.name());
+            if (given.has(setting)
+                    && (stored == null
+                            || !given.get(setting)
+                                    .equals(given.with(setting, stored).get(setting)))) {
+                throw new UsageException("the matrix was begun with "
+                        + (stored == null ? "no --" + setting.name() : "--" + setting.name() + " " + stored)
+                        + ", and cannot go on with " + typed.get(setting.name()) + "; leave the option out");
+            }
+        }
+        Set<Setting<?>> dropped = new HashSet<>(UNRECORDED);
+        dropped.addAll(List.of(
+                LaunchSettings.ENV,
+                LaunchSettings.RENDEZVOUS,
+                LaunchSettings.HOSTFILE,
+                MatrixSettings.TOPOLOGY,
+                Profile.OPTION));
+        dropped.add(LaunchSettings.HOSTS);
+        dropped.addAll(List.of(LaunchSettings.RANKS, LaunchSettings.RANKS_PER_HOST));
+        if (direct) {
+            dropped.addAll(LaunchSettings.STARTING);
+        }
+        Invocation whole = given;
+        for (Setting<?> setting : new MatrixCommand().settings()) {
+            String stored = result.plan().get(setting.name());
+            if (stored != null && !given.has(setting) && !dropped.contains(setting)) {
+                whole = whole.with(setting, stored);
+            }
+        }
+        Set<String> hosts =
+                matrix.ranks().stream().map(Endpoint::host).collect(Collectors.toCollection(LinkedHashSet::new));
+        boolean named = given.has(LaunchSettings.HOSTS) || given.has(LaunchSettings.HOSTFILE);
+        return direct || named || hosts.equals(Set.of(Host.name()))
+                ? whole
+                : whole.with(LaunchSettings.HOSTS, String.join(",", hosts));
+    }
+}

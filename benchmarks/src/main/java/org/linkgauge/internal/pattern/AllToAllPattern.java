@@ -1,0 +1,54 @@
+package org.linkgauge.internal.pattern;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.link.Step;
+import org.linkgauge.internal.link.Transfer;
+import org.linkgauge.internal.result.Scale;
+
+/** Every rank sends a message to every other at once. None gets ahead, as each needs the others' messages to go on. */
+final class AllToAllPattern implements Pattern {
+    /** After a pause the peers' messages are already here, as in two-way traffic. */
+    private static final int SETTLING = 2;
+
+    @Override
+    public String name() {
+        return "alltoall";
+    }
+
+    @Override
+    public String benchmark() {
+        return "AllToAll";
+    }
+
+    @Override
+    public boolean collective() {
+        return true;
+    }
+
+    @Override
+    public int window(long sizeBytes, @Nullable Integer asked) {
+        return asked != null ? asked : 1;
+    }
+
+    /** Of two ranks. */
+    @Override
+    public Scale scale(int window) {
+        return new Scale(window, 2);
+    }
+
+    @Override
+    public Role starter(Ports ports) {
+        List<Ports> peers = ports.everyPeer();
+        List<Transfer> transfers = Stream.concat(
+                        peers.stream().map(Ports::receive), peers.stream().map(Ports::send))
+                .toList();
+        return Role.wholeExchanges(SETTLING, Step.atOnce(transfers).toArray(Step[]::new));
+    }
+
+    @Override
+    public Role responder(Ports ports) {
+        return starter(ports);
+    }
+}

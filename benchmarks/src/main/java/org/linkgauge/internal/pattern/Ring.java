@@ -1,0 +1,89 @@
+package org.linkgauge.internal.pattern;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.linkgauge.internal.link.Link;
+import org.linkgauge.internal.link.Messages;
+import org.linkgauge.internal.link.Step;
+import org.linkgauge.internal.link.Transfer;
+import org.linkgauge.internal.memory.Buffer;
+import org.linkgauge.internal.memory.Payload;
+
+/** Windows whose messages take a number of buffers in turn. Both ends of a link turn alike, so slot meets slot. */
+final class Ring implements Transfer {
+    private final Buffer buffer;
+    private final long sizeBytes;
+    private final int slots;
+    private final int window;
+
+    /** For each place of the ring, the runs of neighbouring slots that make up its window. */
+    private final Transfer[][] windows;
+
+    private int place = -1;
+    private long filledSlots;
+
+    /** {@code whole} stands for all slots, and {@code preparer} owns the transfers that it makes. */
+    Ring(Messages whole, int window, Function<Messages, Transfer> preparer) {
+        this.window = window;
+        buffer = whole.buffer();
+        sizeBytes = whole.size();
+        slots = whole.count();
+        windows = new Transfer[(slots + window - 1) / window][];
+        for (int turn = 0; turn < windows.length; turn++) {
+            List<Transfer> runs = new ArrayList<>();
+            int slot = turn * window;
+            for (int left = window; left > 0; slot = 0) {
+                int count = Math.min(left, slots - slot);
+                runs.add(preparer.apply(new Messages(
+                        whole.direction(), whole.peer(), buffer, slot * sizeBytes, sizeBytes, sizeBytes, count)));
+                left -= count;
+            }
+            windows[turn] = runs.toArray(Transfer[]::new);
+        }
+    }
+
+    /** A transport can join only its own transfers into one call, so steps on a ring are taken one by one. */
+    static Runnable chain(Link link, List<Step> steps) {
+        return steps.stream().anyMatch(step -> step.transfer() instanceof Ring)
+                ? Step.inTurn(steps)
+                : link.chain(steps);
+    }
+
+    @Override
+    public void post() {
+        place = place + 1 == windows.length ? 0 : place + 1;
+        filledSlots += window;
+        for (Transfer run : windows[place]) {
+            run.post();
+        }
+    }
+
+    @Override
+    public void await() {
+        for (Transfer run : windows[place]) {
+            run.await();
+        }
+    }
+
+    /** Compares every slot that a message has reached. */
+    Optional<Payload.Damage> check(Payload sent) {
+        return sent.check(buffer, 0, Math.min(slots, filledSlots) * sizeBytes);
+    }
+
+    /** Compares the last window and then empties its slots, so that a message that never comes cannot pass. */
+    Optional<Payload.Damage> checkAndEmpty(Payload sent) {
+        if (filledSlots == 0) {
+            return Optional.empty();
+        }
+        filledSlots = 0;
+        long from = place * sizeBytes * window;
+        Optional<Payload.Damage> damage = sent.check(buffer, from, from + sizeBytes * window);
+        Payload.erase(buffer, from, from + sizeBytes * window);
+        return damage;
+    }
+
+    @Override
+    public void close() {}
+}
