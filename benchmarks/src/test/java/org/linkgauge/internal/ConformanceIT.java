@@ -1,5 +1,6 @@
 package org.linkgauge.internal;
 
+import org.linkgauge.internal.host.Proc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.cli;
 
+import org.linkgauge.internal.input.Source;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Files;
@@ -163,15 +164,10 @@ final class MatrixCommand implements Subcommand {
                         "--from measures nothing, so --" + setting.name() + " does not apply; leave it out");
             }
         }
-        Path path = invocation.get(FROM);
-        LinkTestReader sion =
-                Files.isDirectory(path) || path.toString().endsWith(".json") ? null : new LinkTestReader(path);
-        Resumption folder = sion == null ? Resumption.read(path) : null;
-        Result stored = sion != null ? sion.result() : requireNonNull(folder).result();
-        Matrix index = requireNonNull(stored.matrix());
-        Pairs pairs = sion != null
-                ? sion
-                : new Shards(requireNonNull(folder).folder(), index.ranks().size());
+        Source source = Resumption.matrixAt(invocation.get(FROM));
+        Result stored = requireNonNull(source.result());
+        Matrix index = source.matrix().orElseThrow();
+        Pairs pairs = source::row;
         Optional<Topology> topology = invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read);
         Matrix matrix = index.withSwitches(
                 topology.map(file -> file.above(index.ranks())).orElse(index.switches()));
@@ -181,9 +177,7 @@ final class MatrixCommand implements Subcommand {
                         matrix.notes().stream(),
                         topology.flatMap(file -> file.missing(index.ranks())).stream(),
                         diagnosis.notes().stream(),
-                        stored.state() == Result.State.COMPLETE
-                                ? Stream.<String>empty()
-                                : Stream.of("the run did not finish, so pairs are missing"))
+                        source.notes().stream())
                 .flatMap(Function.identity())
                 .distinct()
                 .toList();

@@ -1,5 +1,8 @@
 package org.linkgauge.internal.cli;
 
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.input.Sources;
+import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,17 +31,19 @@ record Resumption(Path folder, Result result, Matrix matrix) {
             List.of(LaunchSettings.JVM_ARG, LaunchSettings.LAUNCHER_ARG);
 
     static Resumption read(Path path) {
+        Source source = matrixAt(path);
+        Path folder = Files.isDirectory(path) ? path : path.resolveSibling("");
+        return new Resumption(folder, requireNonNull(source.result()), source.matrix().orElseThrow());
+    }
+
+    /** Reads a matrix's folder, its record, or a SION file. */
+    static Source matrixAt(Path path) {
         Path file = Files.isDirectory(path) ? path.resolve("result.json") : path;
-        try {
-            Result result = Json.MAPPER.readValue(TextFiles.read("result", file), Result.class);
-            if (result == null || result.format() != Result.FORMAT || result.matrix() == null) {
-                throw new UsageException(file + " is not the result of a matrix whose ranks had started");
-            }
-            return new Resumption(file.resolveSibling(""), result, result.matrix());
-        } catch (JsonProcessingException e) {
-            throw new UsageException(
-                    file + " is not a result of this version of Linkgauge: " + e.getOriginalMessage(), e);
+        List<Source> sources = Sources.read(List.of(file.toString()));
+        if (sources.size() != 1 || sources.get(0).matrix().isEmpty()) {
+            throw new UsageException(path + " holds no matrix; name the folder of one, or a SION file");
         }
+        return sources.get(0);
     }
 
     /** The command line that resumes a run. */

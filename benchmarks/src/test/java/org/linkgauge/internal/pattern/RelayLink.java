@@ -15,7 +15,7 @@ import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Transfer;
 
 /** A link between two threads. A send completes at once, as into a large buffer, and arrives after a delay. */
-final class RelayLink implements Link {
+class RelayLink implements Link {
     final AtomicLong sent = new AtomicLong();
     final AtomicLong receivesPosted = new AtomicLong();
 

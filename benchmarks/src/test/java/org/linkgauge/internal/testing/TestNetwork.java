@@ -69,6 +69,16 @@ public final class TestNetwork implements AutoCloseable {
                 .out();
     }
 
+    /** Gives a host an interface on a bridge of the head. */
+    public void plug(String host, String device, String bridge, String address) {
+        String port = host + "-" + device;
+        shell(
+                HEAD,
+                "ip link add " + port + " type veth peer name " + device + " netns " + prefix + host + "; ip link set "
+                        + port + " master " + bridge + " up");
+        shell(host, "ip addr add " + address + " dev " + device + "; ip link set " + device + " up");
+    }
+
     /** Limits what a host sends on eth0. */
     public void shape(String host, int megabits) {
         shell(host, "tc qdisc replace dev eth0 root tbf rate " + megabits + "mbit burst 32kb latency 50ms");
@@ -101,14 +111,8 @@ public final class TestNetwork implements AutoCloseable {
 
     private void addHost(String host, int number) {
         addNamespace(host);
-        shell(
-                HEAD,
-                "ip link add " + host + " type veth peer name eth0 netns " + prefix + host + "; ip link set " + host
-                        + " master br0 up");
-        shell(
-                host,
-                "ip addr add 10.77.0." + number + "/24 dev eth0; ip addr add fd77::" + number
-                        + "/64 dev eth0 nodad; ip link set eth0 up");
+        plug(host, "eth0", "br0", "10.77.0." + number + "/24");
+        shell(host, "ip addr add fd77::" + number + "/64 dev eth0 nodad");
         daemon(host, "/usr/sbin/sshd -D -e -f", folder.resolve("sshd_config"));
         awaitListening(host, 22);
     }

@@ -1,0 +1,173 @@
+package org.linkgauge.internal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.linkgauge.internal.matrix.Pair;
+import org.linkgauge.internal.matrix.Pairing;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.sion.LinkTestReader;
+import org.linkgauge.internal.testing.Matrices;
+import org.linkgauge.internal.testing.Needs;
+import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.transport.Transport;
+import org.linkgauge.internal.transport.Transports;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Every option of LinkTest's support table on every transport, under the user's own mpirun. The options that go
+ * together share a job, so each transport takes three. The README's table is made from the same list.
+ */
+class LinkTestOptionsIT {
+    private static final String SION = "pingpong_results_bin.sion";
+
+    /** Ranks take turns on two hosts, as far as Linkgauge can tell. */
+    private static final String TWO_HOSTS = "SLURMD_NODENAME=n$((OMPI_COMM_WORLD_RANK % 2)) exec \"$@\"";
+
+    /** What makes a transport work without its hardware. The others run only on the real thing. */
+    private static final Map<String, String> SOFTWARE = Map.of(
+            "tcp", "--interface lo", "mpi", "", "ucp", "--interface lo", "ofi", "--provider shm", "psm2", "");
+
+    /** {@code proof} is null for an option that is not there. */
+    private record Option(String name, String linktest, String matrix, int job, Consumer<Program.Ran> proof) {}
+
+    private static final List<Option> OPTIONS = List.of(
+            new Option("Semidirectional", "--semidirectional", "--pattern pingpong", 1, ran -> hasKernel(ran, "pingpong", 6)),
+            new Option("Unidirectional", "--unidirectional", "--pattern unidirectional", 2, ran -> hasKernel(ran, "unidirectional", 1)),
+            new Option("Bidirectional", "--bidirectional", "--pattern bidirectional", 3, ran -> hasKernel(ran, "bidirectional", 12)),
+            new Option("Bisection", "--bisection", "--bisection", 2, ran -> {
+                assertThat(cells(ran)).hasSize(8).allMatch(cell -> cell.src() / 2 != cell.dst() / 2);
+                assertThat(ran.out()).containsPattern("(?m)^Parallel Results for step 2: .* avg. bisection bw: +[\\d.]+ \\w*B/s$");
+            }),
+            new Option("Host-name grouping", "--group-processes-by-hostname", "--group-by-host", 3,
+                    ran -> assertThat(cells(ran)).hasSize(8).allMatch(cell -> cell.src() % 2 != cell.dst() % 2)),
+            new Option("All-to-all", "--all-to-all", "--pattern alltoall", 1,
+                    ran -> assertThat(ran.out()).containsPattern("All-to-all of 1 byte: min: +[1-9]")),
+            new Option("Randomized steps", "--randomize-steps", "--randomize-steps", 1, LinkTestOptionsIT::followsItsSeeds),
+            new Option("Serial tests", "--serial-tests", "--serial", 3,
+                    ran -> assertThat(ran.result().matrix().steps()).hasSize(2).allMatch(step -> step.summedMbS() == null)),
+            new Option("No SION file", "--no-sion-file", "", 2, ran -> assertThat(ran.folder().resolve(SION)).doesNotExist()),
+            new Option("Parallel SION file", "--parallel-sion-file", "", 1, ran -> holdsTheMatrix(ran, "pingpong_results_bin_i002.sion")),
+            new Option("GPU memory", "--use-gpu-memory", "", 0, null),
+            new Option("Minimum iterations", "--min-iterations 2", "--min-iterations 2", 1,
+                    ran -> assertThat(passes(ran)).isEqualTo(2 * 2)),
+            new Option("Minimum runtime", "--min-runtime 0.002", "--min-runtime 2ms", 2, LinkTestOptionsIT::communicatedFor2Ms),
+            new Option("Multiple buffers", "--multi-buffer --num-multi-buffer 8", "--buffers 8", 2, LinkTestOptionsIT::intact),
+            new Option("Checked buffers", "--check-buffers", "--check-buffers", 2,
+                    ran -> assertThat(ran.result().matrix().series().get(0).key().checked()).isTrue()),
+            new Option("Randomized buffers", "--randomize-buffers", "--randomize-buffers", 3, LinkTestOptionsIT::intact),
+            new Option("Randomized IDs", "--num-randomize-tasks 2", "--randomize-ranks", 1, LinkTestOptionsIT::followsItsSeeds));
+
+    @TempDir
+    Path folder;
+
+    static Stream<Object[]> jobs() {
+        return Transports.ALL.stream()
+                .map(Transport::name)
+                .filter(SOFTWARE::containsKey)
+                .flatMap(transport -> IntStream.rangeClosed(1, 3).mapToObj(job -> new Object[] {transport, job}));
+    }
+
+    @ParameterizedTest
+    @MethodSource("jobs")
+    void everyOptionWorksOnEveryTransport(String transport, int job) {
+        Needs.mpi("openmpi");
+        if (!Set.of("tcp", "mpi").contains(transport)) {
+            Needs.adapter(transport);
+        }
+        List<Option> options = OPTIONS.stream().filter(option -> option.job() == job).toList();
+
+        Program.Ran ran = Program.run(
+                        folder,
+                        transport.equals("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
+                        "env JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1 OMPI_MCA_btl=self,vader",
+                        "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -n 4",
+                        List.of("sh", "-c", TWO_HOSTS, "sh"),
+                        Program.command(
+                                "linktest -w 2 -n 6 -s 70001 --num-slowest 2 --out out --mode",
+                                transport,
+                                SOFTWARE.get(transport),
+                                options.stream().map(Option::linktest).collect(Collectors.joining(" "))))
+                .exited(0);
+
+        options.forEach(option -> option.proof().accept(ran));
+        intact(ran);
+        assertThat(ran.out()).containsPattern("RESULT: Avg Time:\\s+[\\d.]+ [num]?s \\(\\s+[\\d.]+ \\w*B/s\\)");
+        if (job == 3) {
+            holdsTheMatrix(ran, SION);
+        }
+    }
+
+    @Test
+    void theReadmeHasTheTableOfThisList() throws IOException {
+        List<String> transports = Transports.ALL.stream().map(Transport::name).toList();
+        StringBuilder table = new StringBuilder("| Option | `linktest` | `matrix` | " + String.join(" | ", transports) + " |\n");
+        table.append("|---".repeat(3 + transports.size())).append("|\n");
+        for (Option option : OPTIONS) {
+            Stream<String> flags = Stream.of(option.linktest(), option.matrix()).map(flag -> flag.isEmpty() ? "" : "`" + flag + "`");
+            Stream<String> cells = transports.stream()
+                    .map(transport -> option.proof() == null ? "no" : SOFTWARE.containsKey(transport) ? "tested" : "untested");
+            table.append(Stream.concat(flags, cells).collect(Collectors.joining(" | ", "| " + option.name() + " | ", " |\n")));
+        }
+        Files.writeString(Program.TARGET.resolve("options.md"), table);
+
+        assertThat(OPTIONS).hasSize(17);
+        assertThat(Files.readString(Program.ROOT.resolve("README.md")))
+                .as("README.md must hold the table in benchmarks/target/options.md")
+                .contains(table);
+    }
+
+    private static List<Cell> cells(Program.Ran ran) {
+        return Matrices.cells(ran, 0);
+    }
+
+    private static long passes(Program.Ran ran) {
+        return ran.out().lines().filter(line -> line.startsWith("Parallel Results for step 1:")).count();
+    }
+
+    private static void intact(Program.Ran ran) {
+        assertThat(cells(ran)).isNotEmpty().allMatch(Cell::ok);
+    }
+
+    private static void hasKernel(Program.Ran ran, String pattern, int samples) {
+        assertThat(ran.result().matrix().series().get(0).key().pattern()).isEqualTo(pattern);
+        assertThat(cells(ran)).allMatch(cell -> cell.samples() == samples);
+    }
+
+    /** The last pass is that of the second permutation. */
+    private static void followsItsSeeds(Program.Ran ran) {
+        Pairing pairing = new Pairing(
+                ran.result().matrix().ranks(), new Pairing.Options(false, false, false, Integer.MAX_VALUE, 9876543210L, 2L));
+        assertThat(cells(ran)).hasSize(12).allSatisfy(cell -> assertThat(pairing.step(cell.step()))
+                .containsAnyOf(new Pair(cell.src(), cell.dst()), new Pair(cell.dst(), cell.src())));
+    }
+
+    /** Each step has two turns of 6 messages, and lasts as long as its slowest pair. */
+    private static void communicatedFor2Ms(Program.Ran ran) {
+        double micros = java.util.regex.Pattern.compile("(?m)^Parallel .* max: +([\\d.]+) ([um]?)s")
+                .matcher(ran.out())
+                .results()
+                .mapToDouble(max -> Double.parseDouble(max.group(1)) * Map.of("u", 1, "m", 1000, "", 1_000_000).get(max.group(2)))
+                .sum();
+        assertThat(2 * 6 * micros).isGreaterThan(1999);
+    }
+
+    private static void holdsTheMatrix(Program.Ran ran, String file) {
+        LinkTestReader sion = new LinkTestReader(ran.folder().resolve(file));
+        assertThat(IntStream.range(0, 4).boxed().flatMap(src -> sion.row(0, src).stream()))
+                .map(cell -> (float) cell.meanNs())
+                .isEqualTo(cells(ran).stream().map(cell -> (float) cell.meanNs()).toList());
+        assertThat(sion.matrix().retests()).hasSize(2);
+    }
+}
