@@ -1,5 +1,6 @@
 package org.linkgauge.internal;
 
+import java.util.regex.Pattern;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +84,9 @@ class LinkTestOptionsIT {
     @MethodSource("jobs")
     void everyOptionWorksOnEveryTransport(String transport, int job) {
         Needs.mpi("openmpi");
-        if (!Set.of("tcp", "mpi").contains(transport)) {
+        if (transport.equals("psm2")) {
+            Needs.psm2();
+        } else if (!Set.of("tcp", "mpi").contains(transport)) {
             Needs.adapter(transport);
         }
         List<Option> options = OPTIONS.stream().filter(option -> option.job() == job).toList();
@@ -155,7 +158,7 @@ class LinkTestOptionsIT {
 
     /** Each step has two turns of 6 messages, and lasts as long as its slowest pair. */
     private static void communicatedFor2Ms(Program.Ran ran) {
-        double micros = java.util.regex.Pattern.compile("(?m)^Parallel .* max: +([\\d.]+) ([um]?)s")
+        double micros = Pattern.compile("(?m)^Parallel .* max: +([\\d.]+) ([um]?)s")
                 .matcher(ran.out())
                 .results()
                 .mapToDouble(max -> Double.parseDouble(max.group(1)) * Map.of("u", 1, "m", 1000, "", 1_000_000).get(max.group(2)))
