@@ -1,6 +1,5 @@
 package org.linkgauge.internal;
 
-import org.linkgauge.internal.host.Proc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;

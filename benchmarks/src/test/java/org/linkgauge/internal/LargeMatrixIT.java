@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +11,6 @@ import org.linkgauge.internal.diagnosis.Cluster;
 import org.linkgauge.internal.run.Recording;
 import org.linkgauge.internal.run.ResultFolder;
 import org.linkgauge.internal.testing.Program;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A matrix of 4,096 ranks fits a small heap, because nothing holds it whole. */
 class LargeMatrixIT {
@@ -19,18 +20,30 @@ class LargeMatrixIT {
     public static void main(String[] arguments) {
         Cluster cluster = new Cluster(1024, 4).slow((src, dst) -> src == 1234 || (src / 64 == 2) != (dst / 64 == 2));
         Recording recording = new Recording(new Recording.Heading("matrix", List.of(), "", Map.of()), unused -> {});
-        ResultFolder.create(Path.of(arguments[0])).saveCopy(recording.finish().withMatrix(cluster.matrix(), List.of()), cluster);
+        ResultFolder.create(Path.of(arguments[0]))
+                .saveCopy(recording.finish().withMatrix(cluster.matrix(), List.of()), cluster);
     }
 
     @Test
     void isWrittenReadAndDiagnosed(@TempDir Path folder) {
-        Program.run(folder, Program.JAVA, HEAP, "-cp", System.getProperty("java.class.path"), getClass().getName(), "out")
+        Program.run(
+                        folder,
+                        Program.JAVA,
+                        HEAP,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        getClass().getName(),
+                        "out")
                 .exited(0);
 
-        Program.Ran ran = Program.run(folder, "env JDK_JAVA_OPTIONS=" + HEAP, Program.command("matrix --from out")).exited(1);
+        Program.Ran ran = Program.run(folder, "env JDK_JAVA_OPTIONS=" + HEAP, Program.command("matrix --from out"))
+                .exited(1);
 
         assertThat(ran.out()).contains("16773120 directed pairs");
-        assertThat(ran.out().lines().filter(line -> line.startsWith("Finding: ")).map(line -> line.split(": ", 3)[1]))
+        assertThat(ran.out()
+                        .lines()
+                        .filter(line -> line.startsWith("Finding: "))
+                        .map(line -> line.split(": ", 3)[1]))
                 .containsExactly(
                         "the uplink of switch s2 is slow in both directions",
                         "rank 1234 on n308 is slow to everyone when it sends");

@@ -1,6 +1,7 @@
 package org.linkgauge.internal;
 
-import java.util.regex.Pattern;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,7 +26,6 @@ import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.Transports;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Every option of LinkTest's support table on every transport, under the user's own mpirun. The options that go
@@ -37,38 +38,109 @@ class LinkTestOptionsIT {
     private static final String TWO_HOSTS = "SLURMD_NODENAME=n$((OMPI_COMM_WORLD_RANK % 2)) exec \"$@\"";
 
     /** What makes a transport work without its hardware. The others run only on the real thing. */
-    private static final Map<String, String> SOFTWARE = Map.of(
-            "tcp", "--interface lo", "mpi", "", "ucp", "--interface lo", "ofi", "--provider shm", "psm2", "");
+    private static final Map<String, String> SOFTWARE =
+            Map.of("tcp", "--interface lo", "mpi", "", "ucp", "--interface lo", "ofi", "--provider shm", "psm2", "");
 
     /** {@code proof} is null for an option that is not there. */
     private record Option(String name, String linktest, String matrix, int job, Consumer<Program.Ran> proof) {}
 
     private static final List<Option> OPTIONS = List.of(
-            new Option("Semidirectional", "--semidirectional", "--pattern pingpong", 1, ran -> hasKernel(ran, "pingpong", 6)),
-            new Option("Unidirectional", "--unidirectional", "--pattern unidirectional", 2, ran -> hasKernel(ran, "unidirectional", 1)),
-            new Option("Bidirectional", "--bidirectional", "--pattern bidirectional", 3, ran -> hasKernel(ran, "bidirectional", 12)),
+            new Option(
+                    "Semidirectional",
+                    "--semidirectional",
+                    "--pattern pingpong",
+                    1,
+                    ran -> hasKernel(ran, "pingpong", 6)),
+            new Option(
+                    "Unidirectional",
+                    "--unidirectional",
+                    "--pattern unidirectional",
+                    2,
+                    ran -> hasKernel(ran, "unidirectional", 1)),
+            new Option(
+                    "Bidirectional",
+                    "--bidirectional",
+                    "--pattern bidirectional",
+                    3,
+                    ran -> hasKernel(ran, "bidirectional", 12)),
             new Option("Bisection", "--bisection", "--bisection", 2, ran -> {
                 assertThat(cells(ran)).hasSize(8).allMatch(cell -> cell.src() / 2 != cell.dst() / 2);
-                assertThat(ran.out()).containsPattern("(?m)^Parallel Results for step 2: .* avg. bisection bw: +[\\d.]+ \\w*B/s$");
+                assertThat(ran.out())
+                        .containsPattern("(?m)^Parallel Results for step 2: .* avg. bisection bw: +[\\d.]+ \\w*B/s$");
             }),
-            new Option("Host-name grouping", "--group-processes-by-hostname", "--group-by-host", 3,
+            new Option(
+                    "Host-name grouping",
+                    "--group-processes-by-hostname",
+                    "--group-by-host",
+                    3,
                     ran -> assertThat(cells(ran)).hasSize(8).allMatch(cell -> cell.src() % 2 != cell.dst() % 2)),
-            new Option("All-to-all", "--all-to-all", "--pattern alltoall", 1,
+            new Option(
+                    "All-to-all",
+                    "--all-to-all",
+                    "--pattern alltoall",
+                    1,
                     ran -> assertThat(ran.out()).containsPattern("All-to-all of 1 byte: min: +[1-9]")),
-            new Option("Randomized steps", "--randomize-steps", "--randomize-steps", 1, LinkTestOptionsIT::followsItsSeeds),
-            new Option("Serial tests", "--serial-tests", "--serial", 3,
-                    ran -> assertThat(ran.result().matrix().steps()).hasSize(2).allMatch(step -> step.summedMbS() == null)),
-            new Option("No SION file", "--no-sion-file", "", 2, ran -> assertThat(ran.folder().resolve(SION)).doesNotExist()),
-            new Option("Parallel SION file", "--parallel-sion-file", "", 1, ran -> holdsTheMatrix(ran, "pingpong_results_bin_i002.sion")),
+            new Option(
+                    "Randomized steps",
+                    "--randomize-steps",
+                    "--randomize-steps",
+                    1,
+                    LinkTestOptionsIT::followsItsSeeds),
+            new Option(
+                    "Serial tests",
+                    "--serial-tests",
+                    "--serial",
+                    3,
+                    ran -> assertThat(ran.result().matrix().steps())
+                            .hasSize(2)
+                            .allMatch(step -> step.summedMbS() == null)),
+            new Option(
+                    "No SION file",
+                    "--no-sion-file",
+                    "",
+                    2,
+                    ran -> assertThat(ran.folder().resolve(SION)).doesNotExist()),
+            new Option(
+                    "Parallel SION file",
+                    "--parallel-sion-file",
+                    "",
+                    1,
+                    ran -> holdsTheMatrix(ran, "pingpong_results_bin_i002.sion")),
             new Option("GPU memory", "--use-gpu-memory", "", 0, null),
-            new Option("Minimum iterations", "--min-iterations 2", "--min-iterations 2", 1,
+            new Option(
+                    "Minimum iterations",
+                    "--min-iterations 2",
+                    "--min-iterations 2",
+                    1,
                     ran -> assertThat(passes(ran)).isEqualTo(2 * 2)),
-            new Option("Minimum runtime", "--min-runtime 0.002", "--min-runtime 2ms", 2, LinkTestOptionsIT::communicatedFor2Ms),
-            new Option("Multiple buffers", "--multi-buffer --num-multi-buffer 8", "--buffers 8", 2, LinkTestOptionsIT::intact),
-            new Option("Checked buffers", "--check-buffers", "--check-buffers", 2,
-                    ran -> assertThat(ran.result().matrix().series().get(0).key().checked()).isTrue()),
-            new Option("Randomized buffers", "--randomize-buffers", "--randomize-buffers", 3, LinkTestOptionsIT::intact),
-            new Option("Randomized IDs", "--num-randomize-tasks 2", "--randomize-ranks", 1, LinkTestOptionsIT::followsItsSeeds));
+            new Option(
+                    "Minimum runtime",
+                    "--min-runtime 0.002",
+                    "--min-runtime 2ms",
+                    2,
+                    LinkTestOptionsIT::communicatedFor2Ms),
+            new Option(
+                    "Multiple buffers",
+                    "--multi-buffer --num-multi-buffer 8",
+                    "--buffers 8",
+                    2,
+                    LinkTestOptionsIT::intact),
+            new Option(
+                    "Checked buffers",
+                    "--check-buffers",
+                    "--check-buffers",
+                    2,
+                    ran -> assertThat(
+                                    ran.result().matrix().series().get(0).key().checked())
+                            .isTrue()),
+            new Option(
+                    "Randomized buffers", "--randomize-buffers", "--randomize-buffers", 3, LinkTestOptionsIT::intact),
+            new Option(
+                    "Randomized IDs",
+                    "--num-randomize-tasks 2",
+                    "--randomize-ranks",
+                    1,
+                    LinkTestOptionsIT::followsItsSeeds));
 
     @TempDir
     Path folder;
@@ -89,7 +161,8 @@ class LinkTestOptionsIT {
         } else if (!Set.of("tcp", "mpi").contains(transport)) {
             Needs.adapter(transport);
         }
-        List<Option> options = OPTIONS.stream().filter(option -> option.job() == job).toList();
+        List<Option> options =
+                OPTIONS.stream().filter(option -> option.job() == job).toList();
 
         Program.Ran ran = Program.run(
                         folder,
@@ -115,13 +188,17 @@ class LinkTestOptionsIT {
     @Test
     void theReadmeHasTheTableOfThisList() throws IOException {
         List<String> transports = Transports.ALL.stream().map(Transport::name).toList();
-        StringBuilder table = new StringBuilder("| Option | `linktest` | `matrix` | " + String.join(" | ", transports) + " |\n");
+        StringBuilder table =
+                new StringBuilder("| Option | `linktest` | `matrix` | " + String.join(" | ", transports) + " |\n");
         table.append("|---".repeat(3 + transports.size())).append("|\n");
         for (Option option : OPTIONS) {
-            Stream<String> flags = Stream.of(option.linktest(), option.matrix()).map(flag -> flag.isEmpty() ? "" : "`" + flag + "`");
+            Stream<String> flags =
+                    Stream.of(option.linktest(), option.matrix()).map(flag -> flag.isEmpty() ? "" : "`" + flag + "`");
             Stream<String> cells = transports.stream()
-                    .map(transport -> option.proof() == null ? "no" : SOFTWARE.containsKey(transport) ? "tested" : "untested");
-            table.append(Stream.concat(flags, cells).collect(Collectors.joining(" | ", "| " + option.name() + " | ", " |\n")));
+                    .map(transport ->
+                            option.proof() == null ? "no" : SOFTWARE.containsKey(transport) ? "tested" : "untested");
+            table.append(Stream.concat(flags, cells)
+                    .collect(Collectors.joining(" | ", "| " + option.name() + " | ", " |\n")));
         }
         Files.writeString(Program.TARGET.resolve("options.md"), table);
 
@@ -136,7 +213,10 @@ class LinkTestOptionsIT {
     }
 
     private static long passes(Program.Ran ran) {
-        return ran.out().lines().filter(line -> line.startsWith("Parallel Results for step 1:")).count();
+        return ran.out()
+                .lines()
+                .filter(line -> line.startsWith("Parallel Results for step 1:"))
+                .count();
     }
 
     private static void intact(Program.Ran ran) {
@@ -151,9 +231,12 @@ class LinkTestOptionsIT {
     /** The last pass is that of the second permutation. */
     private static void followsItsSeeds(Program.Ran ran) {
         Pairing pairing = new Pairing(
-                ran.result().matrix().ranks(), new Pairing.Options(false, false, false, Integer.MAX_VALUE, 9876543210L, 2L));
-        assertThat(cells(ran)).hasSize(12).allSatisfy(cell -> assertThat(pairing.step(cell.step()))
-                .containsAnyOf(new Pair(cell.src(), cell.dst()), new Pair(cell.dst(), cell.src())));
+                ran.result().matrix().ranks(),
+                new Pairing.Options(false, false, false, Integer.MAX_VALUE, 9876543210L, 2L));
+        assertThat(cells(ran))
+                .hasSize(12)
+                .allSatisfy(cell -> assertThat(pairing.step(cell.step()))
+                        .containsAnyOf(new Pair(cell.src(), cell.dst()), new Pair(cell.dst(), cell.src())));
     }
 
     /** Each step has two turns of 6 messages, and lasts as long as its slowest pair. */
@@ -161,7 +244,8 @@ class LinkTestOptionsIT {
         double micros = Pattern.compile("(?m)^Parallel .* max: +([\\d.]+) ([um]?)s")
                 .matcher(ran.out())
                 .results()
-                .mapToDouble(max -> Double.parseDouble(max.group(1)) * Map.of("u", 1, "m", 1000, "", 1_000_000).get(max.group(2)))
+                .mapToDouble(max -> Double.parseDouble(max.group(1))
+                        * Map.of("u", 1, "m", 1000, "", 1_000_000).get(max.group(2)))
                 .sum();
         assertThat(2 * 6 * micros).isGreaterThan(1999);
     }
@@ -170,7 +254,8 @@ class LinkTestOptionsIT {
         LinkTestReader sion = new LinkTestReader(ran.folder().resolve(file));
         assertThat(IntStream.range(0, 4).boxed().flatMap(src -> sion.row(0, src).stream()))
                 .map(cell -> (float) cell.meanNs())
-                .isEqualTo(cells(ran).stream().map(cell -> (float) cell.meanNs()).toList());
+                .isEqualTo(
+                        cells(ran).stream().map(cell -> (float) cell.meanNs()).toList());
         assertThat(sion.matrix().retests()).hasSize(2);
     }
 }

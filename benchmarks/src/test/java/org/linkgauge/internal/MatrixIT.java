@@ -1,5 +1,8 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +19,6 @@ import org.linkgauge.internal.testing.Matrices;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.SlurmCluster;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 /** {@code linkgauge matrix} on this host, and when ranks die. */
 class MatrixIT {
@@ -30,13 +31,17 @@ class MatrixIT {
     @Test
     void measuresEachDirectionOfAnOddNumberOfRanksUnderJmh() throws IOException {
         Program.Ran ran = Program.linkgauge(
-                folder, QUICK, "--ranks 3 --pattern pingpong,unidirectional,alltoall --size 8 --min-iterations 100 --expect-latency 1ns");
+                folder,
+                QUICK,
+                "--ranks 3 --pattern pingpong,unidirectional,alltoall --size 8 --min-iterations 100 --expect-latency 1ns");
 
         Result result = ran.exited(1).result();
         assertThat(result.findings()).extracting(Finding::kind).contains("below-expectation");
         for (int series = 0; series < 2; series++) {
             assertThat(Matrices.cells(ran, series)).hasSize(6).allSatisfy(cell -> {
-                assertThat(List.of(cell.minNs(), cell.p50Ns(), cell.p99Ns(), cell.maxNs())).isSorted().allMatch(ns -> ns > 0);
+                assertThat(List.of(cell.minNs(), cell.p50Ns(), cell.p99Ns(), cell.maxNs()))
+                        .isSorted()
+                        .allMatch(ns -> ns > 0);
                 assertThat(cell.samples()).isGreaterThanOrEqualTo(100);
             });
         }
@@ -44,34 +49,44 @@ class MatrixIT {
         assertThat(result.matrix().jmhStepSeconds()).hasSize(3).allMatch(seconds -> seconds >= 0.08);
         assertThat(result.points()).singleElement().satisfies(ConformanceIT::assertSound);
         assertThat(result.points().get(0).scale().streams()).isEqualTo(6);
-        assertThat(Files.readAllLines(folder.resolve("out/summary.csv"))).hasSize(1 + 12 + 1).noneMatch(row -> row.contains("NaN"));
+        assertThat(Files.readAllLines(folder.resolve("out/summary.csv")))
+                .hasSize(1 + 12 + 1)
+                .noneMatch(row -> row.contains("NaN"));
         assertThat(ran.out()).contains("Rows start, columns answer");
         assertThat(Program.startedIn(folder)).isEmpty();
     }
 
     @Test
     void sumsABisectionInEachStep() {
-        Program.Ran ran = Program.linkgauge(folder, QUICK, "--ranks 4 --bisection --pattern bidirectional --size 64KiB");
+        Program.Ran ran =
+                Program.linkgauge(folder, QUICK, "--ranks 4 --bisection --pattern bidirectional --size 64KiB");
 
         Matrix matrix = ran.result().matrix();
-        assertThat(matrix.steps()).hasSize(2).allSatisfy(step -> assertThat(step.summedMbS())
-                .isCloseTo(
-                        Matrices.cells(ran, 0).stream()
-                                .filter(cell -> cell.step() == step.step())
-                                .mapToDouble(cell -> 2 * 65_536e3 / cell.meanNs() / 2)
-                                .sum(),
-                        withinPercentage(0.01)));
-        assertThat(ran.out()).containsPattern("Bisection bandwidth: minimum [\\d.]+, mean [\\d.]+, maximum [\\d.]+ MB/s");
+        assertThat(matrix.steps())
+                .hasSize(2)
+                .allSatisfy(step -> assertThat(step.summedMbS())
+                        .isCloseTo(
+                                Matrices.cells(ran, 0).stream()
+                                        .filter(cell -> cell.step() == step.step())
+                                        .mapToDouble(cell -> 2 * 65_536e3 / cell.meanNs() / 2)
+                                        .sum(),
+                                withinPercentage(0.01)));
+        assertThat(ran.out())
+                .containsPattern("Bisection bandwidth: minimum [\\d.]+, mean [\\d.]+, maximum [\\d.]+ MB/s");
     }
 
     @Test
     void runTakesAllRanksIntoAnAllToAllAndChecksEveryMessage() {
         Result result = Program.linkgauge(
-                        folder, "run --out out --ranks 3 --pattern alltoall,pingpong --size 0,70001 --check-buffers --buffers 3", Program.BRIEF)
+                        folder,
+                        "run --out out --ranks 3 --pattern alltoall,pingpong --size 0,70001 --check-buffers --buffers 3",
+                        Program.BRIEF)
                 .exited(0)
                 .result();
 
-        assertThat(result.points()).allSatisfy(ConformanceIT::assertSound).allMatch(point -> point.key().checked());
+        assertThat(result.points())
+                .allSatisfy(ConformanceIT::assertSound)
+                .allMatch(point -> point.key().checked());
         assertThat(result.points()).extracting(point -> point.key().dstRank()).containsExactly(2, 2, 1, 1);
     }
 
@@ -79,13 +94,16 @@ class MatrixIT {
     void anMpiRankThatIsKilledCostsOnlyItsOwnPairs() {
         Needs.mpi("openmpi");
 
-        Program.Ran ran = killRankOne(Program.command(SLOW, "--ranks 4 --transport mpi --mpi openmpi --env OMPI_MCA_btl=self,vader"));
+        Program.Ran ran = killRankOne(
+                Program.command(SLOW, "--ranks 4 --transport mpi --mpi openmpi --env OMPI_MCA_btl=self,vader"));
 
         assertThat(ran.exited(1).result().findings())
                 .filteredOn(finding -> finding.kind().startsWith("dead"))
                 .extracting(finding -> finding.kind() + finding.ranks())
                 .containsExactly("dead-rank[1]");
-        assertThat(Matrices.cells(ran, 0)).hasSize(12).allMatch(cell -> cell.ok() || cell.src() == 1 || cell.dst() == 1);
+        assertThat(Matrices.cells(ran, 0))
+                .hasSize(12)
+                .allMatch(cell -> cell.ok() || cell.src() == 1 || cell.dst() == 1);
         assertThat(Matrices.cells(ran, 0)).anyMatch(cell -> cell.state() == Cell.State.ABSENT);
         Program.assertNothingLeft(folder);
     }
@@ -128,10 +146,12 @@ class MatrixIT {
 
     private Program.Ran killRankOne(List<String> command) {
         try (Program program = Program.start(folder, command)) {
-            Program.awaitThat("a step is saved", () -> Program.result(folder)
-                    .map(Result::matrix)
-                    .filter(matrix -> !matrix.steps().isEmpty())
-                    .isPresent());
+            Program.awaitThat(
+                    "a step is saved",
+                    () -> Program.result(folder)
+                            .map(Result::matrix)
+                            .filter(matrix -> !matrix.steps().isEmpty())
+                            .isPresent());
             Program.rank(folder, 1).destroyForcibly();
             return program.await();
         }

@@ -1,5 +1,7 @@
 package org.linkgauge.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,6 +10,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -17,8 +20,6 @@ import org.linkgauge.internal.testing.Matrices;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.TestNetwork;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.TestInstance;
 
 /**
  * The diagnosis on 8 hosts whose links are shaped to 100 Mbit/s. Each fault is tried once, or as often as the
@@ -124,7 +125,8 @@ class ShapedLinksIT {
         network.shell("h1", dropping("iifname eth1 meta l4proto tcp").replace("drop", "reject with tcp reset"));
         network.shell("h2", dropping("tcp dport 22").replace("drop", "reject with tcp reset"));
 
-        Program.Ran ran = matrix(1, "--hosts h[1-6] --interface eth1 --timeout 8s").exited(1);
+        Program.Ran ran =
+                matrix(1, "--hosts h[1-6] --interface eth1 --timeout 8s").exited(1);
 
         assertThat(ran.result().findings())
                 .extracting(finding -> finding.kind() + " " + finding.hosts())
@@ -136,7 +138,12 @@ class ShapedLinksIT {
         return Program.run(
                 folder,
                 network.on(TestNetwork.HEAD),
-                Program.command("matrix --out out --randomize-steps --seed", trial, QUICK, options, network.sshOptions(folder)));
+                Program.command(
+                        "matrix --out out --randomize-steps --seed",
+                        trial,
+                        QUICK,
+                        options,
+                        network.sshOptions(folder)));
     }
 
     private static Finding only(Program.Ran ran, String kind, List<Integer> ranks, String... hosts) {
@@ -152,8 +159,8 @@ class ShapedLinksIT {
     }
 
     private static String shaping(String device, int megabits) {
-        return "tc qdisc del dev " + device + " root 2>/dev/null || true; tc qdisc add dev " + device + " root tbf rate "
-                + megabits + "mbit burst 16kb latency 200ms";
+        return "tc qdisc del dev " + device + " root 2>/dev/null || true; tc qdisc add dev " + device
+                + " root tbf rate " + megabits + "mbit burst 16kb latency 200ms";
     }
 
     private static String shapingTowards(int host) {
@@ -164,6 +171,7 @@ class ShapedLinksIT {
     }
 
     private static String dropping(String packets) {
-        return "nft 'add table ip t; add chain ip t in { type filter hook input priority 0; }; add rule ip t in " + packets + " drop'";
+        return "nft 'add table ip t; add chain ip t in { type filter hook input priority 0; }; add rule ip t in "
+                + packets + " drop'";
     }
 }

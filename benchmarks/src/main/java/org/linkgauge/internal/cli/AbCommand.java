@@ -42,7 +42,7 @@ final class AbCommand implements Subcommand {
                     Durations::parse)
             .orElse("5min");
     private static final Setting<Integer> SEED =
-            Setting.count("seed", "Seed of the order of the forks. Default: a random one.", 0, Integer.MAX_VALUE);
+            Setting.count("seed", "Seed of the order of the forks, and of random buffers. Default: a random one.", 0, Integer.MAX_VALUE);
 
     @Override
     public String name() {
@@ -65,6 +65,7 @@ final class AbCommand implements Subcommand {
 
     private static List<Setting<?>> common() {
         return Stream.concat(SweepSettings.settings().stream(), LaunchSettings.settings().stream())
+                .filter(setting -> !setting.equals(BufferSettings.SEED))
                 .filter(setting -> !setting.equals(SweepSettings.FORKS) && !setting.equals(SweepSettings.STRICT))
                 .toList();
     }

@@ -1,9 +1,7 @@
 package org.linkgauge.internal.cli;
 
-import org.linkgauge.internal.input.Source;
 import static java.util.Objects.requireNonNull;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +15,7 @@ import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.diagnosis.Diagnosis;
 import org.linkgauge.internal.diagnosis.Expectations;
 import org.linkgauge.internal.diagnosis.Retester;
+import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.matrix.Journal;
 import org.linkgauge.internal.matrix.Launch;
 import org.linkgauge.internal.matrix.MatrixPlan;
@@ -27,10 +26,8 @@ import org.linkgauge.internal.report.ProgressBar;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.result.Shards;
 import org.linkgauge.internal.run.Recording;
 import org.linkgauge.internal.run.ResultFolder;
-import org.linkgauge.internal.sion.LinkTestReader;
 
 /** {@code linkgauge matrix}. */
 final class MatrixCommand implements Subcommand {

@@ -1,9 +1,7 @@
 package org.linkgauge.internal.cli;
 
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.input.Sources;
 import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.core.JsonProcessingException;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,10 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.input.Sources;
 import org.linkgauge.internal.launch.DirectStart;
 import org.linkgauge.internal.matrix.Launch;
 import org.linkgauge.internal.rank.Membership;
@@ -33,7 +31,8 @@ record Resumption(Path folder, Result result, Matrix matrix) {
     static Resumption read(Path path) {
         Source source = matrixAt(path);
         Path folder = Files.isDirectory(path) ? path : path.resolveSibling("");
-        return new Resumption(folder, requireNonNull(source.result()), source.matrix().orElseThrow());
+        return new Resumption(
+                folder, requireNonNull(source.result()), source.matrix().orElseThrow());
     }
 
     /** Reads a matrix's folder, its record, or a SION file. */

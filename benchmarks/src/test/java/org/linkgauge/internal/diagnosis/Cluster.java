@@ -32,18 +32,28 @@ public final class Cluster implements Pairs, Retester {
 
     public Cluster(int hosts, int perHost) {
         this.perHost = perHost;
-        List<String> names = IntStream.range(0, hosts).mapToObj(host -> String.format(Locale.ROOT, "n%02d", host)).toList();
+        List<String> names = IntStream.range(0, hosts)
+                .mapToObj(host -> String.format(Locale.ROOT, "n%02d", host))
+                .toList();
         List<Matrix.Switch> switches = new ArrayList<>(List.of(new Matrix.Switch("top", 1, names)));
         for (int first = 0; first < hosts; first += HOSTS_PER_SWITCH) {
             switches.add(new Matrix.Switch(
-                    "s" + first / HOSTS_PER_SWITCH, 0, names.subList(first, Math.min(hosts, first + HOSTS_PER_SWITCH))));
+                    "s" + first / HOSTS_PER_SWITCH,
+                    0,
+                    names.subList(first, Math.min(hosts, first + HOSTS_PER_SWITCH))));
         }
-        PointKey key = new PointKey("verbs", "unidirectional", "send", "host", "host", "direct", 1 << 20, 4, null, false, -1, -1);
-        List<Endpoint> ranks = Endpoint.on(names.stream().flatMap(name -> Collections.nCopies(perHost, name).stream()).toList())
-                .stream()
-                .map(rank -> rank.withPort("mlx5_" + rank.localRank() + ":1", "100 Gb/sec (4X EDR)", Map.of("symbol_error", 7L)))
-                .toList();
-        matrix = Matrix.of(ranks, List.of(new Series(key, new Scale(4, 1), Route.UNKNOWN))).withSwitches(switches);
+        PointKey key = new PointKey(
+                "verbs", "unidirectional", "send", "host", "host", "direct", 1 << 20, 4, null, false, -1, -1);
+        List<Endpoint> ranks =
+                Endpoint.on(names.stream()
+                                .flatMap(name -> Collections.nCopies(perHost, name).stream())
+                                .toList())
+                        .stream()
+                        .map(rank -> rank.withPort(
+                                "mlx5_" + rank.localRank() + ":1", "100 Gb/sec (4X EDR)", Map.of("symbol_error", 7L)))
+                        .toList();
+        matrix = Matrix.of(ranks, List.of(new Series(key, new Scale(4, 1), Route.UNKNOWN)))
+                .withSwitches(switches);
     }
 
     /** These pairs take twice as long, alone too. */
@@ -73,7 +83,13 @@ public final class Cluster implements Pairs, Retester {
                 .filter(dst -> dst != src)
                 .mapToObj(dst -> dead.test(src, dst)
                         ? Cell.without(0, src, dst, 1, Cell.State.DEAD)
-                        : Cell.ofMean(0, src, dst, 1 + (src + dst) % 7, 10, aloneNs(src, dst) * (congested.test(src, dst) ? 3 : 1)))
+                        : Cell.ofMean(
+                                0,
+                                src,
+                                dst,
+                                1 + (src + dst) % 7,
+                                10,
+                                aloneNs(src, dst) * (congested.test(src, dst) ? 3 : 1)))
                 .toList();
     }
 

@@ -1,8 +1,12 @@
 package org.linkgauge.internal.diagnosis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -10,9 +14,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.Rates;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import net.jqwik.api.constraints.IntRange;
 
 class DiagnosisTest {
     private static List<Finding> findings(Cluster cluster, Expectations expectations) {
@@ -26,7 +27,8 @@ class DiagnosisTest {
     }
 
     @Property(tries = 15, seed = "4")
-    void distanceIsNoFault(@ForAll @IntRange(min = 2, max = 50) int hosts, @ForAll @IntRange(min = 1, max = 3) int perHost) {
+    void distanceIsNoFault(
+            @ForAll @IntRange(min = 2, max = 50) int hosts, @ForAll @IntRange(min = 1, max = 3) int perHost) {
         assertThat(said(new Cluster(hosts, perHost))).isEmpty();
     }
 
@@ -48,7 +50,9 @@ class DiagnosisTest {
     void namesAHostOnlyIfAllItsAdaptersAreSlow() {
         assertThat(said(new Cluster(8, 4).slow((src, dst) -> dst / 4 == 2)))
                 .containsExactly("slow-host: host n02 is slow to everyone when it receives");
-        assertThat(said(new Cluster(8, 4).slow((src, dst) -> dst / 4 == 2 && dst != 8))).hasSize(3).allMatch(line -> line.startsWith("slow-rank"));
+        assertThat(said(new Cluster(8, 4).slow((src, dst) -> dst / 4 == 2 && dst != 8)))
+                .hasSize(3)
+                .allMatch(line -> line.startsWith("slow-rank"));
     }
 
     @Test
@@ -67,7 +71,8 @@ class DiagnosisTest {
     @Test
     void tellsFaultsOfDifferentKindsApart() {
         Cluster cluster = new Cluster(80, 1)
-                .slow((src, dst) -> (src / 16 == 1 && dst / 16 != 1) || src == 40 || dst == 40 || (src == 70 && dst == 3))
+                .slow((src, dst) ->
+                        (src / 16 == 1 && dst / 16 != 1) || src == 40 || dst == 40 || (src == 70 && dst == 3))
                 .dead((src, dst) -> src * dst == 61 * 67);
 
         assertThat(said(cluster))
@@ -97,10 +102,14 @@ class DiagnosisTest {
         Cluster cluster = new Cluster(8, 1);
 
         assertThat(findings(cluster, new Expectations(9000.0, null))).isEmpty();
-        assertThat(findings(cluster, new Expectations(11_000.0, null))).singleElement().satisfies(finding -> {
-            assertThat(finding.kind()).isEqualTo("below-expectation");
-            assertThat(finding.message()).startsWith("the whole cluster misses the limit").contains("11000 MB/s is expected");
-        });
+        assertThat(findings(cluster, new Expectations(11_000.0, null)))
+                .singleElement()
+                .satisfies(finding -> {
+                    assertThat(finding.kind()).isEqualTo("below-expectation");
+                    assertThat(finding.message())
+                            .startsWith("the whole cluster misses the limit")
+                            .contains("11000 MB/s is expected");
+                });
     }
 
     @ParameterizedTest

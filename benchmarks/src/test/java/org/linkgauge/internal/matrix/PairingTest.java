@@ -1,5 +1,7 @@
 package org.linkgauge.internal.matrix;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -10,25 +12,30 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.result.Endpoint;
-import static org.assertj.core.api.Assertions.assertThat;
-import net.jqwik.api.constraints.IntRange;
 
 class PairingTest {
     private static final int ALL = Integer.MAX_VALUE;
 
     private static List<Endpoint> ranks(int hosts, int perHost) {
-        return Endpoint.on(IntStream.range(0, hosts * perHost).mapToObj(rank -> "n" + rank / perHost).toList());
+        return Endpoint.on(IntStream.range(0, hosts * perHost)
+                .mapToObj(rank -> "n" + rank / perHost)
+                .toList());
     }
 
     private static List<List<Pair>> steps(List<Endpoint> ranks, Pairing.Options options) {
         Pairing pairing = new Pairing(ranks, options);
-        List<List<Pair>> steps = IntStream.rangeClosed(1, pairing.steps()).mapToObj(pairing::step).toList();
-        steps.forEach(step -> assertThat(step.stream().flatMap(pair -> pair.ranks().stream())).doesNotHaveDuplicates());
-        assertThat(steps.stream().flatMap(List::stream).map(pair -> Set.of(pair.src(), pair.dst()))).doesNotHaveDuplicates();
+        List<List<Pair>> steps = IntStream.rangeClosed(1, pairing.steps())
+                .mapToObj(pairing::step)
+                .toList();
+        steps.forEach(step ->
+                assertThat(step.stream().flatMap(pair -> pair.ranks().stream())).doesNotHaveDuplicates());
+        assertThat(steps.stream().flatMap(List::stream).map(pair -> Set.of(pair.src(), pair.dst())))
+                .doesNotHaveDuplicates();
         return steps;
     }
 
@@ -47,7 +54,8 @@ class PairingTest {
     @Test
     void theStepsAreLinkTests() {
         assertThat(steps(ranks(6, 1), new Pairing.Options(false, false, false, ALL, null, null)))
-                .map(step -> step.stream().map(pair -> pair.src() + "-" + pair.dst()).collect(Collectors.joining(" ")))
+                .map(step ->
+                        step.stream().map(pair -> pair.src() + "-" + pair.dst()).collect(Collectors.joining(" ")))
                 .containsExactly("0-5 1-4 2-3", "0-4 1-2 3-5", "0-3 1-5 2-4", "0-2 1-3 4-5", "0-1 2-5 3-4");
     }
 
@@ -66,7 +74,9 @@ class PairingTest {
 
         assertThat(all(steps(ranks, new Pairing.Options(false, true, false, ALL, null, null))))
                 .hasSize(15 - 3 - 1)
-                .noneMatch(pair -> ranks.get(pair.src()).host().equals(ranks.get(pair.dst()).host()));
+                .noneMatch(pair -> ranks.get(pair.src())
+                        .host()
+                        .equals(ranks.get(pair.dst()).host()));
     }
 
     @Test
@@ -79,7 +89,9 @@ class PairingTest {
 
     @Property(tries = 60, seed = "4")
     void aSampleTakesEveryRankToAnotherHost(
-            @ForAll @IntRange(min = 2, max = 9) int hosts, @ForAll @IntRange(min = 1, max = 4) int perHost, @ForAll boolean byHost) {
+            @ForAll @IntRange(min = 2, max = 9) int hosts,
+            @ForAll @IntRange(min = 1, max = 4) int perHost,
+            @ForAll boolean byHost) {
         List<List<Pair>> steps = steps(ranks(hosts, perHost), new Pairing.Options(false, byHost, false, 1, null, null));
 
         assertThat(steps.size()).isLessThanOrEqualTo(1 + perHost);
@@ -92,7 +104,8 @@ class PairingTest {
 
     @Test
     void aSeedRepeatsItsOrderAndAnotherChangesIt() {
-        Function<Long, List<List<Pair>>> bySteps = seed -> steps(ranks(12, 1), new Pairing.Options(false, false, false, ALL, seed, null));
+        Function<Long, List<List<Pair>>> bySteps =
+                seed -> steps(ranks(12, 1), new Pairing.Options(false, false, false, ALL, seed, null));
         List<List<Pair>> shuffledRanks = steps(ranks(12, 1), new Pairing.Options(false, false, false, ALL, null, 1L));
 
         assertThat(bySteps.apply(1L)).isEqualTo(bySteps.apply(1L)).isNotEqualTo(bySteps.apply(2L));
@@ -110,7 +123,8 @@ class PairingTest {
                 pairing.step(step).stream()
                         .filter(pair -> Collections.disjoint(pair.ranks(), convicted))
                         .forEach(pair -> {
-                            Consumer<Pair> outcome = Collections.disjoint(pair.ranks(), dead) ? strikes::succeeded : strikes::failed;
+                            Consumer<Pair> outcome =
+                                    Collections.disjoint(pair.ranks(), dead) ? strikes::succeeded : strikes::failed;
                             outcome.accept(pair);
                         });
                 convicted.addAll(strikes.takeConvicted().keySet());

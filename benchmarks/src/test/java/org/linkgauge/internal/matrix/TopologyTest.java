@@ -1,5 +1,8 @@
 package org.linkgauge.internal.matrix;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,8 +14,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class TopologyTest {
     private static final List<Endpoint> RANKS = Endpoint.on(List.of("n01.example", "n02", "n03", "n03", "login"));
@@ -43,7 +44,9 @@ class TopologyTest {
     @Test
     void aFileAsPeopleSaveItReadsLikeACleanOne() throws IOException {
         String messy = "\uFEFF# Rack 1\r\n\r\n"
-                + CLEAN.replace("SwitchName=", "switchname = ").replace(" Nodes", " \\\n\tNODES").replace("\n", " \r\n");
+                + CLEAN.replace("SwitchName=", "switchname = ")
+                        .replace(" Nodes", " \\\n\tNODES")
+                        .replace("\n", " \r\n");
 
         assertThat(read(messy).above(RANKS)).isEqualTo(read(CLEAN).above(RANKS));
     }

@@ -1,5 +1,8 @@
 package org.linkgauge.internal.pattern;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.Optional;
@@ -22,15 +25,13 @@ import org.linkgauge.internal.memory.Buffer;
 import org.linkgauge.internal.memory.HostBuffer;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.memory.Payload;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Streams windows of 5 messages through a queue that notes each buffer's address and can spoil one message. */
 class BufferingTest {
     private static final int SIZE = 70_001;
 
     private final Set<Long> addresses = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger sent = new AtomicInteger();
+    private final AtomicInteger payloads = new AtomicInteger();
 
     private Link link(BlockingQueue<ByteBuffer> in, BlockingQueue<ByteBuffer> out, int spoiled) {
         return new RelayLink() {
@@ -42,11 +43,13 @@ class BufferingTest {
                     @Override
                     public void post() {
                         for (int i = 0; sending && i < messages.count(); i++) {
-                            boolean arrives = size == 0 || sent.incrementAndGet() != spoiled;
+                            boolean arrives = size == 0 || payloads.incrementAndGet() != spoiled;
                             if (size > 0) {
                                 addresses.add(messages.address(i));
                             }
-                            out.add(ByteBuffer.allocate(size).put(HostBuffer.view(messages.address(i), arrives ? size : size - 1)).flip());
+                            out.add(ByteBuffer.allocate(size)
+                                    .put(HostBuffer.view(messages.address(i), arrives ? size : size - 1))
+                                    .flip());
                         }
                     }
 
@@ -103,7 +106,9 @@ class BufferingTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 8, 20})
     void checkingFindsOneMissingByteInAnyMessage(int spoiled) {
-        assertThat(stream(new Buffering(1, true, null), 4, spoiled).orElseThrow().offset())
+        assertThat(stream(new Buffering(1, true, null), 4, spoiled)
+                        .orElseThrow()
+                        .offset())
                 .isEqualTo(((spoiled - 1) % 5 + 1) * SIZE - 1);
     }
 
@@ -113,7 +118,11 @@ class BufferingTest {
             new Payload(0, 1L).fill(buffer);
             LongBuffer words = HostBuffer.view(buffer.address(), 1 << 20).asLongBuffer();
 
-            assertThat(IntStream.range(0, words.limit()).mapToLong(words::get).distinct().count()).isEqualTo(words.limit());
+            assertThat(IntStream.range(0, words.limit())
+                            .mapToLong(words::get)
+                            .distinct()
+                            .count())
+                    .isEqualTo(words.limit());
             assertThat(new Payload(0, 1L).check(buffer)).isEmpty();
             assertThat(new Payload(0, 2L).check(buffer)).isPresent();
         }

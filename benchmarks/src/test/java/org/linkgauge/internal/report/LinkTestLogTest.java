@@ -1,5 +1,7 @@
 package org.linkgauge.internal.report;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -10,16 +12,17 @@ import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Scale;
 import org.linkgauge.internal.result.Series;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LinkTestLogTest {
     @Test
     void printsLinkTestsLinesInBinaryUnits() {
-        PointKey key = new PointKey("mpi", "bidirectional", "send", "host", "host", "direct", 1 << 24, 1, null, false, -1, -1);
+        PointKey key =
+                new PointKey("mpi", "bidirectional", "send", "host", "host", "direct", 1 << 24, 1, null, false, -1, -1);
         Series series = new Series(key, new Scale(1, 2), Route.UNKNOWN);
         StringWriter text = new StringWriter();
         AtomicLong clock = new AtomicLong();
-        LinkTestLog log = new LinkTestLog(new PrintWriter(text, true), series, true, () -> clock.getAndAdd(2_000_000_000L));
+        LinkTestLog log =
+                new LinkTestLog(new PrintWriter(text, true), series, true, () -> clock.getAndAdd(2_000_000_000L));
 
         log.beginIteration(4, 1);
         log.step(1, List.of(new Matrix.Step(1, 0, 8, 625_000, 1_250_000, 2_500_000, 1099511.627776)));

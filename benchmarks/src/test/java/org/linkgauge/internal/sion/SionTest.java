@@ -1,5 +1,8 @@
 package org.linkgauge.internal.sion;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,8 +27,6 @@ import org.linkgauge.internal.diagnosis.Retester;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SionTest {
     private final Cluster cluster = new Cluster(5, 1).slow((src, dst) -> src == 3);
@@ -47,15 +48,21 @@ class SionTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 5})
     void readsBackWhatItWrote(int allToAllRanks) throws IOException {
-        LinkTestReader reader =
-                read(written(new LinkTestWriter.Run(10, false, false, Collections.nCopies(allToAllRanks, new double[] {1, 2, 3, 4}))));
+        LinkTestReader reader = read(written(new LinkTestWriter.Run(
+                10, false, false, Collections.nCopies(allToAllRanks, new double[] {1, 2, 3, 4}))));
 
-        assertThat(reader.matrix().ranks()).extracting(Endpoint::host).containsExactly("n00", "n01", "n02", "n03", "n04");
-        assertThat(reader.matrix().retests()).extracting(retest -> retest.src() + ">" + retest.dst()).containsExactly("3>1");
+        assertThat(reader.matrix().ranks())
+                .extracting(Endpoint::host)
+                .containsExactly("n00", "n01", "n02", "n03", "n04");
+        assertThat(reader.matrix().retests())
+                .extracting(retest -> retest.src() + ">" + retest.dst())
+                .containsExactly("3>1");
         for (int src = 0; src < 5; src++) {
             assertThat(reader.row(0, src))
                     .map(cell -> List.of(cell.dst(), cell.step(), (float) cell.meanNs()))
-                    .isEqualTo(cluster.row(0, src).stream().map(cell -> List.of(cell.dst(), cell.step(), (float) cell.meanNs())).toList());
+                    .isEqualTo(cluster.row(0, src).stream()
+                            .map(cell -> List.of(cell.dst(), cell.step(), (float) cell.meanNs()))
+                            .toList());
         }
         assertThat(new Diagnosis(reader.matrix(), reader, Expectations.NONE, Retester.NONE).findings(reader.matrix()))
                 .extracting(Finding::hosts)
@@ -70,17 +77,27 @@ class SionTest {
         assertThat(IntStream.of(16, 20, 24, 1076 + 16 * 5).map(file::getInt)).containsExactly(5, 4096, 5, 1);
         assertThat(file.getLong(1080 + 16 * 5)).isEqualTo(6 * 4096);
         assertThat(file.getLong(6 * 4096 + 8 * 5)).isEqualTo(289 + 120 + 36 * 5);
-        assertThat(IntStream.of(5, 9, 289, 293).map(at -> file.getInt(4096 + at))).containsExactly(1, 2, 10, 1 << 20);
-        assertThat(file.getDouble(2 * 4096 + 289)).isEqualTo(cluster.row(0, 1).get(0).meanNs() / 1e9);
+        assertThat(IntStream.of(5, 9, 289, 293).map(at -> file.getInt(4096 + at)))
+                .containsExactly(1, 2, 10, 1 << 20);
+        assertThat(file.getDouble(2 * 4096 + 289))
+                .isEqualTo(cluster.row(0, 1).get(0).meanNs() / 1e9);
     }
 
     @ParameterizedTest
     @CsvSource({"LKTST,16", "LinkTest,17"})
     void refusesLinkTestTwoByItsVersion(String tag, int patch) throws IOException {
         byte[] bytes = written(LinkTestWriter.Run.PLAIN);
-        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(4096).put(tag.getBytes(StandardCharsets.UTF_8)).putInt(2).putInt(1).putInt(patch);
+        ByteBuffer.wrap(bytes)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .position(4096)
+                .put(tag.getBytes(StandardCharsets.UTF_8))
+                .putInt(2)
+                .putInt(1)
+                .putInt(patch);
 
-        assertThatThrownBy(() -> read(bytes)).isInstanceOf(UsageException.class).hasMessageContaining("LinkTest 2.1." + patch);
+        assertThatThrownBy(() -> read(bytes))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining("LinkTest 2.1." + patch);
     }
 
     @Test
@@ -90,7 +107,10 @@ class SionTest {
             byte[] cut = Arrays.copyOf(whole, length);
             assertThatThrownBy(() -> read(cut)).isInstanceOf(UsageException.class);
         }
-        for (int at : IntStream.concat(IntStream.range(0, 52), IntStream.concat(IntStream.range(1076, 1170), IntStream.range(6 * 4096, whole.length))).toArray()) {
+        for (int at : IntStream.concat(
+                        IntStream.range(0, 52),
+                        IntStream.concat(IntStream.range(1076, 1170), IntStream.range(6 * 4096, whole.length)))
+                .toArray()) {
             byte[] bytes = whole.clone();
             bytes[at] ^= (byte) 0x8f;
             try {
