@@ -41,8 +41,11 @@ final class AbCommand implements Subcommand {
                     "Start no round that would end later than this, after the first two.",
                     Durations::parse)
             .orElse("5min");
-    private static final Setting<Integer> SEED =
-            Setting.count("seed", "Seed of the order of the forks, and of random buffers. Default: a random one.", 0, Integer.MAX_VALUE);
+    private static final Setting<Integer> SEED = Setting.count(
+            "seed",
+            "Seed of the order of the forks, and of random buffers. Default: a random one.",
+            0,
+            Integer.MAX_VALUE);
 
     @Override
     public String name() {
