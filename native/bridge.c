@@ -252,6 +252,11 @@ BRIDGE(void, await)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfe
     check(env, self, await(self, pointer(transfer)));
 }
 
+BRIDGE(jboolean, test)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
+    session *self = pointer(handle);
+    return check(env, self, self->adapter->test(self->link, pointer(transfer))) == LG_OK;
+}
+
 /* The hot path: a whole exchange in one crossing from Java. */
 BRIDGE(void, run)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, jint count) {
     session *self = pointer(handle);

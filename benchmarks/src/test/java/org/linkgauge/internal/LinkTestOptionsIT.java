@@ -128,7 +128,7 @@ class LinkTestOptionsIT {
             new Option(
                     "Checked buffers",
                     "--check-buffers",
-                    "--check-buffers",
+                    "--check",
                     2,
                     ran -> assertThat(
                                     ran.result().matrix().series().get(0).key().checked())

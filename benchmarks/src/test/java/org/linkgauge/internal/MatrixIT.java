@@ -79,7 +79,7 @@ class MatrixIT {
     void runTakesAllRanksIntoAnAllToAllAndChecksEveryMessage() {
         Result result = Program.linkgauge(
                         folder,
-                        "run --out out --ranks 3 --pattern alltoall,pingpong --size 0,70001 --check-buffers --buffers 3",
+                        "run --out out --ranks 3 --pattern alltoall,pingpong --size 0,70001 --check --buffers 3",
                         Program.BRIEF)
                 .exited(0)
                 .result();

@@ -10,7 +10,7 @@ final class BufferSettings {
                     "buffers", "Buffers that messages take in turn, to defeat caches.", 1, Buffering.MAX_COUNT)
             .orElse("1");
     static final Setting<Boolean> CHECK =
-            Setting.toggle("check-buffers", "Verify every message, and not only the last. Verifying is not timed.");
+            Setting.toggle("check", "Verify every message, and not only the last. Verifying is not timed.");
     static final Setting<Boolean> RANDOMIZE =
             Setting.toggle("randomize-buffers", "Send data that never repeats, so that nothing can compress it.");
     static final Setting<Long> SEED = Setting.of("seed", "N", "Seed of all that is randomized.", BufferSettings::seed)

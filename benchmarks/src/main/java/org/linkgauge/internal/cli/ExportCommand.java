@@ -172,8 +172,8 @@ final class ExportCommand implements Subcommand {
         Source source = sources.get(0);
         Matrix matrix = source.matrix()
                 .filter(unused -> sources.size() == 1)
-                .orElseThrow(
-                        () -> new UsageException("a SION file holds one matrix; name one input that has a matrix"));
+                .orElseThrow(() ->
+                        new UsageException("a SION file holds one matrix; name one result of 'linkgauge matrix'"));
         List<Series> chosen = matrix.series();
         if (chosen.isEmpty()) {
             throw new UsageException("no series is left to export; check --transport, --pattern and --size");

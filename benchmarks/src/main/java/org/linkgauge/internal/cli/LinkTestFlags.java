@@ -27,6 +27,7 @@ import org.linkgauge.internal.transport.Transports;
 final class LinkTestFlags {
     private static final String MODE_VARIABLE = "LINKTEST_VCLUSTER_IMPL";
 
+    private static final Setting<Boolean> CHECK = Setting.toggle("check-buffers", BufferSettings.CHECK.description());
     static final Setting<Boolean> VERSION = Setting.toggle("version", "Show the version.");
     static final Setting<Transport> MODE = Setting.of(
             "mode", "NAME", "The transport. Required, unless " + MODE_VARIABLE + " names it.", LinkTestFlags::mode);
@@ -105,7 +106,7 @@ final class LinkTestFlags {
             BUFFERS,
             BufferSettings.RANDOMIZE,
             BUFFER_SEED,
-            BufferSettings.CHECK,
+            CHECK,
             PERMUTATIONS,
             TASK_SEED);
 
@@ -160,7 +161,7 @@ final class LinkTestFlags {
         int window = 1;
         if (invocation.get(UNIDIRECTIONAL)) {
             pattern = Patterns.UNIDIRECTIONAL;
-            long longest = invocation.get(BufferSettings.CHECK) ? pattern.window(size, null) : Pattern.MAX_WINDOW;
+            long longest = invocation.get(CHECK) ? pattern.window(size, null) : Pattern.MAX_WINDOW;
             window = (int) divideUp(messages, divideUp(messages, longest));
         }
         int exchanges = invocation.get(BIDIRECTIONAL) ? 2 : 1;
@@ -201,7 +202,7 @@ final class LinkTestFlags {
         int perMessage = Math.min(Buffering.MAX_COUNT, invocation.get(MESSAGES));
         return new Buffering(
                 invocation.get(MULTI_BUFFER) && count == 0 ? perMessage : Math.max(1, count),
-                invocation.get(BufferSettings.CHECK),
+                invocation.get(CHECK),
                 invocation.get(BufferSettings.RANDOMIZE) ? invocation.get(BUFFER_SEED) : null);
     }
 

@@ -11,6 +11,9 @@ public interface Transfer extends AutoCloseable {
     /** Returns when a send's buffer may be reused, or a receive's data is in place. Other posted transfers go on too. */
     void await();
 
+    /** Makes progress without blocking, and returns whether {@link #await} would be over. True ends that post. */
+    boolean test();
+
     /** Of a one-sided target: what the peer must pass to {@link #aim}. */
     default byte[] key() {
         throw new UnsupportedOperationException();

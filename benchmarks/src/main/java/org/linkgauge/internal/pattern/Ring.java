@@ -67,6 +67,11 @@ final class Ring implements Transfer {
         }
     }
 
+    @Override
+    public boolean test() {
+        throw new UnsupportedOperationException("a ring is only awaited");
+    }
+
     /** Compares every slot that a message has reached. */
     Optional<Payload.Damage> check(Payload sent) {
         return sent.check(buffer, 0, Math.min(slots, filledSlots) * sizeBytes);

@@ -131,7 +131,7 @@ public final class Trial implements AutoCloseable {
                 && (workload.collective()
                         || workload.buffering().checked()
                         || workload.buffering().count() > 1)) {
-            throw new RunFailure("alltoall, --buffers and --check-buffers are for the operation send only");
+            throw new RunFailure("alltoall, --buffers and --check are for the operation send only");
         }
         if (workload.operation() != Operation.SEND && workload.sizeBytes() == 0) {
             throw new RunFailure("libraries drop an empty write or read, so nothing would cross the link");

@@ -117,7 +117,8 @@ public final class LinkTestReader implements Pairs {
         String version = data.getInt() + "." + data.getInt() + "." + data.getInt();
         if (!version.startsWith("1.2.")) {
             throw new UsageException(path + " was written by LinkTest " + version
-                    + ", whose layout is not known; only files of LinkTest 1.2 and of Linkgauge can be read");
+                    + ", whose layout is not known; only files of LinkTest 1.2 and of Linkgauge can be read."
+                    + " Measure again with 'linkgauge linktest' and the same flags");
         }
         String host = text(data, LinkTestWriter.HOST_BYTES);
         data.position(data.position() + 4 * LinkTestWriter.COORDINATES);

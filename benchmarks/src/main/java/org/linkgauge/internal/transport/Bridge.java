@@ -34,5 +34,7 @@ final class Bridge {
 
     static native void await(long link, long transfer);
 
+    static native boolean test(long link, long transfer);
+
     static native void run(long link, long steps, int count);
 }

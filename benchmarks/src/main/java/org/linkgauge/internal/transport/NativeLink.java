@@ -126,6 +126,13 @@ final class NativeLink implements Link {
         }
 
         @Override
+        public boolean test() {
+            boolean done = Bridge.test(handle, transfer);
+            activity += done ? 1 : 0;
+            return done;
+        }
+
+        @Override
         public byte[] key() {
             return Bridge.key(handle, transfer);
         }

@@ -111,13 +111,17 @@ final class TcpLink implements Link {
 
     void await(TcpTransfer transfer) {
         while (transfer.pending()) {
-            for (TcpConnection connection : connections) {
-                connection.write();
-                connection.read();
-            }
+            poll();
             if (sleeps && transfer.pending()) {
                 sleep();
             }
+        }
+    }
+
+    void poll() {
+        for (TcpConnection connection : connections) {
+            connection.write();
+            connection.read();
         }
     }
 

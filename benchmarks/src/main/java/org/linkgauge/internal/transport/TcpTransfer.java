@@ -63,6 +63,12 @@ final class TcpTransfer implements Transfer {
     }
 
     @Override
+    public boolean test() {
+        link.poll();
+        return !pending();
+    }
+
+    @Override
     public void close() {}
 
     boolean pending() {

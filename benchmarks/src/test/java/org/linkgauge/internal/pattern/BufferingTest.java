@@ -61,6 +61,11 @@ class BufferingTest {
                     }
 
                     @Override
+                    public boolean test() {
+                        throw new UnsupportedOperationException();
+                    }
+
+                    @Override
                     public void close() {}
                 };
             }

@@ -55,6 +55,12 @@ class RelayLink implements Link {
             }
 
             @Override
+            public boolean test() {
+                Long dueNs = arrivalsNs.peek();
+                return sending || (dueNs != null && System.nanoTime() - dueNs >= 0 && arrivalsNs.remove(dueNs));
+            }
+
+            @Override
             public void close() {}
         };
     }

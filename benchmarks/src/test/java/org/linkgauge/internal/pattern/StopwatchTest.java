@@ -36,6 +36,11 @@ class StopwatchTest {
             }
 
             @Override
+            public boolean test() {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
             public void close() {}
         };
         return Role.wholeExchanges(settling, Step.await(exchange));
