@@ -3,20 +3,12 @@
  * as completion data, so the target counts what is in place and depends on no ordering of the provider's.
  */
 #define _POSIX_C_SOURCE 200809L
-#include "pieces.h"
+#include "ofi.h"
 
-#include <rdma/fabric.h>
-#include <rdma/fi_cm.h>
-#include <rdma/fi_domain.h>
-#include <rdma/fi_endpoint.h>
-#include <rdma/fi_errno.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
-#include <signal.h>
 
-enum { BATCH = 16, NAME_BYTES = 256, LONGEST_PIECE = 1 << 30, ARRIVING_WRITES = 16384 };
-
-typedef struct ofi_transfer ofi_transfer;
+enum { BATCH = 16, LONGEST_PIECE = 1 << 30 };
 
 /* The provider may use the first member for as long as the piece is in flight. */
 typedef struct {
@@ -41,175 +33,6 @@ struct ofi_transfer {
     uint64_t awaited;
     ofi_transfer *next_target;
 };
-
-/* Each peer has an equal share of the receive queue, so that none can starve another. */
-typedef struct {
-    fi_addr_t address;
-    size_t receiving;
-    lg_backlog incoming;
-} ofi_peer;
-
-typedef struct {
-    lg_link base;
-    struct fi_info *offers;
-    struct fi_info *info;
-    struct fid_fabric *fabric;
-    struct fid_domain *domain;
-    struct fid_av *vector;
-    struct fid_cq *completions;
-    struct fid_ep *endpoint;
-    ofi_peer *peers;
-    size_t connected;
-    bool one_sided;
-    lg_backlog outgoing;
-    ofi_transfer *targets;
-    uint32_t regions;
-} ofi_link;
-
-static inline lg_status ofi_check(lg_link *link, const char *call, ssize_t code) {
-    return code == 0 ? LG_OK : lg_fail(link, "%s: %s", call, fi_strerror((int)-code));
-}
-
-#define OFI_TRY(link, function, ...)                                                                                   \
-    if (ofi_check(link, #function, function(__VA_ARGS__)) != LG_OK) {                                                  \
-        return LG_FAILED;                                                                                              \
-    }
-
-/* The hints name every mode that this file honours; the provider answers with those that it needs. */
-static lg_status ofi_find_offers(ofi_link *self) {
-    lg_link *link = &self->base;
-    const char *provider = lg_option(link, "provider");
-    bool one_sided = lg_option(link, "one-sided");
-    struct fi_info *hints = fi_allocinfo();
-    if (!hints) {
-        return lg_fail(link, "no memory for hints");
-    }
-    hints->caps = FI_TAGGED | (one_sided ? FI_RMA : 0) | (lg_option(link, "several-hosts") ? FI_REMOTE_COMM : 0);
-    hints->mode = FI_CONTEXT | FI_CONTEXT2;
-    hints->ep_attr->type = FI_EP_RDM;
-    hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
-    hints->domain_attr->threading = FI_THREAD_DOMAIN;
-    hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
-    hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
-    hints->fabric_attr->prov_name = provider ? strdup(provider) : NULL;
-    /* A provider's own progress thread would inherit the rank's core, and fight it. */
-    hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
-    int code = fi_getinfo(FI_VERSION(1, 9), NULL, NULL, 0, hints, &self->offers);
-    fi_freeinfo(hints);
-    if (code == -FI_ENODATA) {
-        return lg_fail(link,
-                       "libfabric has no provider%s%s here with reliable tagged messages%s%s; fi_info -l lists "
-                       "the providers, and --env FI_LOG_LEVEL=info shows why each declines",
-                       provider ? " " : "", provider ? provider : "", one_sided ? " and one-sided transfers" : "",
-                       lg_option(link, "several-hosts") ? " between hosts" : "");
-    }
-    return ofi_check(link, "fi_getinfo", code);
-}
-
-/* Some providers add to a device's name, as in rdmap0s6-rdm. */
-static bool ofi_is_on(const struct fi_info *offer, const char *device) {
-    const char *name = offer->domain_attr->name;
-    size_t length = strlen(device);
-    return strncmp(name, device, length) == 0 && (name[length] == '\0' || name[length] == '-');
-}
-
-/* The first offer is the best. With no domain asked for, its provider stays, but on the usual interface if it can. */
-static lg_status ofi_choose(ofi_link *self) {
-    const char *asked = lg_option(&self->base, "domain");
-    const char *wanted = asked ? asked : lg_option(&self->base, "usual-domain");
-    const char *best = self->offers->fabric_attr->prov_name;
-    for (self->info = self->offers; wanted && self->info; self->info = self->info->next) {
-        if (ofi_is_on(self->info, wanted) && (asked || strcmp(self->info->fabric_attr->prov_name, best) == 0)) {
-            return LG_OK;
-        }
-    }
-    self->info = self->offers;
-    return asked ? lg_fail(&self->base,
-                           "libfabric offers no domain '%s'; its first offer is %s on %s, and fi_info lists all", asked,
-                           best, self->offers->domain_attr->name)
-                 : LG_OK;
-}
-
-/*
- * The shm provider takes signals here, with no switch against it, and would delete its files at the JVM's next null
- * check. It has no files before fi_enable, so the handlers are given back in time.
- */
-static lg_status ofi_create_endpoint(ofi_link *self) {
-    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGINT, SIGTERM};
-    struct sigaction handlers[sizeof SIGNALS / sizeof *SIGNALS];
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
-        sigaction(SIGNALS[i], NULL, &handlers[i]);
-    }
-    int code = fi_endpoint(self->domain, self->info, &self->endpoint, NULL);
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
-        sigaction(SIGNALS[i], &handlers[i], NULL);
-    }
-    return ofi_check(&self->base, "fi_endpoint", code);
-}
-
-static lg_status ofi_open(lg_link *link) {
-    ofi_link *self = (ofi_link *)link;
-    self->peers = calloc((size_t)link->ranks, sizeof(ofi_peer));
-    if (!self->peers) {
-        return lg_fail(link, "no memory for %d peers", link->ranks);
-    }
-    if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK) {
-        return LG_FAILED;
-    }
-    /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
-    size_t in_flight = self->info->tx_attr->size + self->info->rx_attr->size;
-    self->one_sided = lg_option(link, "one-sided");
-    struct fi_av_attr vector = {.type = self->info->domain_attr->av_type};
-    struct fi_cq_attr completions = {.format = self->one_sided ? FI_CQ_FORMAT_DATA : FI_CQ_FORMAT_CONTEXT,
-                                     .size = in_flight + (self->one_sided ? ARRIVING_WRITES : 0)};
-    OFI_TRY(link, fi_fabric, self->info->fabric_attr, &self->fabric, NULL)
-    OFI_TRY(link, fi_domain, self->fabric, self->info, &self->domain, NULL)
-    OFI_TRY(link, fi_av_open, self->domain, &vector, &self->vector, NULL)
-    OFI_TRY(link, fi_cq_open, self->domain, &completions, &self->completions, NULL)
-    if (ofi_create_endpoint(self) != LG_OK) {
-        return LG_FAILED;
-    }
-    OFI_TRY(link, fi_ep_bind, self->endpoint, &self->vector->fid, 0)
-    OFI_TRY(link, fi_ep_bind, self->endpoint, &self->completions->fid, FI_TRANSMIT | FI_RECV)
-    OFI_TRY(link, fi_enable, self->endpoint)
-    return LG_OK;
-}
-
-static lg_status ofi_close(lg_link *link) {
-    ofi_link *self = (ofi_link *)link;
-    void *objects[] = {self->endpoint, self->completions, self->vector, self->domain, self->fabric};
-    for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
-        if (objects[i]) {
-            fi_close(objects[i]); /* each starts with its struct fid */
-        }
-    }
-    fi_freeinfo(self->offers);
-    free(self->peers);
-    return LG_OK;
-}
-
-static lg_status ofi_address(lg_link *link, int peer, FILE *out) {
-    (void)peer;
-    char name[NAME_BYTES] = "";
-    size_t length = sizeof name;
-    OFI_TRY(link, fi_getname, &((ofi_link *)link)->endpoint->fid, name, &length)
-    fwrite(name, 1, sizeof name, out);
-    return LG_OK;
-}
-
-static lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t length) {
-    (void)length;
-    ofi_link *self = (ofi_link *)link;
-    int inserted = fi_av_insert(self->vector, address, 1, &self->peers[peer].address, 0, NULL);
-    self->connected++;
-    return inserted == 1 ? LG_OK : ofi_check(link, "fi_av_insert", inserted < 0 ? inserted : -FI_EADDRNOTAVAIL);
-}
-
-static lg_status ofi_disconnect(lg_link *link, int peer) {
-    ofi_link *self = (ofi_link *)link;
-    self->connected--;
-    return ofi_check(link, "fi_av_remove", fi_av_remove(self->vector, &self->peers[peer].address, 1, 0));
-}
 
 static lg_status ofi_register(ofi_link *owner, ofi_transfer *self) {
     static const uint64_t ACCESS[] = {[LG_SEND] = FI_SEND,   [LG_RECEIVE] = FI_RECV,
@@ -429,14 +252,6 @@ static lg_status ofi_wait(lg_link *link, lg_transfer *transfer) {
 /* Takes no completion, so that a fault stays in the queue for the next test. */
 static void ofi_progress(lg_link *link) {
     fi_cq_read(((ofi_link *)link)->completions, NULL, 0);
-}
-
-static void ofi_describe(lg_link *link, int peer, FILE *out) {
-    (void)peer;
-    const struct fi_info *info = ((ofi_link *)link)->info;
-    uint32_t version = fi_version();
-    fprintf(out, "libfabric %u.%u\n%s\n%s", FI_MAJOR(version), FI_MINOR(version), info->fabric_attr->prov_name,
-            info->domain_attr->name);
 }
 
 LG_EXPORT const lg_adapter linkgauge_adapter = {

@@ -8,29 +8,12 @@ import org.linkgauge.internal.host.Network;
 import org.linkgauge.internal.link.Link;
 
 /** libfabric's tagged messages on reliable datagram endpoints. Its own variables, such as FI_PROVIDER, apply as usual. */
-final class OfiTransport implements Transport {
-    private static final Adapter ADAPTER = new Adapter("ofi", "libfabric-dev");
+final class OfiTransport extends NativeTransport {
     private static final TransportOption PROVIDER = TransportOption.text(
             "provider", "NAME", "libfabric provider, as cxi, efa, opx, verbs, shm or tcp. Default: libfabric's first.");
 
-    @Override
-    public String name() {
-        return "ofi";
-    }
-
-    @Override
-    public List<TransportOption> options() {
-        return List.of(PROVIDER, Devices.DEVICE, Devices.INTERFACE);
-    }
-
-    @Override
-    public boolean oneSided() {
-        return true;
-    }
-
-    @Override
-    public void requireInstalled(Map<String, String> options) {
-        ADAPTER.requireBuilt();
+    OfiTransport() {
+        super(new Adapter("ofi", "libfabric-dev"), PROVIDER, Devices.DEVICE, Devices.INTERFACE);
     }
 
     @Override
@@ -44,7 +27,7 @@ final class OfiTransport implements Transport {
         if (setup.severalHosts()) {
             options.put("several-hosts", "yes");
         }
-        return ADAPTER.open(setup, options);
+        return adapter.open(setup, options);
     }
 
     /** Not every device of libfabric's is an RDMA device to the kernel (Slingshot's are not), so a name goes unchecked. */

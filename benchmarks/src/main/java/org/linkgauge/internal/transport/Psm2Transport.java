@@ -2,29 +2,20 @@ package org.linkgauge.internal.transport;
 
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.link.Link;
 
 /** Tagged messages on Omni-Path. PSM2's own variables, such as PSM2_DEVICES, apply as usual. */
-final class Psm2Transport implements Transport {
-    private static final Adapter ADAPTER = new Adapter("psm2", "libpsm2-dev");
-
-    @Override
-    public String name() {
-        return "psm2";
+final class Psm2Transport extends NativeTransport {
+    Psm2Transport() {
+        super(new Adapter("psm2", "libpsm2-dev"), Devices.DEVICE, Devices.SERVICE_LEVEL);
     }
 
     @Override
-    public List<TransportOption> options() {
-        return List.of(Devices.DEVICE, Devices.SERVICE_LEVEL);
-    }
-
-    @Override
-    public void requireInstalled(Map<String, String> options) {
-        ADAPTER.requireBuilt();
+    public boolean oneSided() {
+        return false;
     }
 
     @Override
@@ -40,6 +31,6 @@ final class Psm2Transport implements Transport {
             options.put("unit", port.device().substring("hfi1_".length()));
             options.put("unit-port", port.number());
         });
-        return ADAPTER.open(setup, options);
+        return adapter.open(setup, options);
     }
 }

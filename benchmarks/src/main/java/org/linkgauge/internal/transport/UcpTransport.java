@@ -11,31 +11,13 @@ import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 
 /** UCX's tagged messages. UCX's own variables, such as UCX_TLS, apply as usual. */
-final class UcpTransport implements Transport {
-    private static final Adapter ADAPTER = new Adapter("ucp", "libucx-dev");
-
+final class UcpTransport extends NativeTransport {
     /** A lane of {@code ucp_ep_print_info} that can carry data: {@code lane[0]: 2:sysv/memory.0 md[2] -> ... am}. */
     private static final Pattern LANE =
             Pattern.compile("lane\\[\\d+]:\\s*\\d+:(\\w+)/(\\S+)\\.\\d+ .* (?:am|am_bw|rma_bw|tag_offload)\\b");
 
-    @Override
-    public String name() {
-        return "ucp";
-    }
-
-    @Override
-    public List<TransportOption> options() {
-        return List.of(Devices.DEVICE, Devices.INTERFACE);
-    }
-
-    @Override
-    public boolean oneSided() {
-        return true;
-    }
-
-    @Override
-    public void requireInstalled(Map<String, String> options) {
-        ADAPTER.requireBuilt();
+    UcpTransport() {
+        super(new Adapter("ucp", "libucx-dev"), Devices.DEVICE, Devices.INTERFACE);
     }
 
     @Override
@@ -45,7 +27,7 @@ final class UcpTransport implements Transport {
                 .or(() -> Devices.networkInterface(setup).map(NetworkInterface::getName))
                 .map(device -> Map.of("device", device))
                 .orElse(Map.of());
-        return ADAPTER.open(List.of(), setup, options, UcpTransport::carrier);
+        return adapter.open(List.of(), setup, options, UcpTransport::carrier);
     }
 
     static Carrier carrier(String description) {

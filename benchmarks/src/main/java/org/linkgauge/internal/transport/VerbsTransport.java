@@ -1,13 +1,11 @@
 package org.linkgauge.internal.transport;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.linkgauge.internal.link.Link;
 
 /** Reliable connections on InfiniBand and RoCE. */
-final class VerbsTransport implements Transport {
-    private static final Adapter ADAPTER = new Adapter("verbs", "libibverbs-dev ibverbs-providers");
+final class VerbsTransport extends NativeTransport {
     private static final TransportOption GID_INDEX = TransportOption.number(
             "gid-index",
             "The port's address to send from. Default on RoCE: version 2, and IPv4 if there is one.",
@@ -20,24 +18,15 @@ final class VerbsTransport implements Transport {
     private static final TransportOption TRAFFIC_CLASS =
             TransportOption.number("traffic-class", "Traffic class; on RoCE, four times the DSCP.", 0, 255);
 
-    @Override
-    public String name() {
-        return "verbs";
-    }
-
-    @Override
-    public List<TransportOption> options() {
-        return List.of(Devices.DEVICE, GID_INDEX, MTU, INLINE, Devices.SERVICE_LEVEL, TRAFFIC_CLASS);
-    }
-
-    @Override
-    public boolean oneSided() {
-        return true;
-    }
-
-    @Override
-    public void requireInstalled(Map<String, String> options) {
-        ADAPTER.requireBuilt();
+    VerbsTransport() {
+        super(
+                new Adapter("verbs", "libibverbs-dev ibverbs-providers"),
+                Devices.DEVICE,
+                GID_INDEX,
+                MTU,
+                INLINE,
+                Devices.SERVICE_LEVEL,
+                TRAFFIC_CLASS);
     }
 
     @Override
@@ -48,6 +37,6 @@ final class VerbsTransport implements Transport {
         if (setup.option(GID_INDEX).isEmpty() && port.isEthernet()) {
             options.put(GID_INDEX.name(), port.bestGid());
         }
-        return ADAPTER.open(setup, options);
+        return adapter.open(setup, options);
     }
 }

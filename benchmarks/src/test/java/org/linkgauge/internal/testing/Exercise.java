@@ -1,6 +1,8 @@
 package org.linkgauge.internal.testing;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Builds {@code src/test/c/exercise.c} with an adapter, under AddressSanitizer and UndefinedBehaviorSanitizer. */
 public final class Exercise {
@@ -18,7 +20,10 @@ public final class Exercise {
                         Program.ROOT.resolve("native"),
                         System.getenv().getOrDefault("CPPFLAGS", ""),
                         Program.ROOT.resolve("benchmarks/src/test/c/exercise.c"),
-                        Program.ROOT.resolve("native/" + adapter + ".c"),
+                        Stream.of(".c", "_link.c")
+                                .map(ending -> Program.ROOT.resolve("native/" + adapter + ending))
+                                .filter(Files::exists)
+                                .toList(),
                         "-o",
                         program,
                         System.getenv().getOrDefault("LDFLAGS", ""),

@@ -1,0 +1,54 @@
+/* The link of the libfabric adapter, which ofi_link.c sets up and ofi.c sends on. */
+#ifndef LINKGAUGE_OFI_H
+#define LINKGAUGE_OFI_H
+
+#include "pieces.h"
+
+#include <rdma/fabric.h>
+#include <rdma/fi_domain.h>
+#include <rdma/fi_endpoint.h>
+#include <rdma/fi_errno.h>
+
+typedef struct ofi_transfer ofi_transfer;
+
+/* Each peer has an equal share of the receive queue, so that none can starve another. */
+typedef struct {
+    fi_addr_t address;
+    size_t receiving;
+    lg_backlog incoming;
+} ofi_peer;
+
+typedef struct {
+    lg_link base;
+    struct fi_info *offers;
+    struct fi_info *info;
+    struct fid_fabric *fabric;
+    struct fid_domain *domain;
+    struct fid_av *vector;
+    struct fid_cq *completions;
+    struct fid_ep *endpoint;
+    ofi_peer *peers;
+    size_t connected;
+    bool one_sided;
+    lg_backlog outgoing;
+    ofi_transfer *targets;
+    uint32_t regions;
+} ofi_link;
+
+static inline lg_status ofi_check(lg_link *link, const char *call, ssize_t code) {
+    return code == 0 ? LG_OK : lg_fail(link, "%s: %s", call, fi_strerror((int)-code));
+}
+
+#define OFI_TRY(link, function, ...)                                                                                   \
+    if (ofi_check(link, #function, function(__VA_ARGS__)) != LG_OK) {                                                  \
+        return LG_FAILED;                                                                                              \
+    }
+
+lg_status ofi_open(lg_link *link);
+lg_status ofi_close(lg_link *link);
+lg_status ofi_address(lg_link *link, int peer, FILE *out);
+lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t length);
+lg_status ofi_disconnect(lg_link *link, int peer);
+void ofi_describe(lg_link *link, int peer, FILE *out);
+
+#endif

@@ -1,0 +1,242 @@
+/* Opens an RDMA port, and gives each peer a reliable connection with its own queue pair and completion queue. */
+#define _DEFAULT_SOURCE
+#include "verbs.h"
+
+#include <sys/random.h>
+#include <sys/resource.h>
+
+enum { DEPTH = 512, USUAL_INLINE = 220 };
+
+/* A lost packet is sent again after 4.096 us * 2^16, which is 0.27 s, and one that found no receive after 10 us. */
+/* Soft-RoCE takes 7 retries to mean that it should never give up. */
+enum { ACK_TIMEOUT = 16, RETRIES = 6, RNR_TIMER = 1, RNR_FOREVER = 7, HOP_LIMIT = 64 };
+
+static inline uint32_t least(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+/* Queues and buffers alike count against the locked-memory limit, and the kernel says only that memory is short. */
+lg_status rc_fail(lg_link *link, const char *what, int code) {
+    struct rlimit limit;
+    if ((code == ENOMEM || code == EPERM) && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
+        limit.rlim_cur != RLIM_INFINITY) {
+        return lg_fail(link,
+                       "cannot %s: this rank may lock only %llu bytes in all; raise its limit with ulimit -l unlimited "
+                       "(memlock in limits.conf, or LimitMEMLOCK of the sshd or slurmd that starts it)",
+                       what, (unsigned long long)limit.rlim_cur);
+    }
+    return lg_fail(link, "cannot %s: %s", what, strerror(code));
+}
+
+static lg_status rc_open_device(rc_link *self, const char *name) {
+    struct ibv_device **devices = ibv_get_device_list(NULL);
+    struct ibv_device **device = devices;
+    while (device && *device && strcmp(ibv_get_device_name(*device), name) != 0) {
+        device++;
+    }
+    lg_status status = LG_OK;
+    if (!device || !*device) {
+        status = lg_fail(&self->base, "libibverbs cannot use %s; install ibverbs-providers, and load ib_uverbs", name);
+    } else if (!(self->context = ibv_open_device(*device))) {
+        status = rc_fail(&self->base, "open the device under /dev/infiniband", errno);
+    }
+    if (devices) {
+        ibv_free_device_list(devices);
+    }
+    return status;
+}
+
+lg_status rc_open(lg_link *link) {
+    rc_link *self = (rc_link *)link;
+    self->peers = calloc((size_t)link->ranks, sizeof(rc_connection *));
+    if (!self->peers) {
+        return lg_fail(link, "no memory for %d peers", link->ranks);
+    }
+    if (rc_open_device(self, lg_option(link, "device")) != LG_OK) {
+        return LG_FAILED;
+    }
+    self->port_number = (uint8_t)lg_number(link, "device-port", 1);
+    self->gid_index = (uint8_t)lg_number(link, "gid-index", 0);
+    if (ibv_query_device(self->context, &self->device) ||
+        ibv_query_port(self->context, self->port_number, &self->port) ||
+        ibv_query_gid(self->context, self->port_number, self->gid_index, &self->own.gid)) {
+        return rc_fail(link, "query the port", errno);
+    }
+    self->routed = self->port.link_layer == IBV_LINK_LAYER_ETHERNET || (self->port.flags & IBV_QPF_GRH_REQUIRED) ||
+                   lg_option(link, "gid-index") || lg_option(link, "traffic-class");
+    int active = 128 << self->port.active_mtu;
+    int mtu = lg_number(link, "mtu", active);
+    if (mtu > active) {
+        return lg_fail(link, "--mtu %d is above the %d bytes at which the port runs", mtu, active);
+    }
+    self->own.lid = self->port.lid;
+    self->own.mtu = (uint32_t)__builtin_ctz((unsigned)mtu / 128);
+    self->own.longest = self->port.max_msg_sz;
+    self->own.reads =
+        least(least((uint32_t)self->device.max_qp_rd_atom, (uint32_t)self->device.max_qp_init_rd_atom), UINT8_MAX);
+    self->domain = ibv_alloc_pd(self->context);
+    return self->domain ? LG_OK : rc_fail(link, "allocate a protection domain", errno);
+}
+
+lg_status rc_disconnect(lg_link *link, int peer) {
+    rc_link *self = (rc_link *)link;
+    rc_connection *connection = self->peers[peer];
+    if (!connection) {
+        return LG_OK;
+    }
+    rc_connection **at = &self->connections;
+    while (*at != connection) {
+        at = &(*at)->next;
+    }
+    *at = connection->next;
+    self->peers[peer] = NULL;
+    if (connection->pair) {
+        ibv_destroy_qp(connection->pair);
+    }
+    if (connection->completions) {
+        ibv_destroy_cq(connection->completions);
+    }
+    free(connection);
+    return LG_OK;
+}
+
+lg_status rc_close(lg_link *link) {
+    rc_link *self = (rc_link *)link;
+    for (int peer = 0; self->connections; peer++) {
+        rc_disconnect(link, peer);
+    }
+    if (self->domain) {
+        ibv_dealloc_pd(self->domain);
+    }
+    if (self->context) {
+        ibv_close_device(self->context);
+    }
+    free(self->peers);
+    return LG_OK;
+}
+
+/* No call tells how much a device can send inline, so the default is lowered until the device agrees. */
+static lg_status rc_create_pair(rc_link *self, rc_connection *connection) {
+    uint32_t depth = least(DEPTH, (uint32_t)self->device.max_qp_wr);
+    connection->sends.room = connection->receives.room = depth;
+    connection->completions = ibv_create_cq(self->context, 2 * (int)depth, NULL, NULL, 0);
+    if (!connection->completions) {
+        return rc_fail(&self->base, "create a completion queue", errno);
+    }
+    bool asked = lg_option(&self->base, "inline");
+    for (uint32_t bytes = (uint32_t)lg_number(&self->base, "inline", USUAL_INLINE);; bytes /= 2) {
+        struct ibv_qp_init_attr attributes = {.send_cq = connection->completions,
+                                              .recv_cq = connection->completions,
+                                              .cap = {.max_send_wr = depth,
+                                                      .max_recv_wr = depth,
+                                                      .max_send_sge = 1,
+                                                      .max_recv_sge = 1,
+                                                      .max_inline_data = bytes},
+                                              .qp_type = IBV_QPT_RC};
+        connection->inline_bytes = bytes;
+        if ((connection->pair = ibv_create_qp(self->domain, &attributes))) {
+            return LG_OK;
+        }
+        if (errno != EINVAL || bytes == 0) {
+            return rc_fail(&self->base, "create a queue pair", errno);
+        }
+        if (asked) {
+            return lg_fail(&self->base, "the device cannot send %u bytes inline; lower --inline", bytes);
+        }
+    }
+}
+
+static lg_status rc_add_connection(rc_link *self, int peer) {
+    lg_link *link = &self->base;
+    rc_connection *connection = calloc(1, sizeof *connection);
+    if (!connection) {
+        return lg_fail(link, "no memory for a connection");
+    }
+    connection->next = self->connections;
+    self->connections = self->peers[peer] = connection;
+    if (rc_create_pair(self, connection) != LG_OK) {
+        return LG_FAILED;
+    }
+    /* A device reuses its queue pair numbers, and a late packet of the last connection must not fit this one. */
+    uint32_t random;
+    if (getrandom(&random, sizeof random, 0) < 0) {
+        return rc_fail(link, "draw a packet number", errno);
+    }
+    connection->own = self->own;
+    connection->own.queue_pair = connection->pair->qp_num;
+    connection->own.first_packet = random & 0xffffff;
+    return LG_OK;
+}
+
+lg_status rc_write_address(lg_link *link, int peer, FILE *out) {
+    rc_link *self = (rc_link *)link;
+    if (!self->peers[peer] && rc_add_connection(self, peer) != LG_OK) {
+        return LG_FAILED;
+    }
+    fwrite(&self->peers[peer]->own, sizeof(rc_address), 1, out);
+    return LG_OK;
+}
+
+lg_status rc_connect(lg_link *link, int peer, const void *address, size_t length) {
+    rc_link *self = (rc_link *)link;
+    rc_connection *connection = self->peers[peer];
+    rc_address *own = &connection->own, other;
+    if (lg_unpack(link, &other, sizeof other, address, length) != LG_OK) {
+        return LG_FAILED;
+    }
+    own->mtu = least(own->mtu, other.mtu);
+    own->longest = least(own->longest, other.longest);
+    own->reads = least(own->reads, other.reads);
+    struct ibv_qp_attr state = {.qp_state = IBV_QPS_INIT,
+                                .port_num = self->port_number,
+                                .qp_access_flags = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
+                                .path_mtu = (enum ibv_mtu)own->mtu,
+                                .dest_qp_num = other.queue_pair,
+                                .rq_psn = other.first_packet,
+                                .sq_psn = own->first_packet,
+                                .max_dest_rd_atomic = (uint8_t)own->reads,
+                                .max_rd_atomic = (uint8_t)own->reads,
+                                .min_rnr_timer = RNR_TIMER,
+                                .timeout = ACK_TIMEOUT,
+                                .retry_cnt = RETRIES,
+                                .rnr_retry = RNR_FOREVER,
+                                .ah_attr = {.dlid = (uint16_t)other.lid,
+                                            .sl = (uint8_t)lg_number(link, "service-level", 0),
+                                            .port_num = self->port_number,
+                                            .is_global = self->routed,
+                                            .grh = {.dgid = other.gid,
+                                                    .sgid_index = self->gid_index,
+                                                    .hop_limit = HOP_LIMIT,
+                                                    .traffic_class = (uint8_t)lg_number(link, "traffic-class", 0)}}};
+    int code =
+        ibv_modify_qp(connection->pair, &state, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+    if (code == 0) {
+        state.qp_state = IBV_QPS_RTR;
+        code = ibv_modify_qp(connection->pair, &state,
+                             IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                                 IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+    }
+    if (code == 0) {
+        state.qp_state = IBV_QPS_RTS;
+        code = ibv_modify_qp(connection->pair, &state,
+                             IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+                                 IBV_QP_MAX_QP_RD_ATOMIC);
+    }
+    return code == 0 ? LG_OK
+                     : lg_fail(link,
+                               "cannot connect to rank %d: %s; check that both ports are on one fabric, and that the "
+                               "address at GID index %d has a route to the peer's (--device, --gid-index)",
+                               peer, strerror(code), self->gid_index);
+}
+
+void rc_describe(lg_link *link, int peer, FILE *out) {
+    rc_link *self = (rc_link *)link;
+    const rc_connection *connection = self->peers[peer];
+    fprintf(out, "libibverbs, firmware %s\nRC on %s, MTU %d, inline %u", self->device.fw_ver,
+            self->port.link_layer == IBV_LINK_LAYER_ETHERNET ? "RoCE" : "InfiniBand", 128 << connection->own.mtu,
+            connection->inline_bytes);
+    if (self->routed) {
+        fprintf(out, ", GID %d", self->gid_index);
+    }
+    fprintf(out, "\n%s:%d", ibv_get_device_name(self->context->device), self->port_number);
+}
