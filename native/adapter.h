@@ -86,6 +86,8 @@ typedef struct {
 
     /* Writes the library's name and version on one line, then whatever it can tell of the path to the peer. */
     void (*describe)(lg_link *link, int peer, FILE *out);
+    /* Writes a line "BYTES SETTING" for each size at which the library changes its protocol. NULL if it tells none. */
+    void (*thresholds)(lg_link *link, int peer, FILE *out);
 } lg_adapter;
 
 __attribute__((format(printf, 2, 3), cold)) static inline lg_status lg_fail(lg_link *link, const char *format, ...) {

@@ -171,6 +171,16 @@ BRIDGE(jbyteArray, describe)(JNIEnv *env, jclass type UNUSED, jlong handle, jint
     return capture_end(env, &output);
 }
 
+BRIDGE(jbyteArray, thresholds)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer) {
+    session *self = pointer(handle);
+    capture output;
+    capture_begin(env, &output);
+    if (self->adapter->thresholds) {
+        self->adapter->thresholds(self->link, peer, output.stream);
+    }
+    return capture_end(env, &output);
+}
+
 static void release(session *self, lg_transfer *transfer) {
     self->adapter->release(self->link, transfer);
     free(transfer);

@@ -273,6 +273,54 @@ static void mpi_describe(lg_link *link, int peer, FILE *out) {
     fputs(version, out);
 }
 
+static bool mpi_read_size(int index, MPI_Datatype type, unsigned long long *size) {
+    union {
+        int narrow;
+        unsigned long long wide;
+    } value = {.wide = 0};
+    bool narrow = type == MPI_INT || type == MPI_UNSIGNED;
+    MPI_T_cvar_handle handle;
+    int count;
+    if ((!narrow && type != MPI_UNSIGNED_LONG && type != MPI_UNSIGNED_LONG_LONG) ||
+        MPI_T_cvar_handle_alloc(index, NULL, &handle, &count) != MPI_SUCCESS) {
+        return false;
+    }
+    bool known = count == 1 && MPI_T_cvar_read(handle, &value) == MPI_SUCCESS;
+    MPI_T_cvar_handle_free(&handle);
+    *size = narrow ? (unsigned long long)value.narrow : value.wide;
+    return known;
+}
+
+/* Only the names of MPI's control variables tell which are sizes of messages. The interface stays open, since Open MPI
+ * unloads what its other parts still need when it is closed. */
+static void mpi_thresholds(lg_link *link, int peer, FILE *out) {
+    static const char *const PARTS[] = {"eager_limit", "max_send_size", "rdma_limit", "max_inline_send",
+                                        "EAGER_MAX_MSG"};
+    (void)link;
+    (void)peer;
+    int provided, count = 0;
+    if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) == MPI_SUCCESS) {
+        MPI_T_cvar_get_num(&count);
+    }
+    for (int index = 0; index < count; index++) {
+        char name[256];
+        int length = sizeof name, none = 0, verbosity, binding, scope;
+        MPI_Datatype type;
+        MPI_T_enum choices;
+        unsigned long long size;
+        if (MPI_T_cvar_get_info(index, name, &length, &verbosity, &type, &choices, NULL, &none, &binding, &scope) !=
+                MPI_SUCCESS ||
+            binding != MPI_T_BIND_NO_OBJECT || strstr(name, "_self_")) {
+            continue;
+        }
+        for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++) {
+            if (strstr(name, PARTS[i]) && mpi_read_size(index, type, &size)) {
+                fprintf(out, "%llu %s%s\n", size, strncmp(name, "MPIR_", 5) ? "OMPI_MCA_" : "", name);
+            }
+        }
+    }
+}
+
 LG_EXPORT const lg_adapter linkgauge_adapter = {
     .link_size = sizeof(mpi_link),
     .transfer_size = sizeof(mpi_transfer),
@@ -287,4 +335,5 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .wait = mpi_wait,
     .progress = mpi_progress,
     .describe = mpi_describe,
+    .thresholds = mpi_thresholds,
 };

@@ -67,7 +67,7 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
     self->injected = (transfer->direction == LG_SEND || transfer->direction == LG_WRITE) &&
                      transfer->size <= info->tx_attr->inject_size;
     /* In shm, messages that come early take the room of receives, and once it is all taken, none can be posted. */
-    if (transfer->direction == LG_RECEIVE && strcmp(info->fabric_attr->prov_name, "shm") == 0 &&
+    if (transfer->direction == LG_RECEIVE && ofi_is(owner, "shm") &&
         (self->pieces.total + 2) * owner->connected > info->rx_attr->size) {
         return lg_fail(link,
                        "the shm provider holds only %zu messages for all peers; lower --window, or raise that with "
@@ -271,4 +271,5 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .wait = ofi_wait,
     .progress = ofi_progress,
     .describe = ofi_describe,
+    .thresholds = ofi_thresholds,
 };

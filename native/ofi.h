@@ -14,6 +14,7 @@ typedef struct ofi_transfer ofi_transfer;
 /* Each peer has an equal share of the receive queue, so that none can starve another. */
 typedef struct {
     fi_addr_t address;
+    bool known;
     size_t receiving;
     lg_backlog incoming;
 } ofi_peer;
@@ -50,5 +51,10 @@ lg_status ofi_address(lg_link *link, int peer, FILE *out);
 lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t length);
 lg_status ofi_disconnect(lg_link *link, int peer);
 void ofi_describe(lg_link *link, int peer, FILE *out);
+void ofi_thresholds(lg_link *link, int peer, FILE *out);
+
+static inline bool ofi_is(const ofi_link *self, const char *provider) {
+    return strcmp(self->info->fabric_attr->prov_name, provider) == 0;
+}
 
 #endif

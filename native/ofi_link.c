@@ -7,6 +7,27 @@
 
 enum { NAME_BYTES = 256, ARRIVING_WRITES = 16384 };
 
+/* Most providers take any class and ignore it, so only those that are known to apply one get it. */
+static lg_status ofi_set_class(ofi_link *self) {
+    static const char *const NAMES[] = {"best-effort", "low-latency", "dedicated-access", "bulk-data"};
+    static const uint32_t CLASSES[] = {FI_TC_BEST_EFFORT, FI_TC_LOW_LATENCY, FI_TC_DEDICATED_ACCESS, FI_TC_BULK_DATA};
+    const char *asked = lg_option(&self->base, "traffic-class");
+    if (!asked) {
+        return LG_OK;
+    }
+    size_t applied = ofi_is(self, "cxi") ? 4 : ofi_is(self, "efa") && fi_version() >= FI_VERSION(2, 0) ? 2 : 0;
+    for (size_t i = 0; i < applied; i++) {
+        if (strcmp(asked, NAMES[i]) == 0) {
+            self->info->tx_attr->tclass = self->info->domain_attr->tclass = CLASSES[i];
+            return LG_OK;
+        }
+    }
+    return lg_fail(&self->base,
+                   "the provider %s would ignore the traffic class %s; cxi takes best-effort, low-latency, "
+                   "dedicated-access and bulk-data, and efa from libfabric 2.0 the first two",
+                   self->info->fabric_attr->prov_name, asked);
+}
+
 /* The hints name every mode that this adapter honours; the provider answers with those that it needs. */
 static lg_status ofi_find_offers(ofi_link *self) {
     lg_link *link = &self->base;
@@ -85,7 +106,7 @@ lg_status ofi_open(lg_link *link) {
     if (!self->peers) {
         return lg_fail(link, "no memory for %d peers", link->ranks);
     }
-    if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK) {
+    if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK || ofi_set_class(self) != LG_OK) {
         return LG_FAILED;
     }
     /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
@@ -132,14 +153,21 @@ lg_status ofi_address(lg_link *link, int peer, FILE *out) {
 lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t length) {
     (void)length;
     ofi_link *self = (ofi_link *)link;
-    int inserted = fi_av_insert(self->vector, address, 1, &self->peers[peer].address, 0, NULL);
+    ofi_peer *other = &self->peers[peer];
+    int inserted = other->known ? 1 : fi_av_insert(self->vector, address, 1, &other->address, 0, NULL);
+    other->known = true;
     self->connected++;
     return inserted == 1 ? LG_OK : ofi_check(link, "fi_av_insert", inserted < 0 ? inserted : -FI_EADDRNOTAVAIL);
 }
 
+/* The shm provider can crash when a peer that it has removed comes back, so it keeps them all: those of one host. */
 lg_status ofi_disconnect(lg_link *link, int peer) {
     ofi_link *self = (ofi_link *)link;
     self->connected--;
+    if (ofi_is(self, "shm")) {
+        return LG_OK;
+    }
+    self->peers[peer].known = false;
     return ofi_check(link, "fi_av_remove", fi_av_remove(self->vector, &self->peers[peer].address, 1, 0));
 }
 
@@ -149,4 +177,11 @@ void ofi_describe(lg_link *link, int peer, FILE *out) {
     uint32_t version = fi_version();
     fprintf(out, "libfabric %u.%u\n%s\n%s", FI_MAJOR(version), FI_MINOR(version), info->fabric_attr->prov_name,
             info->domain_attr->name);
+}
+
+void ofi_thresholds(lg_link *link, int peer, FILE *out) {
+    (void)peer;
+    const struct fi_info *info = ((ofi_link *)link)->info;
+    fprintf(out, "%zu the provider's inject size\n%zu the provider's longest message\n", info->tx_attr->inject_size,
+            info->ep_attr->max_msg_size);
 }

@@ -308,6 +308,13 @@ static void p4_describe(lg_link *link, int peer, FILE *out) {
     fputs("Portals 4", out);
 }
 
+static void p4_thresholds(lg_link *link, int peer, FILE *out) {
+    (void)peer;
+    const ptl_ni_limits_t *limits = &((p4_link *)link)->limits;
+    fprintf(out, "%llu max_volatile_size\n%llu max_msg_size\n", (unsigned long long)limits->max_volatile_size,
+            (unsigned long long)limits->max_msg_size);
+}
+
 LG_EXPORT const lg_adapter linkgauge_adapter = {
     .link_size = sizeof(p4_link),
     .transfer_size = sizeof(p4_transfer),
@@ -322,4 +329,5 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .post = p4_post,
     .test = p4_test,
     .describe = p4_describe,
+    .thresholds = p4_thresholds,
 };

@@ -183,6 +183,14 @@ static void opa_describe(lg_link *link, int peer, FILE *out) {
     }
 }
 
+static void opa_thresholds(lg_link *link, int peer, FILE *out) {
+    (void)peer;
+    uint64_t shared = 0, fabric = 0;
+    psm2_mq_getopt(((opa_link *)link)->queue, PSM2_MQ_RNDV_SHM_SZ, &shared);
+    psm2_mq_getopt(((opa_link *)link)->queue, PSM2_MQ_RNDV_HFI_SZ, &fabric);
+    fprintf(out, "%u PSM2_MQ_RNDV_SHM_THRESH\n%u PSM2_MQ_RNDV_HFI_THRESH\n", (unsigned)shared, (unsigned)fabric);
+}
+
 LG_EXPORT const lg_adapter linkgauge_adapter = {
     .link_size = sizeof(opa_link),
     .transfer_size = sizeof(opa_transfer),
@@ -197,4 +205,5 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .wait = opa_wait,
     .progress = opa_progress,
     .describe = opa_describe,
+    .thresholds = opa_thresholds,
 };

@@ -300,4 +300,5 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .test = ucx_test,
     .progress = ucx_progress,
     .describe = ucx_describe,
+    .thresholds = ucx_describe, /* Thresholds.java reads UCX's own words */
 };

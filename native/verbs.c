@@ -216,4 +216,5 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .post = rc_post,
     .test = rc_test,
     .describe = rc_describe,
+    .thresholds = rc_thresholds,
 };

@@ -240,3 +240,9 @@ void rc_describe(lg_link *link, int peer, FILE *out) {
     }
     fprintf(out, "\n%s:%d", ibv_get_device_name(self->context->device), self->port_number);
 }
+
+void rc_thresholds(lg_link *link, int peer, FILE *out) {
+    const rc_connection *connection = ((rc_link *)link)->peers[peer];
+    fprintf(out, "%u --inline\n%d --mtu\n%u the port's longest message\n", connection->inline_bytes,
+            128 << connection->own.mtu, connection->own.longest);
+}

@@ -12,7 +12,7 @@ final class BufferSettings {
     static final Setting<Boolean> CHECK =
             Setting.toggle("check", "Verify every message, and not only the last. Verifying is not timed.");
     static final Setting<Boolean> RANDOMIZE =
-            Setting.toggle("randomize-buffers", "Send data that never repeats, so that nothing can compress it.");
+            Setting.toggle("randomize-buffers", "Draw the payload, which is always random, from the seed.");
     static final Setting<Long> SEED = Setting.of("seed", "N", "Seed of all that is randomized.", BufferSettings::seed)
             .orElse("1");
     static final List<Setting<?>> ALL = List.of(BUFFERS, CHECK, RANDOMIZE, SEED);
@@ -21,9 +21,7 @@ final class BufferSettings {
 
     static Buffering buffering(Invocation invocation) {
         return new Buffering(
-                invocation.get(BUFFERS),
-                invocation.get(CHECK),
-                invocation.get(RANDOMIZE) ? invocation.get(SEED) : null);
+                invocation.get(BUFFERS), invocation.get(CHECK), invocation.get(RANDOMIZE) ? invocation.get(SEED) : 0);
     }
 
     static long seed(String text) {

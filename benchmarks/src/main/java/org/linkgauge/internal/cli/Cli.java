@@ -24,6 +24,7 @@ final class Cli {
     static final List<Subcommand> COMMANDS = List.of(
             new RunCommand(),
             new MatrixCommand(),
+            new VerifyCommand(),
             new LinkTestCommand(),
             new CompareCommand(),
             new AbCommand(),

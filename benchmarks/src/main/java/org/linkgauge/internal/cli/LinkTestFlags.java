@@ -203,7 +203,7 @@ final class LinkTestFlags {
         return new Buffering(
                 invocation.get(MULTI_BUFFER) && count == 0 ? perMessage : Math.max(1, count),
                 invocation.get(CHECK),
-                invocation.get(BufferSettings.RANDOMIZE) ? invocation.get(BUFFER_SEED) : null);
+                invocation.get(BufferSettings.RANDOMIZE) ? invocation.get(BUFFER_SEED) : 0);
     }
 
     private static long divideUp(long count, long by) {

@@ -113,7 +113,7 @@ final class MatrixSettings {
     /** The workloads of pairs, or else those of all ranks together. */
     static List<Workload> workloads(Invocation invocation, boolean collective) {
         List<Workload> workloads = new ArrayList<>();
-        for (Pattern pattern : invocation.get(PATTERN)) {
+        for (Pattern pattern : SweepSettings.unloaded(invocation.get(PATTERN))) {
             boolean single = pattern.window(0, null) == 1;
             for (long size : invocation.find(SIZE).orElse(List.of(single ? LATENCY_BYTES : BANDWIDTH_BYTES))) {
                 long fitting = Math.max(1, IN_FLIGHT_BYTES / Math.max(1, size));

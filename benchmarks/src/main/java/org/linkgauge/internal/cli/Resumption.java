@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.host.Host;
 import org.linkgauge.internal.input.Source;
@@ -62,9 +63,7 @@ record Resumption(Path folder, Result result, Matrix matrix) {
         if (invocation.has(LaunchSettings.RENDEZVOUS)) {
             words.add("--rendezvous=" + invocation.get(LaunchSettings.RENDEZVOUS));
         }
-        return words.stream()
-                .map(word -> word.matches("[\\w./=:,+@-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-                .collect(Collectors.joining(" "));
+        return words.stream().map(Shell::quote).collect(Collectors.joining(" "));
     }
 
     /** Adds the stored options to those given. Under mpirun or srun, those that start ranks have no use. */

@@ -1,23 +1,31 @@
 package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.load.LoadPlan;
+import org.linkgauge.internal.load.LoadedRun;
+import org.linkgauge.internal.load.QosVerdict;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.report.LatencyHistogram;
+import org.linkgauge.internal.report.LoadTable;
 import org.linkgauge.internal.report.ProgressBar;
 import org.linkgauge.internal.report.SweepTable;
-import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.run.Plan;
+import org.linkgauge.internal.run.Precision;
 import org.linkgauge.internal.run.Recording;
 import org.linkgauge.internal.run.ResultFolder;
 import org.linkgauge.internal.run.Sweeps;
@@ -25,6 +33,20 @@ import org.linkgauge.internal.transport.Transport;
 
 /** {@code linkgauge run}. */
 final class RunCommand implements Subcommand {
+    static final Setting<Boolean> FIND_CLIFFS = Setting.toggle(
+            "find-cliffs", "Find the sizes at which the time per message jumps, and add them to the sweep.");
+    static final Setting<Double> PRECISION = Setting.of(
+            "precision",
+            "PERCENT",
+            "Add forks for each point until its interval is this tight, as 2%.",
+            Precision::parseShare);
+    private static final Setting<Duration> BUDGET = Setting.of(
+                    "budget",
+                    "TIME",
+                    "For --precision: start no fork that would take a transport past this time.",
+                    Durations::parse)
+            .orElse("2m");
+
     @Override
     public String name() {
         return "run";
@@ -37,12 +59,21 @@ final class RunCommand implements Subcommand {
 
     @Override
     public List<Setting<?>> settings() {
-        return Stream.concat(SweepSettings.settings().stream(), LaunchSettings.settings().stream())
+        return Stream.of(
+                        SweepSettings.settings(),
+                        List.<Setting<?>>of(PRECISION, BUDGET, FIND_CLIFFS),
+                        LoadSettings.settings(),
+                        LaunchSettings.settings())
+                .flatMap(List::stream)
                 .toList();
     }
 
     @Override
     public int run(Invocation invocation) {
+        return LoadSettings.asked(invocation) ? runLoaded(LoadSettings.withUsualValues(invocation)) : sweep(invocation);
+    }
+
+    private int sweep(Invocation invocation) {
         LaunchSettings launch = new LaunchSettings(invocation);
         List<Transport> transports = invocation.get(LaunchSettings.TRANSPORT);
         List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
@@ -54,32 +85,96 @@ final class RunCommand implements Subcommand {
                         : 2);
         Plan plan = SweepSettings.plan(invocation, forks(invocation, launch))
                 .among(jobs.get(0).launcher().ranks());
+        Optional<Precision> precision = precision(invocation, launch);
+        if (invocation.get(FIND_CLIFFS) && plan.sizes().size() < 2) {
+            throw new UsageException(
+                    "--find-cliffs looks between the sizes of a sweep; give a range, as --size 1..4MiB");
+        }
         if (launch.followedRankZero()) {
             return ExitStatus.FINE;
         }
+
         ResultFolder folder =
                 ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null));
-        Map<String, String> inForce = invocation.inForce(settings());
-        inForce.put(SweepSettings.FORKS.name(), Integer.toString(plan.forks()));
-        String label = invocation.find(SweepSettings.LABEL).orElse("");
-        Recording recording =
-                new Recording(new Recording.Heading(name(), invocation.arguments(), label, inForce), folder::save);
-        List<Point> planned = Sweeps.planned(plan, transports);
-        recording.plan(planned);
-
-        ProgressBar progress = invocation.progressBar((long) planned.size() * plan.forks());
+        Recording recording = record(invocation, folder, plan.forks(), Sweeps.planned(plan, transports));
+        ProgressBar progress =
+                invocation.progressBar((long) recording.result().points().size() * plan.forks());
         if (plan.ranks() > 2 && !patterns.stream().allMatch(Pattern::collective)) {
             progress.note("Note: patterns of pairs run between ranks 0 and 1; the other ranks stay idle.");
         }
         Sweeps sweeps = new Sweeps(plan, recording, progress, folder::log);
         for (JobSpec job : jobs) {
             if (!Interruption.requested() || recording.result().failures().isEmpty()) {
-                sweeps.measure(job);
+                sweeps.measure(job, invocation.get(FIND_CLIFFS), precision);
                 progress.clear();
-                printTables(invocation.out(), recording.result(), job.transport());
+                printTables(invocation.out(), pointsOf(recording, job));
             }
         }
+        if (invocation.get(FIND_CLIFFS)
+                && recording.result().failures().isEmpty()
+                && recording.result().cliffs().isEmpty()) {
+            invocation.out().println("No cliffs.");
+        }
+        recording.result().cliffs().forEach(cliff -> invocation.out().println("Cliff: " + cliff.describe()));
         return conclude(invocation, recording.finish(), folder);
+    }
+
+    private int runLoaded(Invocation invocation) {
+        LaunchSettings launch = new LaunchSettings(invocation);
+        List<JobSpec> jobs = launch.jobs(
+                invocation.get(LaunchSettings.TRANSPORT), hosts -> LoadSettings.usualRanks(invocation, hosts));
+        LoadPlan plan = LoadSettings.plan(invocation, jobs, forks(invocation, launch));
+        if (launch.direct().isPresent() && plan.checkQos()) {
+            throw LaunchSettings.needsLauncher("--check-qos");
+        }
+        if (launch.followedRankZero()) {
+            return ExitStatus.FINE;
+        }
+
+        ResultFolder folder =
+                ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null));
+        List<Point> planned = jobs.stream()
+                .flatMap(job -> LoadedRun.planned(plan, job).stream())
+                .toList();
+        Recording recording = record(invocation, folder, plan.forks(), planned);
+        ProgressBar progress = invocation.progressBar((long) planned.size() * plan.forks());
+        for (JobSpec job : jobs) {
+            if (!Interruption.requested() || recording.result().failures().isEmpty()) {
+                new LoadedRun(plan, recording, progress, folder::log).measure(job);
+                progress.clear();
+                invocation.out().println(LoadTable.render(pointsOf(recording, job)));
+            }
+        }
+        for (QosVerdict verdict : QosVerdict.of(recording.result().points())) {
+            invocation.out().println(verdict.words());
+            verdict.finding().ifPresent(recording::add);
+        }
+        return conclude(invocation, recording.finish(), folder);
+    }
+
+    private Recording record(Invocation invocation, ResultFolder folder, int forks, List<Point> planned) {
+        List<Setting<?>> applying = new ArrayList<>(settings());
+        if (!LoadSettings.asked(invocation)) {
+            applying.removeAll(LoadSettings.settings());
+        }
+        Map<String, String> inForce = invocation.inForce(applying);
+        inForce.put(SweepSettings.FORKS.name(), Integer.toString(forks));
+        String label = invocation.find(SweepSettings.LABEL).orElse("");
+        Recording recording =
+                new Recording(new Recording.Heading(name(), invocation.arguments(), label, inForce), folder::save);
+        recording.plan(planned);
+        return recording;
+    }
+
+    private static Optional<Precision> precision(Invocation invocation, LaunchSettings launch) {
+        if (invocation.has(BUDGET) && !invocation.has(PRECISION)) {
+            throw new UsageException(
+                    "--budget limits --precision; give both, or set the time of each point with --min-runtime");
+        }
+        if (invocation.has(PRECISION) && launch.direct().isPresent()) {
+            throw LaunchSettings.needsLauncher("--precision");
+        }
+        return invocation.find(PRECISION).map(share -> new Precision(share, invocation.get(BUDGET)));
     }
 
     private static int forks(Invocation invocation, LaunchSettings launch) {
@@ -92,10 +187,13 @@ final class RunCommand implements Subcommand {
         return 1;
     }
 
-    private static void printTables(PrintWriter out, Result result, Transport transport) {
-        List<Point> tried = result.points().stream()
-                .filter(point -> point.key().transport().equals(transport.name()))
+    private static List<Point> pointsOf(Recording recording, JobSpec job) {
+        return recording.result().points().stream()
+                .filter(point -> point.key().transport().equals(job.transport().name()))
                 .toList();
+    }
+
+    private static void printTables(PrintWriter out, List<Point> tried) {
         for (List<Point> sweep : SweepTable.sweeps(tried)) {
             Optional<Point> smallest = sweep.stream()
                     .filter(point -> point.figures() != null)
@@ -119,18 +217,8 @@ final class RunCommand implements Subcommand {
             skipped.forEach(point -> err.println("Skipped " + point.key().transport() + " "
                     + point.key().pattern() + " " + Sizes.format(point.key().sizeBytes()) + ": " + point.reason()));
         }
-        result.findings().stream()
-                .map(Finding::message)
-                .distinct()
-                .forEach(message -> invocation.out().println("Finding: " + message));
-        folder.logFile().ifPresent(file -> err.println("What the ranks printed is in " + file));
-        err.println("Results are in " + folder.path());
-        result.failures().forEach(failure -> err.println("linkgauge: " + failure));
         boolean tooFew = skipped.size() == result.points().size()
                 || (invocation.get(SweepSettings.STRICT) && !skipped.isEmpty());
-        if (!result.failures().isEmpty() || tooFew) {
-            return ExitStatus.FAILED;
-        }
-        return result.findings().isEmpty() ? ExitStatus.FINE : ExitStatus.FINDING;
+        return Conclusion.tell(invocation, result, folder, tooFew);
     }
 }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Pattern;
@@ -21,8 +22,8 @@ final class SweepSettings {
                     "One or more of "
                             + String.join(
                                     ", ",
-                                    Patterns.ALL.stream().map(Pattern::name).toList()) + ".",
-                    Setting.each(Patterns::named))
+                                    Patterns.ALL.stream().map(Pattern::name).toList()) + "; or, for run, loaded.",
+                    Setting.each(Patterns::parse))
             .orElse("pingpong");
     static final Setting<List<Operation>> OPERATION = Setting.list(
                     "operation",
@@ -84,9 +85,17 @@ final class SweepSettings {
                 Profile.OPTION);
     }
 
+    /** The patterns of a command that makes no load. */
+    static List<Pattern> unloaded(List<Pattern> patterns) {
+        if (patterns.contains(Patterns.LOADED)) {
+            throw new UsageException("the pattern loaded is for 'linkgauge run' only");
+        }
+        return patterns;
+    }
+
     static Plan plan(Invocation invocation, int forks) {
         return new Plan(
-                invocation.get(PATTERN),
+                unloaded(invocation.get(PATTERN)),
                 invocation.get(OPERATION),
                 invocation.get(MEMORY),
                 invocation.get(SIZE),

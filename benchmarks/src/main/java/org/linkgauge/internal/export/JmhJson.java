@@ -98,7 +98,7 @@ public final class JmhJson {
 
     static String benchmarkName(String pattern) {
         String type = switch (pattern) {
-            case "pingpong" -> "PingPong";
+            case "pingpong", "loaded" -> "PingPong";
             case "alltoall" -> "AllToAll";
             default -> pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
         };

@@ -2,6 +2,7 @@ package org.linkgauge.internal.export;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
@@ -59,6 +60,9 @@ public final class SummaryCsv {
                 "forks",
                 point.figures() == null ? "" : Integer.toString(point.forks().size()));
         addFields(row, Figures.class, point.figures());
+        row.put(
+                "load_mb_s",
+                point.loadMbS().map(mbS -> cell(DoubleNode.valueOf(mbS))).orElse(""));
         row.put("disturbances", point.disturbances().stream().map(Names::of).collect(Collectors.joining(" ")));
         row.put("status", Names.of(point.status()));
         row.put("reason", text(Objects.requireNonNullElse(point.reason(), "")));

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -74,6 +75,11 @@ public final class Job implements AutoCloseable {
 
     /** Starts the ranks, pins them and opens their links. Returns their provenance. */
     public List<RankRecord> start() {
+        return start(rank -> Map.of());
+    }
+
+    /** The same, with further transport options for each rank, which overrule the job's. */
+    public List<RankRecord> start(IntFunction<Map<String, String>> ownOptions) {
         spec.launcher().start(hub.ticket(), processes);
         awaitJoining();
         List<LinkCommands.Identity> identities = askEach(ranks(), rank -> new LinkCommands.Identify());
@@ -85,6 +91,8 @@ public final class Job implements AutoCloseable {
         InetAddress hubAddress = outwardHubAddress();
         List<RankRecord> records = askEach(ranks(), rank -> {
             InetAddress address = hub.addressOf(rank).isLoopbackAddress() ? hubAddress : hub.addressOf(rank);
+            Map<String, String> options = new TreeMap<>(spec.options());
+            options.putAll(ownOptions.apply(rank));
             LinkSetup setup = new LinkSetup(
                     rank,
                     identities.size(),
@@ -94,7 +102,7 @@ public final class Job implements AutoCloseable {
                     severalHosts,
                     token,
                     spec.timeout().toMillis(),
-                    spec.options());
+                    options);
             return new LinkCommands.Open(spec.transport().name(), setup, host(rank), spec.variables());
         });
         if (spec.transport().needsEveryAddress()) {

@@ -66,7 +66,7 @@ public final class LocalPair {
             job.start();
             job.connect(Map.of(0, List.of(1), 1, List.of(0)));
             // JMH will have printed its score before the last payload is checked, so one is checked first.
-            requireIntact(trial.run(new TrialCommands.Probe()));
+            requireIntact(trial.run(new TrialCommands.Probe(0)));
             trial.begin().ifPresent(LocalPair::requireIntact);
             return job;
         });

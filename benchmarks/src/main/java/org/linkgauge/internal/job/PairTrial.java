@@ -8,13 +8,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.linkgauge.internal.host.Interference;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Operation;
-import org.linkgauge.internal.memory.Payload;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.rank.Command;
 import org.linkgauge.internal.rank.Schedule;
 import org.linkgauge.internal.rank.TrialCommands;
@@ -47,21 +45,33 @@ public final class PairTrial {
     public record Skipped(String reason) implements Outcome {}
 
     /** Wrong data arrived, so the times mean nothing. */
-    public record Corrupt(Finding finding) implements Outcome {}
+    public record Corrupt(Finding finding, Damage damage) implements Outcome {}
 
     /** {@code busy} holds all ranks that work at the same time, these two among them. In a collective pattern, the others respond too. */
     public PairTrial(Job job, Workload workload, int starter, int responder, Collection<Integer> busy) {
+        this(
+                job,
+                workload,
+                members(workload, starter, responder),
+                workload.collective() ? members(workload, starter, responder) : busy);
+    }
+
+    /** The first of the members starts, and the others respond. */
+    public PairTrial(Job job, Workload workload, List<Integer> members, Collection<Integer> busy) {
         this.job = job;
         this.workload = workload;
-        this.starter = starter;
-        this.responder = responder;
-        pair = Stream.concat(
-                        Stream.of(starter, responder),
-                        IntStream.range(0, workload.collective() ? workload.ranks() : 0)
-                                .boxed())
+        this.busy = busy;
+        pair = members;
+        starter = members.get(0);
+        responder = members.get(1);
+    }
+
+    private static List<Integer> members(Workload workload, int starter, int responder) {
+        IntStream others = IntStream.range(0, workload.collective() ? workload.ranks() : 0);
+        return IntStream.concat(IntStream.of(starter, responder), others)
                 .distinct()
+                .boxed()
                 .toList();
-        this.busy = workload.collective() ? pair : busy;
     }
 
     public Outcome run(Schedule schedule) {
@@ -84,7 +94,8 @@ public final class PairTrial {
                         peerOf(rank),
                         rank == starter,
                         placement.sharesCore(rank, busy),
-                        placement.neighbours(rank, busy)));
+                        placement.neighbours(rank, busy),
+                        pair.stream().sorted().toList()));
         for (int side = 0; side < pair.size(); side++) {
             String refusal = readiness.get(side).refusal();
             if (refusal != null) {
@@ -114,9 +125,9 @@ public final class PairTrial {
         List<TrialCommands.Inspection> inspections = job.askEach(pair, rank -> new TrialCommands.Inspect());
         release();
         for (int side = pair.size() - 1; side >= 0; side--) {
-            Payload.Damage damage = inspections.get(side).damage();
+            Damage damage = inspections.get(side).damage();
             if (damage != null) {
-                return new Corrupt(corruption(pair.get(side), damage));
+                return new Corrupt(corruption(pair.get(side), damage), damage);
             }
         }
         Route route = route(inspections.get(0).carrier(), inspections.get(1).carrier());
@@ -165,7 +176,7 @@ public final class PairTrial {
         return List.copyOf(found);
     }
 
-    private Finding corruption(int receiver, Payload.Damage damage) {
+    private Finding corruption(int receiver, Damage damage) {
         String message = String.format(
                 Locale.ROOT,
                 "%s: %s received wrong data from %s: %s",
@@ -173,15 +184,8 @@ public final class PairTrial {
                 job.name(receiver),
                 pair.size() > 2 ? "one of the others" : job.name(peerOf(receiver)),
                 damage.describe());
-        Map<String, Object> evidence = new TreeMap<>(Map.of(
-                "size_bytes",
-                workload.sizeBytes(),
-                "offset",
-                damage.offset(),
-                "expected",
-                damage.expected(),
-                "actual",
-                damage.actual()));
+        Map<String, Object> evidence = damage.evidence();
+        evidence.put("size_bytes", workload.sizeBytes());
         return new Finding(
                 "corrupt-data", message, pair, pair.stream().map(job::host).toList(), evidence);
     }

@@ -31,11 +31,21 @@ public interface Link extends AutoCloseable {
     /** Serves peers while this rank is idle: some libraries finish a peer's transfer only in a later call. */
     default void progress() {}
 
+    /** Whether {@link #progress} does anything. If not, an idle rank sleeps. */
+    default boolean needsProgress() {
+        return true;
+    }
+
     /** A count that grows whenever data moves. Any thread may read it. */
     long activity();
 
     /** What carries the data to a connected peer. */
     Carrier carrier(int peer);
+
+    /** The sizes at which the library says that it changes its protocol. Asking may load parts that it does not use. */
+    default List<Threshold> thresholds(int peer) {
+        return List.of();
+    }
 
     @Override
     void close();

@@ -14,7 +14,7 @@ import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.Placement;
 import org.linkgauge.internal.link.Carrier;
-import org.linkgauge.internal.memory.Payload;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.rank.BurstCommands;
 import org.linkgauge.internal.rank.Command;
 import org.linkgauge.internal.rank.LinkCommands;
@@ -190,7 +190,7 @@ final class Round {
             roster.described(pair.dst(), pair, dst.device());
         }
         Pair way = closed.dst().damage() != null ? pair : pair.reversed();
-        Payload.Damage damage = (way.equals(pair) ? closed.dst() : closed.src()).damage();
+        Damage damage = (way.equals(pair) ? closed.dst() : closed.src()).damage();
         if (damage == null) {
             return new Leg(pair, closed.src().samples(), null, dst);
         }

@@ -2,92 +2,101 @@ package org.linkgauge.internal.memory;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes that a rank sends. They depend on the sender and on the position, so that data that is missing, shifted or
- * from the wrong rank does not pass.
+ * The bytes that a rank sends. Each depends on the sender, the message's number and its position, so that no other
+ * data passes for them. None is 0, as the room for a message starts out.
  */
 public final class Payload {
     private static final int BLOCK_BYTES = 1 << 16;
-    private static final int STAMP_EVERY = 512;
-    private static final byte[] ZEROS = new byte[BLOCK_BYTES];
+    private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+    private static final long LOW_BITS = 0x0101010101010101L;
 
-    private final ByteBuffer block = ByteBuffer.allocate(BLOCK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final int sender;
     private final long seed;
-    private final boolean neverRepeats;
+    private long[] words = {};
+    private ByteBuffer expected = ByteBuffer.allocate(0);
+    private ByteBuffer actual = ByteBuffer.allocate(0);
 
-    /** The first wrong byte of a buffer. */
-    public record Damage(long offset, int expected, int actual) {
-        public String describe() {
-            return String.format(Locale.ROOT, "byte %d is 0x%02x, not 0x%02x", offset, actual, expected);
-        }
+    public Payload(int sender, long seed) {
+        this.sender = sender;
+        this.seed = seed;
     }
 
-    public Payload(int sender) {
-        this(sender, null);
-    }
-
-    /** With a seed, every block is random by itself, which takes longer to make and to check. */
-    public Payload(int sender, @Nullable Long randomSeed) {
-        SplittableRandom random = new SplittableRandom(sender);
-        neverRepeats = randomSeed != null;
-        seed = random.nextLong() ^ (randomSeed == null ? 0 : new SplittableRandom(randomSeed).nextLong());
-        while (block.hasRemaining()) {
-            block.putLong(nonZero(random.nextLong()));
-        }
-    }
-
+    /** Fills a whole buffer, as message 0. */
     public void fill(Buffer buffer) {
-        for (long offset = 0; offset < buffer.size(); offset += BLOCK_BYTES) {
-            buffer.write(offset, blockAt(offset, buffer.size()));
+        fill(new Slot(buffer, 0, buffer.size(), 0));
+    }
+
+    public void fill(Slot slot) {
+        for (long at = 0; at < slot.size(); at += BLOCK_BYTES) {
+            slot.buffer().write(slot.offset() + at, bytes(slot.message(), at, blockLength(slot, at)));
         }
     }
 
+    /** Checks a whole buffer, as message 0. */
     public Optional<Damage> check(Buffer buffer) {
-        return check(buffer, 0, buffer.size());
+        return check(new Slot(buffer, 0, buffer.size(), 0), 0);
     }
 
-    /** Fills a part of a buffer with zeros, which no payload holds. */
-    public static void erase(Buffer buffer, long from, long to) {
-        for (long offset = from; offset < to; offset += BLOCK_BYTES) {
-            buffer.write(offset, ByteBuffer.wrap(ZEROS, 0, (int) Math.min(BLOCK_BYTES, to - offset)));
-        }
-    }
-
-    /** Checks the bytes from one offset up to another. */
-    public Optional<Damage> check(Buffer buffer, long from, long to) {
-        ByteBuffer actual = ByteBuffer.allocate((int) Math.min(BLOCK_BYTES, to - from));
-        for (long offset = from; offset < to; offset += BLOCK_BYTES - offset % BLOCK_BYTES) {
-            int skipped = (int) (offset % BLOCK_BYTES);
-            ByteBuffer expected =
-                    blockAt(offset - skipped, to).position(skipped).slice();
-            buffer.read(offset, actual.clear().limit(expected.remaining()));
-            int at = expected.mismatch(actual.flip());
-            if (at >= 0) {
-                return Optional.of(new Damage(
-                        offset + at, Byte.toUnsignedInt(expected.get(at)), Byte.toUnsignedInt(actual.get(at))));
+    /** {@code windowStart} is the number of the first message that was in flight with this one. */
+    public Optional<Damage> check(Slot slot, long windowStart) {
+        for (long at = 0; at < slot.size(); at += BLOCK_BYTES) {
+            ByteBuffer right = bytes(slot.message(), at, blockLength(slot, at));
+            slot.buffer().read(slot.offset() + at, actual.clear().limit(right.remaining()));
+            int wrong = right.mismatch(actual.flip());
+            if (wrong >= 0) {
+                return Optional.of(new Examination(this, slot, at + wrong, windowStart).damage());
             }
         }
         return Optional.empty();
     }
 
-    /** One random block, stamped with its position: gigabytes are then made and compared at the speed of a copy. */
-    private ByteBuffer blockAt(long offset, long size) {
-        block.clear();
-        int length = (int) Math.min(BLOCK_BYTES, size - offset);
-        SplittableRandom random = new SplittableRandom(seed + offset);
-        for (int at = 0; at < length; at += neverRepeats ? Long.BYTES : STAMP_EVERY) {
-            block.putLong(at, nonZero(neverRepeats ? random.nextLong() : seed + (offset + at) * 0x9E3779B97F4A7C15L));
-        }
-        return block.limit(length);
+    int sender() {
+        return sender;
     }
 
-    /** No byte is 0, as a receive buffer starts out. */
-    private static long nonZero(long bytes) {
-        return bytes | 0x0101010101010101L;
+    /** The payload of another sender in the same run. */
+    Payload of(int other) {
+        return new Payload(other, seed);
+    }
+
+    /** A part of a message. It is valid until the next call. */
+    ByteBuffer bytes(long message, long from, int length) {
+        int skipped = (int) (from % Long.BYTES);
+        int count = (skipped + length + Long.BYTES - 1) / Long.BYTES;
+        if (count > words.length) {
+            words = new long[count];
+            expected = ByteBuffer.allocate(count * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            actual = ByteBuffer.allocate(count * Long.BYTES);
+        }
+        generate(mix(mix(mix(seed) + sender) + message) + from / Long.BYTES * GOLDEN, count);
+        expected.clear().asLongBuffer().put(words, 0, count);
+        if (from < Long.BYTES && count > 0) {
+            // A single byte would equal that of the message before, or of another sender, once in 255 times.
+            expected.put(0, (byte) (1 + Math.floorMod(message + 97L * sender + seed, 255)));
+        }
+        return expected.slice(skipped, length);
+    }
+
+    private void generate(long first, int count) {
+        long[] into = words;
+        for (int i = 0; i < count; i++) {
+            // No calls here, so that it is fast enough before the JIT has optimized it.
+            long word = first + i * GOLDEN;
+            word = (word ^ (word >>> 32)) * 0xD6E8FEB86659FD93L;
+            word ^= word >>> 32;
+            into[i] = word | (((word - LOW_BITS) & ~word) >>> 7 & LOW_BITS);
+        }
+    }
+
+    private static long mix(long value) {
+        return new SplittableRandom(value).nextLong();
+    }
+
+    private static int blockLength(Slot slot, long at) {
+        return (int) Math.min(BLOCK_BYTES, slot.size() - at);
     }
 }

@@ -29,7 +29,10 @@ final class CheckedExchange implements Runnable {
 
     /** Does what must not be timed. */
     void getReady() {
-        ports.checkLastWindow();
+        if (ports.isRead()) {
+            meeting.meet();
+        }
+        ports.checkAndStage();
         meeting.meet();
         met = true;
     }

@@ -56,6 +56,11 @@ public final class Loop {
         return begun;
     }
 
+    /** Counts exchanges that the starter made without this loop. */
+    void count(long exchanges) {
+        begun += exchanges;
+    }
+
     /** Exchanges, untimed, up to the limit, which must allow one more. Nothing stays posted afterwards. */
     public void runToLimit() {
         runToLimit(() -> {});

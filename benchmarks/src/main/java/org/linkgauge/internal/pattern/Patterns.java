@@ -1,6 +1,7 @@
 package org.linkgauge.internal.pattern;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.link.Operation;
 
@@ -10,6 +11,11 @@ public final class Patterns {
     public static final Pattern UNIDIRECTIONAL = new UnidirectionalPattern();
     public static final Pattern BIDIRECTIONAL = new BidirectionalPattern();
     public static final Pattern ALL_TO_ALL = new AllToAllPattern();
+    /** It needs ranks for its load, so only {@code run} has it. */
+    public static final Pattern LOADED = new LoadedPattern();
+    /** Only for making a load. */
+    public static final Pattern INCAST = new IncastPattern();
+
     public static final List<Pattern> ALL = List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL, ALL_TO_ALL);
 
     private Patterns() {}
@@ -19,10 +25,19 @@ public final class Patterns {
         return operation == Operation.READ ? new ReadPattern(named(name)) : named(name);
     }
 
-    public static Pattern named(String name) {
+    /** One that a user may name: one of {@link #ALL}, or {@link #LOADED}. */
+    public static Pattern parse(String name) {
         boolean alias = name.strip().equalsIgnoreCase("semidirectional");
         return alias
                 ? PING_PONG
-                : Names.choose("pattern", name.replaceFirst("(?i)all-to-all", "alltoall"), ALL, Pattern::name);
+                : Names.choose(
+                        "pattern",
+                        name.replaceFirst("(?i)all-to-all", "alltoall"),
+                        Stream.concat(ALL.stream(), Stream.of(LOADED)).toList(),
+                        Pattern::name);
+    }
+
+    public static Pattern named(String name) {
+        return name.equals(INCAST.name()) ? INCAST : parse(name);
     }
 }

@@ -9,7 +9,7 @@ import org.linkgauge.internal.link.Transfer;
 import org.linkgauge.internal.result.Scale;
 
 /** One message there and back. */
-final class PingPongPattern implements Pattern {
+class PingPongPattern implements Pattern {
     /** Up to this size a send returns at once, and the harness's few dozen nanoseconds would show. */
     private static final long SHORT_BYTES = 8192;
 

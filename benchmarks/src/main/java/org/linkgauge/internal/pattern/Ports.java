@@ -3,16 +3,17 @@ package org.linkgauge.internal.pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Messages.Direction;
 import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.link.Transfer;
 import org.linkgauge.internal.memory.Buffer;
+import org.linkgauge.internal.memory.CheckedSlots;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.memory.MemoryKind;
-import org.linkgauge.internal.memory.Payload;
 
 /** Hands a pattern its transfers for one point, and owns them and their buffers. */
 public final class Ports implements AutoCloseable {
@@ -27,12 +28,12 @@ public final class Ports implements AutoCloseable {
     private final List<Transfer> targets = new ArrayList<>();
     private final List<Transfer> unaimed = new ArrayList<>();
     private final List<Buffer> buffers = new ArrayList<>();
-    private final List<Buffer> received = new ArrayList<>();
-    private final List<Ring> receivingRings = new ArrayList<>();
+    private final List<Supplier<Optional<Damage>>> lastChecks = new ArrayList<>();
+    private final List<CheckedSlots> checkedSlots = new ArrayList<>();
     private final List<Ports> everyPeer = new ArrayList<>(List.of(this));
     private Buffering buffering = Buffering.PLAIN;
-    private @Nullable Payload expected;
-    private Optional<Payload.Damage> firstDamage = Optional.empty();
+    private int streamsIn;
+    private Optional<Damage> firstDamage = Optional.empty();
 
     public Ports(Link link, int rank, int peer, MemoryKind memory, long sizeBytes, int window) {
         this(link, rank, peer, Operation.SEND, memory, sizeBytes, window);
@@ -54,10 +55,11 @@ public final class Ports implements AutoCloseable {
     }
 
     /** Adds ports to all other ranks of a group, beginning after this rank, so that not all send to one at first. */
-    public void reachAllOf(int ranks) {
+    public void reachAllOf(List<Integer> group) {
         everyPeer.clear();
-        for (int distance = 1; distance < ranks; distance++) {
-            int other = (rank + distance) % ranks;
+        int place = group.indexOf(rank);
+        for (int distance = 1; distance < group.size(); distance++) {
+            int other = group.get((place + distance) % group.size());
             Ports ports = other == peer ? this : new Ports(link, rank, other, operation, memory, sizeBytes, window);
             ports.use(buffering);
             everyPeer.add(ports);
@@ -75,21 +77,39 @@ public final class Ports implements AutoCloseable {
 
     /** A window of messages to the peer. */
     Transfer send() {
-        Buffer buffer = allocate(memory, sizeBytes * buffering.slots(window));
+        Direction direction = Direction.giving(operation);
+        if (buffering.checked()) {
+            return checked(direction, true);
+        }
+        Buffer buffer = allocate(memory, sizeBytes * buffering.count());
         buffering.payload(rank).fill(buffer);
-        return rotates() ? ring(Direction.SEND, buffer) : prepare(Direction.giving(operation), buffer, window);
+        return buffering.count() > 1 ? ring(direction, buffer) : prepare(direction, buffer, window);
     }
 
     /** A window of messages from the peer. */
     Transfer receive() {
-        Buffer buffer = allocate(memory, sizeBytes * buffering.slots(window));
-        if (rotates()) {
-            Ring ring = ring(Direction.RECEIVE, buffer);
-            receivingRings.add(ring);
+        Direction direction = Direction.getting(operation);
+        streamsIn++;
+        if (buffering.checked()) {
+            return checked(direction, false);
+        }
+        Buffer buffer = allocate(memory, sizeBytes * buffering.count());
+        if (buffering.count() > 1) {
+            Ring ring = ring(direction, buffer);
+            lastChecks.add(() -> ring.check(buffering.payload(peer)));
             return ring;
         }
-        received.add(buffer);
-        return prepare(Direction.getting(operation), buffer, window);
+        lastChecks.add(() -> buffering.payload(peer).check(buffer));
+        return prepare(direction, buffer, window);
+    }
+
+    /** Single messages to the peer, which share a buffer and can be posted one by one. */
+    List<Transfer> sendSingles(int count) {
+        Buffer buffer = allocate(memory, sizeBytes);
+        buffering.payload(rank).fill(buffer);
+        return Stream.generate(() -> prepare(Direction.SEND, buffer, 1))
+                .limit(count)
+                .toList();
     }
 
     Transfer sendReceipt() {
@@ -114,31 +134,29 @@ public final class Ports implements AutoCloseable {
 
     /** The payload that this rank receives in one exchange. */
     public long bytesPerExchange() {
-        return (received.size() + receivingRings.size()) * sizeBytes * window;
+        return streamsIn * sizeBytes * window;
     }
 
-    /** Compares what was received last with what the peer sent. */
-    public Optional<Payload.Damage> check() {
-        if (buffering.checked()) {
-            checkLastWindow();
-            return firstDamage;
-        }
-        return everyPeer.stream()
-                .flatMap(ports -> Stream.concat(
-                        ports.received.stream().map(buffer -> ports.expected().check(buffer)),
-                        ports.receivingRings.stream().map(ring -> ring.check(ports.expected()))))
-                .flatMap(Optional::stream)
-                .findFirst();
-    }
-
-    /** Between checked exchanges. The first damage is kept for {@link #check}. */
-    void checkLastWindow() {
+    /** Compares what was received last with what the peer sent. Of checked exchanges, it gives the first damage. */
+    public Optional<Damage> check() {
         for (Ports ports : everyPeer) {
-            for (Ring ring : ports.receivingRings) {
-                Optional<Payload.Damage> damage = ring.checkAndEmpty(ports.expected());
+            for (Supplier<Optional<Damage>> check : ports.lastChecks) {
+                Optional<Damage> damage = check.get();
                 firstDamage = firstDamage.isPresent() ? firstDamage : damage;
             }
         }
+        return firstDamage;
+    }
+
+    /** Between checked exchanges: verifies the last, and readies the buffers for the next. */
+    void checkAndStage() {
+        check();
+        everyPeer.forEach(ports -> ports.checkedSlots.forEach(CheckedSlots::stageNext));
+    }
+
+    /** Whether a peer may still be reading this rank's buffers when its own part of an exchange is over. */
+    boolean isRead() {
+        return operation == Operation.READ;
     }
 
     @Override
@@ -149,24 +167,25 @@ public final class Ports implements AutoCloseable {
         }
     }
 
-    private Payload expected() {
-        if (expected == null) {
-            expected = buffering.payload(peer);
-        }
-        return expected;
-    }
-
-    private boolean rotates() {
-        return buffering.checked() || buffering.count() > 1;
+    /** The two sides are misaligned differently, as a copy between equal alignments is the easy case. */
+    private Ring checked(Direction direction, boolean giving) {
+        int misalignment = buffering.misalignment() * (giving ? 1 : 3);
+        CheckedSlots.Layout layout = CheckedSlots.Layout.of(sizeBytes, buffering.slots(window), window, misalignment);
+        Buffer buffer = allocate(memory, layout.bytes());
+        CheckedSlots slots = new CheckedSlots(
+                buffer, layout, buffering.payload(giving ? rank : peer), giving, buffering.firstMessage());
+        checkedSlots.add(slots);
+        lastChecks.add(slots::checkLast);
+        Messages whole =
+                new Messages(direction, peer, buffer, layout.offset(), sizeBytes, layout.stride(), layout.count());
+        return new Ring(whole, window, this::prepare);
     }
 
     private Ring ring(Direction direction, Buffer buffer) {
-        Messages slots = new Messages(direction, peer, buffer, 0, sizeBytes, sizeBytes, buffering.slots(window));
-        return new Ring(slots, window, messages -> {
-            Transfer transfer = link.prepare(messages);
-            transfers.add(transfer);
-            return transfer;
-        });
+        return new Ring(
+                new Messages(direction, peer, buffer, 0, sizeBytes, sizeBytes, buffering.count()),
+                window,
+                this::prepare);
     }
 
     private Buffer allocate(MemoryKind kind, long bytes) {
@@ -176,9 +195,13 @@ public final class Ports implements AutoCloseable {
     }
 
     private Transfer prepare(Direction direction, Buffer buffer, int count) {
-        Transfer transfer = link.prepare(new Messages(direction, peer, buffer, 0, buffer.size(), 0, count));
+        return prepare(new Messages(direction, peer, buffer, 0, buffer.size(), 0, count));
+    }
+
+    private Transfer prepare(Messages messages) {
+        Transfer transfer = link.prepare(messages);
         transfers.add(transfer);
-        switch (direction) {
+        switch (messages.direction()) {
             case WRITE, READ -> unaimed.add(transfer);
             case WRITE_TARGET, READ_TARGET -> targets.add(transfer);
             case SEND, RECEIVE -> {}

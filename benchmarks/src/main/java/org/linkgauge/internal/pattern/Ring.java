@@ -8,14 +8,13 @@ import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Step;
 import org.linkgauge.internal.link.Transfer;
-import org.linkgauge.internal.memory.Buffer;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.memory.Payload;
+import org.linkgauge.internal.memory.Slot;
 
 /** Windows whose messages take a number of buffers in turn. Both ends of a link turn alike, so slot meets slot. */
 final class Ring implements Transfer {
-    private final Buffer buffer;
-    private final long sizeBytes;
-    private final int slots;
+    private final Messages whole;
     private final int window;
 
     /** For each place of the ring, the runs of neighbouring slots that make up its window. */
@@ -27,9 +26,8 @@ final class Ring implements Transfer {
     /** {@code whole} stands for all slots, and {@code preparer} owns the transfers that it makes. */
     Ring(Messages whole, int window, Function<Messages, Transfer> preparer) {
         this.window = window;
-        buffer = whole.buffer();
-        sizeBytes = whole.size();
-        slots = whole.count();
+        this.whole = whole;
+        int slots = whole.count();
         windows = new Transfer[(slots + window - 1) / window][];
         for (int turn = 0; turn < windows.length; turn++) {
             List<Transfer> runs = new ArrayList<>();
@@ -37,7 +35,13 @@ final class Ring implements Transfer {
             for (int left = window; left > 0; slot = 0) {
                 int count = Math.min(left, slots - slot);
                 runs.add(preparer.apply(new Messages(
-                        whole.direction(), whole.peer(), buffer, slot * sizeBytes, sizeBytes, sizeBytes, count)));
+                        whole.direction(),
+                        whole.peer(),
+                        whole.buffer(),
+                        whole.offset() + slot * whole.stride(),
+                        whole.size(),
+                        whole.stride(),
+                        count)));
                 left -= count;
             }
             windows[turn] = runs.toArray(Transfer[]::new);
@@ -72,21 +76,9 @@ final class Ring implements Transfer {
         throw new UnsupportedOperationException("a ring is only awaited");
     }
 
-    /** Compares every slot that a message has reached. */
-    Optional<Payload.Damage> check(Payload sent) {
-        return sent.check(buffer, 0, Math.min(slots, filledSlots) * sizeBytes);
-    }
-
-    /** Compares the last window and then empties its slots, so that a message that never comes cannot pass. */
-    Optional<Payload.Damage> checkAndEmpty(Payload sent) {
-        if (filledSlots == 0) {
-            return Optional.empty();
-        }
-        filledSlots = 0;
-        long from = place * sizeBytes * window;
-        Optional<Payload.Damage> damage = sent.check(buffer, from, from + sizeBytes * window);
-        Payload.erase(buffer, from, from + sizeBytes * window);
-        return damage;
+    /** Compares every slot that a message has reached, all of which were filled as one. */
+    Optional<Damage> check(Payload sent) {
+        return sent.check(new Slot(whole.buffer(), 0, Math.min(whole.count(), filledSlots) * whole.size(), 0), 0);
     }
 
     @Override

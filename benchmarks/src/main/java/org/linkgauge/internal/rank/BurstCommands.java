@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.link.Carrier;
-import org.linkgauge.internal.memory.Payload;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.result.Samples;
 
 /**
@@ -87,7 +87,7 @@ public final class BurstCommands {
     /** A rank's samples if it has any, the first wrong byte that it received, and its carrier if that was asked for. */
     public record Closed(
             @Nullable Samples samples,
-            Payload.@Nullable Damage damage,
+            @Nullable Damage damage,
             @Nullable Carrier carrier) {}
 
     /** Checks and frees the buffers. */

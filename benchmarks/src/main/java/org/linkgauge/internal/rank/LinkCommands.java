@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.host.Cpu;
 import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.link.Threshold;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.LinkSetup;
 import org.linkgauge.internal.transport.Transports;
@@ -73,6 +74,21 @@ public final class LinkCommands {
         @Override
         public void perform(Rank rank) {
             rank.link().connect(addresses);
+        }
+    }
+
+    /** What a link tells of its protocols. */
+    public record Thresholds(List<Threshold> all) {}
+
+    public record AskThresholds(int peer) implements Command<Thresholds> {
+        @Override
+        public Class<Thresholds> replyType() {
+            return Thresholds.class;
+        }
+
+        @Override
+        public Thresholds execute(Rank rank) {
+            return new Thresholds(rank.link().thresholds(peer));
         }
     }
 

@@ -20,6 +20,7 @@ import org.linkgauge.internal.link.Link;
  */
 public final class Rank {
     private static final long IDLE_POLL_MS = 2;
+    private static final long SLEEPING_POLL_MS = 100;
 
     private final int number;
     private final Uplink uplink;
@@ -53,8 +54,9 @@ public final class Rank {
     public void serveUntil(BooleanSupplier condition) {
         try {
             while (!condition.getAsBoolean()) {
-                Runnable task = inbox.poll(IDLE_POLL_MS, TimeUnit.MILLISECONDS);
                 Link open = link;
+                boolean serving = open != null && open.needsProgress();
+                Runnable task = inbox.poll(serving ? IDLE_POLL_MS : SLEEPING_POLL_MS, TimeUnit.MILLISECONDS);
                 if (task != null) {
                     task.run();
                 } else if (open != null && !broken) {

@@ -1,6 +1,7 @@
 package org.linkgauge.internal.rank;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
@@ -12,6 +13,7 @@ import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.pattern.Loop;
 import org.linkgauge.internal.pattern.Meeting;
+import org.linkgauge.internal.pattern.PacedProbe;
 import org.linkgauge.internal.pattern.Pattern;
 import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.pattern.Ports;
@@ -27,6 +29,8 @@ public final class Trial implements AutoCloseable {
     private final Interference.Meter meter = new Interference.Meter();
     private final TcpTraffic tcpTraffic = new TcpTraffic();
     private @Nullable Bursts bursts;
+    private volatile boolean halted;
+    private @Nullable PacedProbe pacedProbe;
     private volatile Interference respondingSince = meter.read();
 
     Trial(Rank rank, TrialCommands.Prepare order) {
@@ -47,7 +51,10 @@ public final class Trial implements AutoCloseable {
                 workload.window());
         ports.use(workload.buffering());
         if (workload.collective()) {
-            ports.reachAllOf(workload.ranks());
+            ports.reachAllOf(
+                    order.group().isEmpty()
+                            ? IntStream.range(0, workload.ranks()).boxed().toList()
+                            : order.group());
         }
         double buffers = 2.0 * (workload.ranks() - 1) * workload.buffering().slots(workload.window());
         requireMemory(memory, (long) (buffers * workload.sizeBytes()));
@@ -74,6 +81,26 @@ public final class Trial implements AutoCloseable {
             bursts = new Bursts(loop, new Meeting(link, ports, order.starter()), order.starter());
         }
         return bursts;
+    }
+
+    /** The starter's means to send single messages on a schedule. */
+    PacedProbe pacedProbe() {
+        if (pacedProbe == null) {
+            pacedProbe = new PacedProbe(loop, ports);
+        }
+        return pacedProbe;
+    }
+
+    void halt() {
+        halted = true;
+    }
+
+    boolean halted() {
+        return halted;
+    }
+
+    long stopCount() {
+        return loop.stopCount();
     }
 
     Ports ports() {
@@ -128,10 +155,8 @@ public final class Trial implements AutoCloseable {
             throw new RunFailure(reason);
         });
         if (workload.operation() != Operation.SEND
-                && (workload.collective()
-                        || workload.buffering().checked()
-                        || workload.buffering().count() > 1)) {
-            throw new RunFailure("alltoall, --buffers and --check are for the operation send only");
+                && (workload.collective() || workload.buffering().count() > 1)) {
+            throw new RunFailure("patterns of a group, and --buffers, are for the operation send only");
         }
         if (workload.operation() != Operation.SEND && workload.sizeBytes() == 0) {
             throw new RunFailure("libraries drop an empty write or read, so nothing would cross the link");

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.host.Interference;
 import org.linkgauge.internal.link.Carrier;
-import org.linkgauge.internal.memory.Payload;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.result.Samples;
 
 /** The commands that measure one point between two ranks, in the order of their use. */
@@ -20,9 +20,15 @@ public final class TrialCommands {
      *
      * @param giveWay whether it shares its core with a busy rank
      * @param neighbours how many ranks on its machine, itself among them, allocate as much
+     * @param group the ranks of a collective pattern, unless they are the first of the job
      */
-    public record Prepare(Workload workload, int peer, boolean starter, boolean giveWay, int neighbours)
+    public record Prepare(
+            Workload workload, int peer, boolean starter, boolean giveWay, int neighbours, List<Integer> group)
             implements Command<Readiness> {
+        public Prepare(Workload workload, int peer, boolean starter, boolean giveWay, int neighbours) {
+            this(workload, peer, starter, giveWay, neighbours, List.of());
+        }
+
         @Override
         public Class<Readiness> replyType() {
             return Readiness.class;
@@ -73,8 +79,8 @@ public final class TrialCommands {
         }
     }
 
-    /** Has the starter time a single exchange, without JMH: enough to see that data gets through. */
-    public record Probe() implements Command<Measured> {
+    /** Has the starter time exchanges without JMH, for about that long and at least one: for a quick look. */
+    public record Probe(long durationNs) implements Command<Measured> {
         @Override
         public Class<Measured> replyType() {
             return Measured.class;
@@ -84,6 +90,9 @@ public final class TrialCommands {
         public Measured execute(Rank rank) {
             Measurement measurement = rank.trial().measurement(1);
             measurement.stopwatch().beginIteration();
+            for (long endNs = System.nanoTime() + durationNs; System.nanoTime() - endNs < 0; ) {
+                measurement.stopwatch().exchange();
+            }
             measurement.stopwatch().endIteration(1);
             return measurement.result();
         }
@@ -116,7 +125,7 @@ public final class TrialCommands {
     }
 
     /** What carried a rank's data, and the first wrong byte that it received, if any. */
-    public record Inspection(Carrier carrier, Payload.@Nullable Damage damage) {}
+    public record Inspection(Carrier carrier, @Nullable Damage damage) {}
 
     public record Inspect() implements Command<Inspection> {
         @Override

@@ -46,6 +46,10 @@ public record Workload(
         return new Workload(transport, pattern, operation, memory, sizeBytes, window, other, ranks);
     }
 
+    public Workload ofSize(long otherBytes) {
+        return new Workload(transport, pattern, operation, memory, otherBytes, window, buffering, ranks);
+    }
+
     /** In a job of that many ranks: all take part in a collective pattern, and two in any other. */
     public Workload among(int all) {
         return new Workload(

@@ -26,12 +26,22 @@ public final class ProgressBar {
         err.flush();
     }
 
+    /** The same, after the steps that have been counted. */
+    public void stage(String what) {
+        stage(done, what);
+    }
+
+    /** On a terminal, says what goes on within a step. */
+    public void show(String what) {
+        if (terminal) {
+            stage(what);
+        }
+    }
+
     /** Says that the next step begins. */
     public void step(String what) {
-        if (terminal) {
-            stage(done, what);
-        }
-        done++;
+        show(what);
+        done = Math.min(total, done + 1);
     }
 
     /** Makes room for other output. */

@@ -64,9 +64,9 @@ public final class SweepTable {
         return heading(sweep, mostForks) + table.render();
     }
 
-    private static String heading(List<Point> sweep, int forks) {
-        Point first = sweep.get(0);
-        PointKey key = first.key();
+    /** What was measured, and what carried it. */
+    static String title(List<Point> sweep, int forks) {
+        PointKey key = sweep.get(0).key();
         StringBuilder text = new StringBuilder(String.format(
                 Locale.ROOT,
                 "%s %s, %s -> %s memory, %s\n",
@@ -80,6 +80,13 @@ public final class SweepTable {
                 .map(fork -> route(key, fork.route()))
                 .distinct()
                 .forEach(route -> text.append(route).append('\n'));
+        return text.toString();
+    }
+
+    private static String heading(List<Point> sweep, int forks) {
+        Point first = sweep.get(0);
+        PointKey key = first.key();
+        StringBuilder text = new StringBuilder(title(sweep, forks));
         if (key.operation().equals("read") && key.pattern().equals("pingpong")) {
             return text.append("Times are of a whole read: its request and its reply. MB is 10^6 bytes.\n")
                     .toString();

@@ -3,6 +3,8 @@ package org.linkgauge.internal.result;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 
@@ -51,12 +53,21 @@ public record Point(
 
     /** Adds a fork. A failed point stays failed. */
     public Point withFork(int number, Route forkRoute, List<Disturbance> forkDisturbances, Samples samples) {
+        return withFork(number, forkRoute, forkDisturbances, samples, null);
+    }
+
+    public Point withFork(
+            int number,
+            Route forkRoute,
+            List<Disturbance> forkDisturbances,
+            Samples samples,
+            @Nullable Double loadMbS) {
         if (status == Status.FAILED) {
             return this;
         }
         Figures own = Figures.of(key.sizeBytes(), scale, List.of(samples));
         List<Fork> all = new ArrayList<>(forks);
-        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples));
+        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples, loadMbS));
         return new Point(
                 key,
                 Status.OK,
@@ -80,6 +91,15 @@ public record Point(
     /** Withdraws the point's figures. Its finished forks stay in the record. */
     public Point failed(String why) {
         return new Point(key, Status.FAILED, why, route, scale, null, disturbances, forks);
+    }
+
+    /** The mean over the forks of what the bulk traffic beside it moved. */
+    public Optional<Double> loadMbS() {
+        return forks.stream()
+                .map(Fork::loadMbS)
+                .filter(Objects::nonNull)
+                .reduce(Double::sum)
+                .map(sum -> sum / forks.size());
     }
 
     /** The distribution over all forks, of which there must be one. */

@@ -24,6 +24,15 @@ public record PointKey(
         int srcRank,
         int dstRank) {
 
+    /** After a load's name: the probe was in the load's traffic class, and not in its own. */
+    public static final String SAME_CLASS = " same-class";
+
+    public PointKey under(String otherLoad) {
+        return new PointKey(
+                transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, otherLoad, checked,
+                srcRank, dstRank);
+    }
+
     /** The key without its size and window: equal for the points of one sweep. */
     public PointKey sweep() {
         return new PointKey(

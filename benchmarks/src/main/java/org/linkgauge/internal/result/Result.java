@@ -1,6 +1,8 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,8 @@ import org.linkgauge.internal.common.Names;
  * @param started when the run began, in ISO 8601
  * @param failures why parts of the run failed
  * @param plan the options in force, under their names in a profile
+ * @param cliffs those that {@code --find-cliffs} found
+ * @param checks what {@code verify} covered
  * @param matrix the index of the pairs, if the run was a matrix
  */
 public record Result(
@@ -31,13 +35,16 @@ public record Result(
         List<JobRecord> jobs,
         List<Point> points,
         List<Finding> findings,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Cliff> cliffs,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Check> checks,
         @Nullable Matrix matrix) {
     public static final int FORMAT = 1;
 
     /** The same run with the index of its pairs, and all its findings. */
     public Result withMatrix(Matrix index, List<Finding> all) {
         return new Result(
-                format, linkgauge, command, arguments, label, started, state, failures, plan, jobs, points, all, index);
+                format, linkgauge, command, arguments, label, started, state, failures, plan, jobs, points, all, cliffs,
+                checks, index);
     }
 
     /** How far the run got. A stored result that says "running" is of a run that goes on, or that was killed. */

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.run;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -8,8 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.job.PairTrial;
+import org.linkgauge.internal.result.Check;
+import org.linkgauge.internal.result.Cliff;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
@@ -25,6 +30,8 @@ public final class Recording {
     private final List<JobRecord> jobs = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
+    private final List<Cliff> cliffs = new ArrayList<>();
+    private final List<Check> checks = new ArrayList<>();
     private Result.State state = Result.State.RUNNING;
 
     /** The parts of a result that are known before it starts. */
@@ -35,9 +42,15 @@ public final class Recording {
         this.listener = listener;
     }
 
+    /** Puts points last, in this order, and anew if they were planned before. */
     public void plan(List<Point> planned) {
+        planned.forEach(point -> points.remove(point.key()));
         planned.forEach(point -> points.put(point.key(), point));
         listener.accept(result());
+    }
+
+    Point point(PointKey key) {
+        return requireNonNull(points.get(key));
     }
 
     public void update(PointKey key, UnaryOperator<Point> change) {
@@ -47,8 +60,16 @@ public final class Recording {
 
     /** Records what became of a point in one fork. */
     public void add(PointKey key, int fork, PairTrial.Outcome outcome) {
+        add(key, fork, outcome, null);
+    }
+
+    /** The same, beside bulk traffic that moved so much. */
+    public void add(PointKey key, int fork, PairTrial.Outcome outcome, @Nullable Double loadMbS) {
         if (outcome instanceof PairTrial.Measured measured) {
-            update(key, point -> point.withFork(fork, measured.route(), measured.disturbances(), measured.samples()));
+            update(
+                    key,
+                    point -> point.withFork(
+                            fork, measured.route(), measured.disturbances(), measured.samples(), loadMbS));
         } else if (outcome instanceof PairTrial.Skipped skipped) {
             update(key, point -> point.skipped(skipped.reason()));
         } else if (outcome instanceof PairTrial.Corrupt corrupt) {
@@ -63,6 +84,15 @@ public final class Recording {
 
     public void add(Finding finding) {
         findings.add(finding);
+    }
+
+    public void add(Cliff cliff) {
+        cliffs.add(cliff);
+    }
+
+    public void add(Check check) {
+        checks.add(check);
+        listener.accept(result());
     }
 
     /** Notes why a transport's jobs failed. It is also why its remaining points are skipped. */
@@ -93,6 +123,8 @@ public final class Recording {
                 List.copyOf(jobs),
                 List.copyOf(points.values()),
                 List.copyOf(findings),
+                List.copyOf(cliffs),
+                List.copyOf(checks),
                 null);
     }
 }

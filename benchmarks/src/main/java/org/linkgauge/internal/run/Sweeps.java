@@ -1,9 +1,16 @@
 package org.linkgauge.internal.run;
 
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.cliff.CliffSearch;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.Job;
@@ -39,36 +46,72 @@ public final class Sweeps {
     public static List<Point> planned(Plan plan, List<Transport> transports) {
         return transports.stream()
                 .flatMap(transport -> plan.workloads(transport).stream())
-                .map(workload -> Point.planned(workload.key(), workload.scale()))
+                .map(Sweeps::planned)
                 .toList();
     }
 
     /** Runs all forks of a transport, up to the first that fails. A failure is recorded, not thrown. */
     public void measure(JobSpec spec) {
-        long steps = plan.workloads(spec.transport()).size();
+        measure(spec, false, Optional.empty());
+    }
+
+    /** The same, with the sizes at its cliffs, and with further forks for the points that lack a precision. */
+    public void measure(JobSpec spec, boolean findCliffs, Optional<Precision> precision) {
+        String transport = spec.transport().name();
+        long startNs = System.nanoTime();
+        List<Workload> workloads = plan.workloads(spec.transport());
+        long steps = workloads.size();
         try {
             for (int fork = 1; fork <= plan.forks(); fork++) {
-                progress.stage(
-                        stepsDone + (fork - 1) * steps,
-                        spec.transport().name() + ": fork " + fork + " of " + plan.forks());
-                measureFork(spec, fork);
+                progress.stage(stepsDone + (fork - 1) * steps, transport + ": fork " + fork + " of " + plan.forks());
+                workloads = measureFork(spec, fork, workloads, findCliffs && fork == 1);
+            }
+            if (precision.isPresent()) {
+                tighten(spec, workloads, precision.get(), startNs);
             }
         } catch (RunFailure e) {
-            recording.fail(spec.transport().name(), RunFailure.explain(e));
+            recording.fail(transport, RunFailure.explain(e));
         }
         stepsDone += plan.forks() * steps;
     }
 
     /** Runs one fork: one job. */
     public void measureFork(JobSpec spec, int fork) {
+        measureFork(spec, fork, plan.workloads(spec.transport()), false);
+    }
+
+    private void tighten(JobSpec spec, List<Workload> workloads, Precision precision, long startNs) {
+        long forkNs = (System.nanoTime() - startNs) / plan.forks();
+        for (int fork = plan.forks() + 1; ; fork++) {
+            List<Workload> loose = workloads.stream()
+                    .filter(workload -> precision.missedBy(recording.point(workload.key())))
+                    .toList();
+            long nowNs = System.nanoTime();
+            if (loose.isEmpty()) {
+                return;
+            }
+            if (nowNs - startNs + forkNs > precision.budget().toNanos()) {
+                progress.note("Note: the budget is spent, and " + loose.size() + " of " + workloads.size()
+                        + " intervals are still wider than asked; raise --budget.");
+                return;
+            }
+            progress.stage(spec.transport().name() + ": fork " + fork + ", for " + loose.size() + " point(s)");
+            measureFork(spec, fork, loose, false);
+            forkNs = System.nanoTime() - nowNs;
+        }
+    }
+
+    /** Returns the workloads that it measured. */
+    private List<Workload> measureFork(JobSpec spec, int fork, List<Workload> asked, boolean findCliffs) {
         Interruption.check();
         try (Job job = new Job(spec)) {
             try {
                 recording.add(new JobRecord(spec.transport().name(), fork, job.start()));
+                List<Workload> workloads = findCliffs ? withCliffs(job, asked) : asked;
                 int connected = 0;
-                Set<List<Object>> warm = new HashSet<>();
-                for (Workload workload : plan.workloads(spec.transport())) {
-                    progress.step(workload + ", fork " + fork + " of " + plan.forks());
+                Set<Workload> warm = new HashSet<>();
+                for (Workload workload : workloads) {
+                    progress.step(workload + ", fork " + fork);
                     if (connected != workload.ranks()) {
                         // A pair would pay for polling connections that it does not use.
                         if (connected > 0) {
@@ -77,17 +120,40 @@ public final class Sweeps {
                         connected = workload.ranks();
                         job.connectAll(connected);
                     }
-                    if (warm.add(List.of(workload.pattern(), workload.operation(), workload.memory()))
-                            && plan.schedule().warmupNs() > 0) {
+                    if (warm.add(workload.brief()) && plan.schedule().warmupNs() > 0) {
                         Warmup.untilCompiled(job, workload, 0, workload.ranks() - 1);
                     }
                     measurePoint(job, workload, fork);
                 }
                 job.finish();
+                return workloads;
             } finally {
                 log.accept(job.output());
             }
         }
+    }
+
+    /** Each sweep in rising order, with the sizes on both sides of its cliffs. */
+    private List<Workload> withCliffs(Job job, List<Workload> workloads) {
+        List<Workload> all = new ArrayList<>();
+        for (List<Workload> sweep : workloads.stream()
+                .collect(Collectors.groupingBy(Workload::brief, LinkedHashMap::new, Collectors.toList()))
+                .values()) {
+            Map<Long, Workload> bySize = new TreeMap<>();
+            new CliffSearch(job, progress).search(sweep).forEach((after, cliff) -> {
+                recording.add(cliff);
+                bySize.put(after.sizeBytes() - 1, after.ofSize(after.sizeBytes() - 1));
+                bySize.put(after.sizeBytes(), after);
+            });
+            sweep.forEach(workload -> bySize.put(workload.sizeBytes(), workload));
+            all.addAll(bySize.values());
+        }
+        recording.plan(all.stream().map(Sweeps::planned).toList());
+        return all;
+    }
+
+    private static Point planned(Workload workload) {
+        return Point.planned(workload.key(), workload.scale());
     }
 
     private void measurePoint(Job job, Workload workload, int fork) {

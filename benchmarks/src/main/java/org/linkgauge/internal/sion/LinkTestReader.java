@@ -85,6 +85,8 @@ public final class LinkTestReader implements Pairs {
                 List.of(),
                 List.of(),
                 List.of(),
+                List.of(),
+                List.of(),
                 matrix);
     }
 

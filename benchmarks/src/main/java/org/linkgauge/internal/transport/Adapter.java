@@ -37,11 +37,13 @@ record Adapter(String name, String packages) {
 
     /** Opens an adapter that is linked to its library, and describes library, protocol and device on a line each. */
     NativeLink open(LinkSetup setup, Map<String, String> options) {
-        return open(List.of(), setup, options, description -> {
-            List<String> lines = description.lines().toList();
-            return new Carrier(
-                    lines.get(0), lines.size() > 1 ? lines.get(1) : null, lines.size() > 2 ? lines.get(2) : null);
-        });
+        return open(List.of(), setup, options, Adapter::carrier);
+    }
+
+    static Carrier carrier(String description) {
+        List<String> lines = description.lines().toList();
+        return new Carrier(
+                lines.get(0), lines.size() > 1 ? lines.get(1) : null, lines.size() > 2 ? lines.get(2) : null);
     }
 
     /**

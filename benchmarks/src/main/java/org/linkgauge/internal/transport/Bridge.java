@@ -18,6 +18,8 @@ final class Bridge {
 
     static native byte[] describe(long link, int peer);
 
+    static native byte[] thresholds(long link, int peer);
+
     static native long prepare(long link, int direction, int peer, long address, long size, long stride, int count);
 
     static native byte[] key(long link, long transfer);

@@ -21,8 +21,6 @@ final class Devices {
             "Network interface: one, a list taken by local rank, or auto for the nearest to the rank's core.");
     static final TransportOption DEVICE = TransportOption.text(
             "device", "NAME", "RDMA device, as mlx5_0 or mlx5_0:1: one, a list taken by local rank, or auto.");
-    static final TransportOption SERVICE_LEVEL =
-            TransportOption.number("service-level", "Service level. Default: 0.", 0, 15);
 
     private Devices() {}
 

@@ -14,6 +14,7 @@ import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Step;
+import org.linkgauge.internal.link.Threshold;
 import org.linkgauge.internal.link.Transfer;
 
 /** A link through any native adapter. */
@@ -99,6 +100,11 @@ final class NativeLink implements Link {
     @Override
     public Carrier carrier(int peer) {
         return describer.apply(new String(Bridge.describe(handle, peer), StandardCharsets.UTF_8));
+    }
+
+    @Override
+    public List<Threshold> thresholds(int peer) {
+        return Thresholds.parse(new String(Bridge.thresholds(handle, peer), StandardCharsets.UTF_8));
     }
 
     @Override

@@ -13,7 +13,7 @@ final class OfiTransport extends NativeTransport {
             "provider", "NAME", "libfabric provider, as cxi, efa, opx, verbs, shm or tcp. Default: libfabric's first.");
 
     OfiTransport() {
-        super(new Adapter("ofi", "libfabric-dev"), PROVIDER, Devices.DEVICE, Devices.INTERFACE);
+        super(new Adapter("ofi", "libfabric-dev"), PROVIDER, Devices.DEVICE, Devices.INTERFACE, TrafficClasses.CLASS);
     }
 
     @Override

@@ -10,7 +10,7 @@ import org.linkgauge.internal.link.Link;
 /** Tagged messages on Omni-Path. PSM2's own variables, such as PSM2_DEVICES, apply as usual. */
 final class Psm2Transport extends NativeTransport {
     Psm2Transport() {
-        super(new Adapter("psm2", "libpsm2-dev"), Devices.DEVICE, Devices.SERVICE_LEVEL);
+        super(new Adapter("psm2", "libpsm2-dev"), Devices.DEVICE, TrafficClasses.SERVICE_LEVEL);
     }
 
     @Override
@@ -31,6 +31,6 @@ final class Psm2Transport extends NativeTransport {
             options.put("unit", port.device().substring("hfi1_".length()));
             options.put("unit-port", port.number());
         });
-        return adapter.open(setup, options);
+        return adapter.open(List.of(), setup, options, description -> TrafficClasses.requireApplied(setup, Adapter.carrier(description), "hfi"));
     }
 }

@@ -17,6 +17,7 @@ import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
@@ -33,12 +34,18 @@ final class TcpConnector implements AutoCloseable {
     private final LinkSetup setup;
     private final InetAddress address;
     private final byte[] token;
+    private final Optional<Integer> trafficClass;
     private final ServerSocketChannel listener;
 
     TcpConnector(LinkSetup setup, InetAddress address, int port) {
         this.setup = setup;
         this.address = address;
+        trafficClass = TrafficClasses.number(setup);
         token = setup.token().getBytes(StandardCharsets.UTF_8);
+        if (trafficClass.orElse(0) % 4 != 0) {
+            throw new RunFailure(
+                    "TCP keeps the two low bits of a traffic class for ECN; give four times the DSCP, as 184 for 46");
+        }
         try {
             listener = ServerSocketChannel.open(family());
             listener.setOption(StandardSocketOptions.SO_REUSEADDR, true);
@@ -70,6 +77,9 @@ final class TcpConnector implements AutoCloseable {
             accept(callers, channels);
             for (SocketChannel channel : channels.values()) {
                 channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+                if (trafficClass.isPresent()) {
+                    channel.setOption(StandardSocketOptions.IP_TOS, trafficClass.get());
+                }
             }
         } catch (IOException e) {
             throw new RunFailure("cannot accept a connection from rank " + callers + ": " + e.getMessage(), e);

@@ -81,6 +81,11 @@ final class TcpLink implements Link {
     }
 
     @Override
+    public boolean needsProgress() {
+        return false;
+    }
+
+    @Override
     public long activity() {
         return activity;
     }

@@ -26,7 +26,7 @@ final class TcpTransport implements Transport {
 
     @Override
     public List<TransportOption> options() {
-        return List.of(Devices.INTERFACE, WAIT, IP, PORT);
+        return List.of(Devices.INTERFACE, WAIT, IP, PORT, TrafficClasses.CLASS);
     }
 
     @Override

@@ -16,8 +16,10 @@ final class UcpTransport extends NativeTransport {
     private static final Pattern LANE =
             Pattern.compile("lane\\[\\d+]:\\s*\\d+:(\\w+)/(\\S+)\\.\\d+ .* (?:am|am_bw|rma_bw|tag_offload)\\b");
 
+    private static final String RDMA_LANES = "(rc|dc|ud)_\\w+";
+
     UcpTransport() {
-        super(new Adapter("ucp", "libucx-dev"), Devices.DEVICE, Devices.INTERFACE);
+        super(new Adapter("ucp", "libucx-dev"), Devices.DEVICE, Devices.INTERFACE, TrafficClasses.CLASS, TrafficClasses.SERVICE_LEVEL);
     }
 
     @Override
@@ -27,7 +29,9 @@ final class UcpTransport extends NativeTransport {
                 .or(() -> Devices.networkInterface(setup).map(NetworkInterface::getName))
                 .map(device -> Map.of("device", device))
                 .orElse(Map.of());
-        return adapter.open(List.of(), setup, options, UcpTransport::carrier);
+        TrafficClasses.number(setup).ifPresent(value -> Libc.setenv("UCX_IB_TRAFFIC_CLASS", value.toString(), 1));
+        setup.option(TrafficClasses.SERVICE_LEVEL).ifPresent(value -> Libc.setenv("UCX_IB_SL", value, 1));
+        return adapter.open(List.of(), setup, options, description -> TrafficClasses.requireApplied(setup, carrier(description), RDMA_LANES));
     }
 
     static Carrier carrier(String description) {

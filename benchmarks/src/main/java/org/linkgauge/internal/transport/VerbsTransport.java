@@ -15,8 +15,6 @@ final class VerbsTransport extends NativeTransport {
             "mtu", "Bytes in a packet. Default: the most that both ports allow.", "256", "512", "1024", "2048", "4096");
     private static final TransportOption INLINE = TransportOption.number(
             "inline", "Longest message to send inline. Default: 220 bytes, or less if the device has less.", 0, 65_536);
-    private static final TransportOption TRAFFIC_CLASS =
-            TransportOption.number("traffic-class", "Traffic class; on RoCE, four times the DSCP.", 0, 255);
 
     VerbsTransport() {
         super(
@@ -25,15 +23,15 @@ final class VerbsTransport extends NativeTransport {
                 GID_INDEX,
                 MTU,
                 INLINE,
-                Devices.SERVICE_LEVEL,
-                TRAFFIC_CLASS);
+                TrafficClasses.SERVICE_LEVEL, TrafficClasses.CLASS);
     }
 
     @Override
     public Link open(LinkSetup setup) {
         RdmaPort port = Devices.rdmaPort(setup).orElseGet(() -> Devices.rdmaPort("auto", setup));
         Map<String, String> options = new HashMap<>(Map.of("device", port.device(), "device-port", port.number()));
-        setup.option(GID_INDEX).ifPresent(port::requireGid);
+        TrafficClasses.number(setup).ifPresent(value -> options.put(TrafficClasses.CLASS.name(), value.toString()));
+ setup.option(GID_INDEX).ifPresent(port::requireGid);
         if (setup.option(GID_INDEX).isEmpty() && port.isEthernet()) {
             options.put(GID_INDEX.name(), port.bestGid());
         }

@@ -22,6 +22,7 @@ import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Transfer;
 import org.linkgauge.internal.memory.Buffer;
+import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.memory.HostBuffer;
 import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.memory.Payload;
@@ -81,16 +82,16 @@ class BufferingTest {
     }
 
     /** The message with the number {@code spoiled} loses its last byte. */
-    private Optional<Payload.Damage> stream(Buffering buffering, int windows, int spoiled) {
+    private Optional<Damage> stream(Buffering buffering, int windows, int spoiled) {
         BlockingQueue<ByteBuffer> there = new LinkedBlockingQueue<>();
         BlockingQueue<ByteBuffer> back = new LinkedBlockingQueue<>();
-        CompletableFuture<Optional<Payload.Damage>> receiver = CompletableFuture.supplyAsync(
+        CompletableFuture<Optional<Damage>> receiver = CompletableFuture.supplyAsync(
                 () -> side(link(there, back, 0), 1, buffering, windows), task -> new Thread(task).start());
         side(link(back, there, spoiled), 0, buffering, windows);
         return receiver.join();
     }
 
-    private static Optional<Payload.Damage> side(Link link, int rank, Buffering buffering, int windows) {
+    private static Optional<Damage> side(Link link, int rank, Buffering buffering, int windows) {
         try (Ports ports = new Ports(link, rank, 1 - rank, MemoryKind.HOST, SIZE, 5)) {
             ports.use(buffering);
             Role role = rank == 0 ? Patterns.UNIDIRECTIONAL.starter(ports) : Patterns.UNIDIRECTIONAL.responder(ports);
@@ -111,10 +112,9 @@ class BufferingTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 8, 20})
     void checkingFindsOneMissingByteInAnyMessage(int spoiled) {
-        assertThat(stream(new Buffering(1, true, null), 4, spoiled)
-                        .orElseThrow()
-                        .offset())
-                .isEqualTo(((spoiled - 1) % 5 + 1) * SIZE - 1);
+        assertThat(stream(new Buffering(1, true, 0), 4, spoiled).orElseThrow())
+                .extracting(Damage::kind, Damage::offset)
+                .containsExactly(Damage.Kind.TRUNCATED, SIZE - 1L);
     }
 
     @Test

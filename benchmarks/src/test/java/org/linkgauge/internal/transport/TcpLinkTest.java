@@ -57,7 +57,7 @@ class TcpLinkTest {
             wrong.getOutputStream().write("nekot\0\0\0\0".getBytes(StandardCharsets.UTF_8));
             dialling.connect(Map.of(1, listening.address(0)));
             listening.connect(Map.of(0, dialling.address(1)));
-            new Payload(0).fill(out);
+            new Payload(0, 0).fill(out);
             dialling.prepare(new Messages(Messages.Direction.SEND, 1, out, 0, 999, 0, 1))
                     .post();
             Transfer receive = listening.prepare(new Messages(Messages.Direction.RECEIVE, 0, in, 0, 999, 0, 1));
@@ -65,8 +65,8 @@ class TcpLinkTest {
             receive.await();
 
             assertThat(in.address() % 4096).isZero();
-            assertThat(new Payload(0).check(in)).isEmpty();
-            assertThat(new Payload(1).check(in)).isPresent();
+            assertThat(new Payload(0, 0).check(in)).isEmpty();
+            assertThat(new Payload(1, 0).check(in)).isPresent();
             assertThat(silent.getInputStream().read()).isEqualTo(-1);
         }
     }

@@ -1,0 +1,69 @@
+package org.linkgauge.internal.report;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Point;
+
+/** The table of a probe's latency under each load, with its ratios to the idle one. */
+public final class LoadTable {
+    private LoadTable() {}
+
+    /** One table for each probe among some points. */
+    public static String render(List<Point> points) {
+        return points.stream()
+                .filter(point -> point.figures() != null)
+                .collect(
+                        Collectors.groupingBy(point -> point.key().under("0"), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(LoadTable::table)
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String table(List<Point> loads) {
+        Point first = loads.get(0);
+        Figures idle = "0".equals(first.key().load()) ? first.figures() : null;
+        TextTable table = new TextTable(
+                9,
+                "load",
+                "achieved MB/s",
+                "p50 us",
+                "p99 us",
+                "p99.9 us",
+                "max us",
+                "p50 / idle",
+                "p99 / idle",
+                "probes",
+                "notes");
+        for (Point point : loads) {
+            Figures figures = requireNonNull(point.figures());
+            table.add(
+                    String.valueOf(point.key().load()),
+                    TextTable.number(point.loadMbS().orElse(null)),
+                    TextTable.micros(figures.latencyP50Ns()),
+                    TextTable.micros(figures.latencyP99Ns()),
+                    TextTable.micros(figures.latencyP999Ns()),
+                    TextTable.micros(figures.latencyMaxNs()),
+                    ratio(figures.latencyP50Ns(), idle == null ? null : idle.latencyP50Ns()),
+                    ratio(figures.latencyP99Ns(), idle == null ? null : idle.latencyP99Ns()),
+                    Long.toString(figures.samples()),
+                    point.disturbances().stream().map(Names::of).collect(Collectors.joining(", ")));
+        }
+        return SweepTable.title(List.of(first), first.forks().size())
+                + "Probes have " + Sizes.format(first.key().sizeBytes())
+                + ". Times are half a round trip, counted from when the probe was due. MB is 10^6 bytes.\n"
+                + table.render();
+    }
+
+    private static String ratio(@Nullable Double loadedNs, @Nullable Double idleNs) {
+        return loadedNs == null || idleNs == null ? "-" : String.format(Locale.ROOT, "%.2f", loadedNs / idleNs);
+    }
+}
