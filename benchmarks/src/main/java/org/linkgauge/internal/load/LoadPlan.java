@@ -12,7 +12,7 @@ import org.linkgauge.internal.result.PointKey;
 /**
  * What a run measures under load.
  *
- * @param probes one for each size and memory pair
+ * @param probeSizes each is a probe, with each memory pair
  * @param loads the first is none
  * @param window the bulk messages in flight between two ranks, at most
  * @param probeOptions the transport options in which the probe's ranks differ from the others

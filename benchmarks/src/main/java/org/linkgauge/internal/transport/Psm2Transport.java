@@ -2,6 +2,7 @@ package org.linkgauge.internal.transport;
 
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.linkgauge.internal.common.RunFailure;
@@ -31,6 +32,10 @@ final class Psm2Transport extends NativeTransport {
             options.put("unit", port.device().substring("hfi1_".length()));
             options.put("unit-port", port.number());
         });
-        return adapter.open(List.of(), setup, options, description -> TrafficClasses.requireApplied(setup, Adapter.carrier(description), "hfi"));
+        return adapter.open(
+                List.of(),
+                setup,
+                options,
+                description -> TrafficClasses.requireApplied(setup, Adapter.carrier(description), "hfi"));
     }
 }

@@ -7,6 +7,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.host.Libc;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 
@@ -19,7 +20,12 @@ final class UcpTransport extends NativeTransport {
     private static final String RDMA_LANES = "(rc|dc|ud)_\\w+";
 
     UcpTransport() {
-        super(new Adapter("ucp", "libucx-dev"), Devices.DEVICE, Devices.INTERFACE, TrafficClasses.CLASS, TrafficClasses.SERVICE_LEVEL);
+        super(
+                new Adapter("ucp", "libucx-dev"),
+                Devices.DEVICE,
+                Devices.INTERFACE,
+                TrafficClasses.CLASS,
+                TrafficClasses.SERVICE_LEVEL);
     }
 
     @Override
@@ -31,7 +37,11 @@ final class UcpTransport extends NativeTransport {
                 .orElse(Map.of());
         TrafficClasses.number(setup).ifPresent(value -> Libc.setenv("UCX_IB_TRAFFIC_CLASS", value.toString(), 1));
         setup.option(TrafficClasses.SERVICE_LEVEL).ifPresent(value -> Libc.setenv("UCX_IB_SL", value, 1));
-        return adapter.open(List.of(), setup, options, description -> TrafficClasses.requireApplied(setup, carrier(description), RDMA_LANES));
+        return adapter.open(
+                List.of(),
+                setup,
+                options,
+                description -> TrafficClasses.requireApplied(setup, carrier(description), RDMA_LANES));
     }
 
     static Carrier carrier(String description) {

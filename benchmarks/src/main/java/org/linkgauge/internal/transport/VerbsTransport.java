@@ -23,7 +23,8 @@ final class VerbsTransport extends NativeTransport {
                 GID_INDEX,
                 MTU,
                 INLINE,
-                TrafficClasses.SERVICE_LEVEL, TrafficClasses.CLASS);
+                TrafficClasses.SERVICE_LEVEL,
+                TrafficClasses.CLASS);
     }
 
     @Override
@@ -31,7 +32,7 @@ final class VerbsTransport extends NativeTransport {
         RdmaPort port = Devices.rdmaPort(setup).orElseGet(() -> Devices.rdmaPort("auto", setup));
         Map<String, String> options = new HashMap<>(Map.of("device", port.device(), "device-port", port.number()));
         TrafficClasses.number(setup).ifPresent(value -> options.put(TrafficClasses.CLASS.name(), value.toString()));
- setup.option(GID_INDEX).ifPresent(port::requireGid);
+        setup.option(GID_INDEX).ifPresent(port::requireGid);
         if (setup.option(GID_INDEX).isEmpty() && port.isEthernet()) {
             options.put(GID_INDEX.name(), port.bestGid());
         }
