@@ -1,5 +1,6 @@
 package org.linkgauge.internal.input;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -69,7 +70,9 @@ final class ResultReader {
         } else if (type instanceof Class<?> record && record.isRecord()) {
             for (RecordComponent field : record.getRecordComponents()) {
                 String name = PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(field.getName());
-                if (value.hasNonNull(name) || !field.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+                boolean optional = field.getAnnotatedType().isAnnotationPresent(Nullable.class)
+                        || field.getAccessor().isAnnotationPresent(JsonSetter.class);
+                if (value.hasNonNull(name) || !optional) {
                     requireFields(field.getGenericType(), value.path(name), path + "." + name);
                 }
             }
