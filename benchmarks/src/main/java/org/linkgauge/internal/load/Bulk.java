@@ -36,7 +36,7 @@ final class Bulk {
             int window = (int) Math.max(1, Math.min(plan.window(), bytesPerS * BURST_SECONDS / bytesPerSlot));
             // The starter receives here, so it has the destination's memory.
             MemoryPair memory =
-                    new MemoryPair(probe.memory().dst(), probe.memory().src());
+                    new MemoryPair(/* src= */ probe.memory().dst(), /* dst= */ probe.memory().src());
             Workload bulk = Workload.of(probe.transport(), shape.pattern(), memory, plan.bulkBytes(), window)
                     .among(group.size());
             PairTrial trial = new PairTrial(job, bulk, group, job.ranks());
