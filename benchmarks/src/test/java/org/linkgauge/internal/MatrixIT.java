@@ -33,7 +33,7 @@ class MatrixIT {
         Program.Ran ran = Program.linkgauge(
                 folder,
                 QUICK,
-                "--ranks 3 --pattern pingpong,unidirectional,alltoall --size 8 --min-iterations 100 --expect-latency 1ns");
+                "--ranks 3 --pattern pingpong,unidirectional,alltoall --size 8 --min-runtime 20ms --min-iterations 100 --expect-latency 1ns");
 
         Result result = ran.exited(1).result();
         assertThat(result.findings()).extracting(Finding::kind).contains("below-expectation");

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.cli;
 
+import org.linkgauge.internal.launch.Launcher;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -188,11 +189,26 @@ final class MatrixSettings {
         LaunchSettings settings = new LaunchSettings(invocation);
         JobSpec first = settings.jobs(List.of(transport), usualRanks).get(0);
         // Where ranks queue for the cores, optimizing each one's code takes minutes and changes no figure that matters.
-        int cores = Runtime.getRuntime().availableProcessors();
-        if (first.launcher().local() && first.launcher().ranks() > cores && !invocation.has(LaunchSettings.JVM_ARG)) {
+        if (coresPerRank(first.launcher()) < 1 && !invocation.has(LaunchSettings.JVM_ARG)) {
             return launch(invocation.with(LaunchSettings.JVM_ARG, "-XX:TieredStopAtLevel=1"), transport);
         }
         return new Launch(first, settings.direct().isPresent() ? null : settings.launchSpec(usualRanks));
+    }
+
+    /** Where ranks queue for the cores, the pairs of a step in effect take turns, so they share its usual time. */
+    static Invocation withTimesFor(Launcher launcher, Invocation given) {
+        Invocation fitted = given;
+        for (Setting<Duration> time : List.of(WARMUP, MIN_RUNTIME)) {
+            if (!given.has(time) && coresPerRank(launcher) < 1) {
+                fitted = fitted.with(time, Math.round(given.get(time).toNanos() * coresPerRank(launcher) / 1000) + "us");
+            }
+        }
+        return fitted;
+    }
+
+    /** Of ranks on other hosts it is not known, and taken to be enough. */
+    private static double coresPerRank(Launcher launcher) {
+        return launcher.local() ? (double) Runtime.getRuntime().availableProcessors() / launcher.ranks() : 1;
     }
 
     private static Duration latency(String text) {

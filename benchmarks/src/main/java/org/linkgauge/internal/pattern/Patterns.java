@@ -38,6 +38,11 @@ public final class Patterns {
     }
 
     public static Pattern named(String name) {
+        for (Pattern pattern : ALL) {
+            if (pattern.name().equals(name)) {
+                return pattern;
+            }
+        }
         return name.equals(INCAST.name()) ? INCAST : parse(name);
     }
 }

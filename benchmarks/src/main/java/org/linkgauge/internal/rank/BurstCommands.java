@@ -1,5 +1,6 @@
 package org.linkgauge.internal.rank;
 
+import java.util.List;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
@@ -66,8 +67,7 @@ public final class BurstCommands {
     }
 
     /** The time of each of some exchanges, as one rank saw it. */
-    @SuppressWarnings("ArrayRecordComponent") // Replies are never compared or shared.
-    public record Times(double[] seconds) {}
+    public record Times(List<Double> seconds) {}
 
     /** Has every rank of a collective pattern time each exchange from a common start. */
     public record TimeEach(int exchanges) implements Command<Times> {
@@ -79,8 +79,7 @@ public final class BurstCommands {
         @Override
         public Times execute(Rank rank) {
             return new Times(DoubleStream.generate(rank.trial().bursts()::secondsOfOne)
-                    .limit(exchanges)
-                    .toArray());
+                    .limit(exchanges).boxed().toList());
         }
     }
 

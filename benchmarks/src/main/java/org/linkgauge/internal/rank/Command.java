@@ -1,6 +1,6 @@
 package org.linkgauge.internal.rank;
 
-/** Something that a job asks of a rank. Commands and their replies are records, and travel as JSON. */
+/** Something that a job asks of a rank. Commands and their replies are records, and travel as {@link Codec} says. */
 public interface Command<R> {
     Class<R> replyType();
 

@@ -22,7 +22,10 @@ import org.linkgauge.internal.transport.Transports;
 
 /** One rank's part in one point. */
 public final class Trial implements AutoCloseable {
-    private final Link link;
+    /** Asking whether this much is free takes longer than a short point. */
+ private static final long SMALL_BYTES = 4 << 20;
+
+ private final Link link;
     private final TrialCommands.Prepare order;
     private final Ports ports;
     private final Loop loop;
@@ -165,7 +168,7 @@ public final class Trial implements AutoCloseable {
 
     /** Linux grants more than it has, and then kills a process that touches it. */
     private void requireMemory(MemoryKind memory, long bytes) {
-        long available = memory.availableBytes();
+        long available = bytes < SMALL_BYTES ? Long.MAX_VALUE : memory.availableBytes();
         if (bytes > available / order.neighbours()) {
             throw new RunFailure("it needs " + bytes + " bytes of " + Names.of(memory) + " memory, and the "
                     + order.neighbours() + " rank(s) of its machine can have " + available + " together");

@@ -1,46 +1,41 @@
 package org.linkgauge.internal.rank;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import org.linkgauge.internal.common.Json;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
 
-/** Commands and replies as bytes. A command is its class name, a space and its JSON; no other kind of class is made. */
+/** Commands and replies as bytes. A command is its class name and its components; no other kind of class is made. */
 public final class Wire {
+    private static final Map<String, Class<?>> COMMANDS = new ConcurrentHashMap<>();
+
     private Wire() {}
 
     public static byte[] encode(Command<?> command) {
-        return (command.getClass().getName() + " " + json(command)).getBytes(StandardCharsets.UTF_8);
+        return Codec.encode(command.getClass().getName(), command);
     }
 
     public static <R> R decodeReply(Command<R> command, byte[] reply) {
-        try {
-            return Json.MAPPER.readValue(reply, command.replyType());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return command.replyType().cast(Codec.read(ByteBuffer.wrap(reply), command.replyType()));
     }
 
     static Command<?> decode(byte[] request) throws IOException {
-        String[] nameAndJson = new String(request, StandardCharsets.UTF_8).split(" ", 2);
+        ByteBuffer in = ByteBuffer.wrap(request);
+        String name = String.valueOf(Codec.read(in, String.class));
         try {
-            Class<?> type = Class.forName(nameAndJson[0], false, Wire.class.getClassLoader());
-            return Json.MAPPER.readValue(nameAndJson[1], type.asSubclass(Command.class));
+            Class<?> type = COMMANDS.get(name);
+            if (type == null) {
+                type = Class.forName(name, false, Wire.class.getClassLoader()).asSubclass(Command.class);
+                COMMANDS.put(name, type);
+            }
+            return (Command<?>) requireNonNull(Codec.read(in, type));
         } catch (ClassNotFoundException | ClassCastException e) {
-            throw new IOException("unknown command " + nameAndJson[0], e);
+            throw new IOException("unknown command " + name, e);
         }
     }
 
     static byte[] encodeReply(Object reply) {
-        return json(reply).getBytes(StandardCharsets.UTF_8);
-    }
-
-    private static String json(Object value) {
-        try {
-            return Json.MAPPER.writeValueAsString(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Codec.encode(reply);
     }
 }

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.transport;
 
+import org.jspecify.annotations.Nullable;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import java.lang.ref.Reference;
@@ -24,7 +25,9 @@ final class NativeLink implements Link {
     private final long handle;
     private final Function<String, Carrier> describer;
     private final List<Integer> peers = new ArrayList<>();
-    private long activity;
+    private String lastDescription = "";
+private @Nullable Carrier lastCarrier;
+private long activity;
 
     NativeLink(long handle, Function<String, Carrier> describer) {
         this.handle = handle;
@@ -99,7 +102,12 @@ final class NativeLink implements Link {
 
     @Override
     public Carrier carrier(int peer) {
-        return describer.apply(new String(Bridge.describe(handle, peer), StandardCharsets.UTF_8));
+        String description = new String(Bridge.describe(handle, peer), StandardCharsets.UTF_8);
+        if (lastCarrier == null || !description.equals(lastDescription)) {
+            lastCarrier = describer.apply(description);
+            lastDescription = description;
+        }
+        return lastCarrier;
     }
 
     @Override
