@@ -3,6 +3,7 @@
  * it comes before that entry, only its header is kept, and the receiver later gets the data from the sender's buffer.
  * Writes and reads go to a lasting entry, whose number is its key.
  */
+#define _POSIX_C_SOURCE 200809L
 #include "pieces.h"
 
 #include <portals4.h>
@@ -68,6 +69,8 @@ static lg_status p4_open(lg_link *link) {
     if (!self->map) {
         return lg_fail(link, "no memory for %d peers", link->ranks);
     }
+    /* The reference library spins for ever once requests and replies have taken all its 500 shared-memory buffers. */
+    setenv("PTL_NUM_SBUF", "8192", 0);
     if (p4_check(link, "PtlInit", PtlInit()) != LG_OK) {
         return LG_FAILED;
     }

@@ -62,6 +62,8 @@ async function showPage() {
   if (page.sweeps.some(sweep => sweep.points[0].distribution)) showDistributions(addChapter('tails', 'Distributions'));
   const heatMap = page.matrices.length ? showHeatMap(addChapter('links', 'Links')) : null;
   if (page.memory.rows.length) addTable(addChapter('memory', 'Memory'), page.memory);
+  if (page.loads.rows.length) addTable(addChapter('loads', 'Latency under load'), page.loads);
+  if (page.checks.rows.length) addTable(addChapter('checks', 'Verified data'), page.checks);
   if (page.comparisons.length) showComparisons();
   addTable(addChapter('provenance', 'Provenance'), page.provenance);
   await heatMap;

@@ -38,9 +38,13 @@ class ConformanceIT {
 
         /** The command line of a run. PSM2 starts without an adapter only under its script. */
         List<String> command(Object... more) {
+            return Program.words(commandOf("run " + Program.BRIEF), Program.words(more));
+        }
+
+        List<String> commandOf(String subcommand) {
             return Program.words(
                     options.startsWith("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
-                    Program.command("run --out out", Program.BRIEF, "--transport", options, Program.words(more)));
+                    Program.command(subcommand, "--out out --transport", options));
         }
 
         @Override

@@ -70,7 +70,8 @@ final class MatrixCommand implements Subcommand {
             return ExitStatus.FINE;
         }
         Optional<Resumption> resumption = given.find(RESUME).map(Resumption::read);
-        Invocation whole = resumption .map(earlier -> earlier.complete(given, place.direct().isPresent()))
+        Invocation whole = resumption
+                .map(earlier -> earlier.complete(given, place.direct().isPresent()))
                 .orElse(given);
         Launch launch = MatrixSettings.launch(whole, MatrixSettings.transport(whole));
         Invocation invocation = MatrixSettings.withTimesFor(launch.first().launcher(), whole);
@@ -78,7 +79,7 @@ final class MatrixCommand implements Subcommand {
         Expectations expectations = MatrixSettings.expectations(invocation, plan.series());
         Topology topology =
                 invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read).orElse(Topology.NONE);
-        
+
         // Options that leave no pair are refused before anything starts.
         launch.plannedRanks().ifPresent(ranks -> Pairing.requirePairs(ranks, MatrixSettings.pairing(invocation)));
         if (place.followedRankZero()) {

@@ -1,6 +1,5 @@
 package org.linkgauge.internal.cli;
 
-import org.linkgauge.internal.launch.Launcher;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +15,7 @@ import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.diagnosis.Expectations;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.launch.LaunchSpec;
+import org.linkgauge.internal.launch.Launcher;
 import org.linkgauge.internal.matrix.Launch;
 import org.linkgauge.internal.matrix.MatrixPlan;
 import org.linkgauge.internal.matrix.Pairing;
@@ -200,7 +200,8 @@ final class MatrixSettings {
         Invocation fitted = given;
         for (Setting<Duration> time : List.of(WARMUP, MIN_RUNTIME)) {
             if (!given.has(time) && coresPerRank(launcher) < 1) {
-                fitted = fitted.with(time, Math.round(given.get(time).toNanos() * coresPerRank(launcher) / 1000) + "us");
+                fitted =
+                        fitted.with(time, Math.round(given.get(time).toNanos() * coresPerRank(launcher) / 1000) + "us");
             }
         }
         return fitted;

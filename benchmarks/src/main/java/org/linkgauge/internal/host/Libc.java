@@ -8,6 +8,7 @@ import com.sun.jna.Platform;
 public final class Libc {
     public static final int PROT_READ_WRITE = 0x3;
     public static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    public static final int MAP_POPULATE = 0x8000;
 
     static {
         // Without this JNA runs ldconfig, to find libraries that we never ask it for.

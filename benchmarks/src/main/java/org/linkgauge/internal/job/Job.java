@@ -168,7 +168,7 @@ public final class Job implements AutoCloseable {
 
     /** Sends a command. If it fails, so does the wait for any other. */
     public <R> Call<R> send(int rank, Command<R> command) {
- Call<R> call = new Call<>(rank, command, hub.call(rank, Wire.encode(command)));
+        Call<R> call = new Call<>(rank, command, hub.call(rank, Wire.encode(command)));
         outstanding.add(call);
         return call;
     }

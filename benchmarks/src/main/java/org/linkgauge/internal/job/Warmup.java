@@ -3,6 +3,7 @@ package org.linkgauge.internal.job;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.linkgauge.internal.rank.Schedule;
 import org.linkgauge.internal.rank.Workload;
 import org.linkgauge.internal.result.Disturbance;
@@ -22,12 +23,16 @@ public final class Warmup {
 
     /** Runs a pattern until neither rank compiles any more. Single short messages make the JIT's counters rise fastest. */
     public static void untilCompiled(Job job, Workload like, int starter, int responder) {
-        Workload brief = like.brief();
-        PairTrial trial = new PairTrial(job, brief, starter, responder, List.of(starter, responder));
+        PairTrial trial = new PairTrial(job, like.brief(), starter, responder, List.of(starter, responder));
+        untilQuiet(() -> trial.run(ROUND), QUIET_ROUNDS);
+    }
+
+    /** Repeats a measurement until so many in a row were not disturbed by the JVM. */
+    public static void untilQuiet(Supplier<PairTrial.Outcome> round, int rounds) {
         long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
         int quietRounds = 0;
-        while (quietRounds < QUIET_ROUNDS && System.nanoTime() - deadlineNs < 0) {
-            quietRounds = disturbedByJvm(trial.run(ROUND)) ? 0 : quietRounds + 1;
+        while (quietRounds < rounds && System.nanoTime() - deadlineNs < 0) {
+            quietRounds = disturbedByJvm(round.get()) ? 0 : quietRounds + 1;
         }
     }
 
@@ -35,10 +40,10 @@ public final class Warmup {
      * Measures a point. An attempt during which the JVM compiled or collected counts as more warm-up; the last attempt
      * stands, with its disturbances. Nothing that the link does causes another attempt.
      */
-    public static PairTrial.Outcome measureSettled(PairTrial trial, Schedule schedule) {
-        PairTrial.Outcome outcome = trial.run(schedule);
-        for (int attempt = 1; attempt < ATTEMPTS && disturbedByJvm(outcome); attempt++) {
-            outcome = trial.run(schedule);
+    public static PairTrial.Outcome measureSettled(Supplier<PairTrial.Outcome> attempt) {
+        PairTrial.Outcome outcome = attempt.get();
+        for (int attempts = 1; attempts < ATTEMPTS && disturbedByJvm(outcome); attempts++) {
+            outcome = attempt.get();
         }
         return outcome;
     }

@@ -35,8 +35,8 @@ final class Bulk {
             double bytesPerS = mbS == null ? Double.POSITIVE_INFINITY : mbS * 1e6 / groups.size();
             int window = (int) Math.max(1, Math.min(plan.window(), bytesPerS * BURST_SECONDS / bytesPerSlot));
             // The starter receives here, so it has the destination's memory.
-            MemoryPair memory =
-                    new MemoryPair(/* src= */ probe.memory().dst(), /* dst= */ probe.memory().src());
+            MemoryPair memory = new MemoryPair(
+                    /* src= */ probe.memory().dst(), /* dst= */ probe.memory().src());
             Workload bulk = Workload.of(probe.transport(), shape.pattern(), memory, plan.bulkBytes(), window)
                     .among(group.size());
             PairTrial trial = new PairTrial(job, bulk, group, job.ranks());

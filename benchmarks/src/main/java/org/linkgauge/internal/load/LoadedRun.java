@@ -13,6 +13,7 @@ import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.PairTrial;
+import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.rank.LoadCommands;
 import org.linkgauge.internal.rank.Workload;
 import org.linkgauge.internal.report.ProgressBar;
@@ -28,10 +29,11 @@ public final class LoadedRun {
     private static final Duration RAMP = Duration.ofMillis(200);
 
     private static final Duration CALIBRATION = Duration.ofMillis(600);
-    /** So many probes in quick succession have the JIT compile their path. */
-    private static final int JIT_PROBES = 4000;
+    /** Rounds of probes in quick succession, which together are more than the JIT waits for before it compiles. */
+    private static final int JIT_ROUNDS = 4;
 
-    private static final long JIT_INTERVAL_NS = 25_000;
+    private static final int JIT_PROBES = 600;
+    private static final long JIT_INTERVAL_NS = 100_000;
 
     private final LoadPlan plan;
     private final Recording recording;
@@ -103,8 +105,11 @@ public final class LoadedRun {
         boolean gentle = job.placement().sharesCore(0, job.ranks());
         long timeoutMs = spec.timeout().toMillis();
         if (!plan.warmup().isZero()) {
-            trial.run(new LoadCommands.Pace(
-                    1, probe.sizeBytes() > 4096 ? 1 : JIT_PROBES, JIT_INTERVAL_NS, gentle, timeoutMs));
+            PairTrial brief =
+                    new PairTrial(job, probe.brief(), List.of(0, job.ranks().size() - 1), job.ranks());
+            Warmup.untilQuiet(
+                    () -> brief.run(new LoadCommands.Pace(1, JIT_PROBES, JIT_INTERVAL_NS, gentle, timeoutMs)),
+                    JIT_ROUNDS);
         }
         LoadCommands.Pace pace = new LoadCommands.Pace(
                 plan.warmup().toNanos() / plan.intervalNs(),
@@ -119,17 +124,21 @@ public final class LoadedRun {
             PointKey key = LoadPlan.key(probe, job.ranks().size(), load, ownClass);
             progress.step(probe + " at load " + load.name());
             if (load.equals(Load.NONE)) {
-                recording.add(key, fork, trial.run(pace), 0.0);
+                recording.add(key, fork, settled(trial, pace), 0.0);
                 continue;
             }
             Double mbS = load.paced() ? Objects.requireNonNullElse(load.mbS(), load.share() * mostMbS) : null;
             Bulk bulk = new Bulk(job, plan, probe, mbS);
             wait(job, RAMP);
-            PairTrial.Outcome outcome = trial.run(pace);
+            PairTrial.Outcome outcome = settled(trial, pace);
             Bulk.Achieved achieved = bulk.stop();
             achieved.findings().forEach(recording::add);
             recording.add(key, fork, outcome, achieved.mbS());
         }
+    }
+
+    private PairTrial.Outcome settled(PairTrial trial, LoadCommands.Pace pace) {
+        return plan.warmup().isZero() ? trial.run(pace) : Warmup.measureSettled(() -> trial.run(pace));
     }
 
     /** The most that the load's ranks can move. The first try is their warm-up. */

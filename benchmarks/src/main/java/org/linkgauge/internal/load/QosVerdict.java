@@ -55,7 +55,7 @@ public record QosVerdict(String words, Optional<Finding> finding) {
         if (ownNs * CLEAR <= sameNs) {
             return new QosVerdict("The priority class works: " + figures + ".", Optional.empty());
         }
-        if (Math.max(ownNs, sameNs) < CLEAR * idleNs || sameNs < CLEAR * idleNs) {
+        if (sameNs < CLEAR * idleNs) {
             return new QosVerdict(
                     "The load hardly delays the probe, so the class cannot be judged: " + figures
                             + ". Try more ranks and --load-pattern incast.",

@@ -167,7 +167,9 @@ public final class MatrixRun implements Retester, AutoCloseable {
                     }));
             job.askEach(job.ranks(), rank -> new BurstCommands.TimeEach(warmups));
             job.askEach(job.ranks(), rank -> new BurstCommands.TimeEach(exchanges))
-                    .forEach(times -> seconds.add(times.seconds().stream().mapToDouble(Double::doubleValue).toArray()));
+                    .forEach(times -> seconds.add(times.seconds().stream()
+                            .mapToDouble(Double::doubleValue)
+                            .toArray()));
             job.askEach(job.ranks(), rank -> new BurstCommands.Close(false))
                     .forEach(closed -> Optional.ofNullable(closed.damage()).ifPresent(damage -> {
                         throw new RunFailure("wrong data arrived in " + all + ": " + damage.describe());

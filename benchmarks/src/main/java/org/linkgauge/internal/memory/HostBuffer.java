@@ -7,10 +7,8 @@ import java.util.Objects;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.host.Libc;
 
-/** Ordinary pages. The kernel places each on the NUMA node of the thread that first writes to it. */
+/** Ordinary pages. The kernel places each on the NUMA node of the thread that makes the buffer. */
 public final class HostBuffer implements Buffer {
-    private static final int SMALLEST_PAGE = 4096;
-    private static final int VIEW_BYTES = 1 << 30;
 
     private final long address;
     private final long size;
@@ -18,15 +16,10 @@ public final class HostBuffer implements Buffer {
     HostBuffer(long size) {
         this.size = size;
         try {
-            address = Libc.mmap(0, mappedBytes(), Libc.PROT_READ_WRITE, Libc.MAP_PRIVATE_ANONYMOUS, -1, 0);
+            address = Libc.mmap(
+                    0, mappedBytes(), Libc.PROT_READ_WRITE, Libc.MAP_PRIVATE_ANONYMOUS | Libc.MAP_POPULATE, -1, 0);
         } catch (LastErrorException e) {
             throw new RunFailure("cannot allocate " + size + " bytes: " + e.getMessage(), e);
-        }
-        for (long offset = 0; offset < mappedBytes(); offset += VIEW_BYTES) {
-            ByteBuffer pages = view(address + offset, (int) Math.min(VIEW_BYTES, mappedBytes() - offset));
-            for (int page = 0; page < pages.capacity(); page += SMALLEST_PAGE) {
-                pages.put(page, (byte) 0);
-            }
         }
     }
 

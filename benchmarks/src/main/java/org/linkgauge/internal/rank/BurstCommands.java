@@ -1,7 +1,7 @@
 package org.linkgauge.internal.rank;
 
-import java.util.List;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +79,9 @@ public final class BurstCommands {
         @Override
         public Times execute(Rank rank) {
             return new Times(DoubleStream.generate(rank.trial().bursts()::secondsOfOne)
-                    .limit(exchanges).boxed().toList());
+                    .limit(exchanges)
+                    .boxed()
+                    .toList());
         }
     }
 

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.rank;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -7,6 +9,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -18,8 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import java.lang.reflect.Type;
+
 /**
  * Records as their components in order, read back by their declared types. Both ends are the same build, so no names
  * travel. A JSON library would do, but a rank runs this code too seldom for the JIT, and there Jackson costs 0.2 s to

@@ -23,9 +23,9 @@ import org.linkgauge.internal.transport.Transports;
 /** One rank's part in one point. */
 public final class Trial implements AutoCloseable {
     /** Asking whether this much is free takes longer than a short point. */
- private static final long SMALL_BYTES = 4 << 20;
+    private static final long SMALL_BYTES = 4 << 20;
 
- private final Link link;
+    private final Link link;
     private final TrialCommands.Prepare order;
     private final Ports ports;
     private final Loop loop;

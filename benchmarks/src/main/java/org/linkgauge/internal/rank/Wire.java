@@ -1,10 +1,11 @@
 package org.linkgauge.internal.rank;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import static java.util.Objects.requireNonNull;
 
 /** Commands and replies as bytes. A command is its class name and its components; no other kind of class is made. */
 public final class Wire {

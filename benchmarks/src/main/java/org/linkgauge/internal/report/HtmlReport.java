@@ -20,6 +20,7 @@ import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.input.Titles;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Result;
 
 /**
  * {@code report.html}: one file that needs no network. It holds Apache ECharts, the page's own script and style, and
@@ -36,6 +37,8 @@ public final class HtmlReport {
             List<Sweep> sweeps,
             List<Heat> matrices,
             Section memory,
+            Section loads,
+            Section checks,
             List<Compared> comparisons,
             Section provenance) {}
 
@@ -61,6 +64,8 @@ public final class HtmlReport {
                         .toList(),
                 sources.stream().flatMap(HtmlReport::heatMaps).toList(),
                 ResultSections.memory(sources),
+                ResultSections.loads(sources),
+                ResultSections.checks(sources),
                 comparisons.stream()
                         .map(comparison -> new Compared(comparison, ComparisonSections.of(comparison)))
                         .toList(),
@@ -81,6 +86,11 @@ public final class HtmlReport {
         for (Source source : sources) {
             String prefix = sources.size() > 1 ? source.name() + ": " : "";
             source.findings().forEach(finding -> remarks.add(new Remark("bad", prefix + finding.message())));
+            Result result = source.result();
+            if (result != null) {
+                result.cliffs()
+                        .forEach(cliff -> remarks.add(new Remark("note", prefix + "Cliff: " + cliff.describe())));
+            }
             source.notes().forEach(note -> remarks.add(new Remark("note", prefix + note)));
             source.matrix()
                     .ifPresent(matrix ->

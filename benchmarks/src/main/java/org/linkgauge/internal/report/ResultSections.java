@@ -88,6 +88,35 @@ final class ResultSections {
         return Objects.requireNonNullElse(requireNonNull(entry.overall()).bandwidthMbS(), 0.0);
     }
 
+    static Section loads(List<Source> sources) {
+        List<List<String>> rows = new ArrayList<>();
+        for (Source source : sources) {
+            Stream.ofNullable(source.result())
+                    .flatMap(result -> LoadTable.probes(result.points()).stream())
+                    .forEach(loads -> LoadTable.rows(loads)
+                            .forEach(row -> rows.add(with(
+                                    row,
+                                    loads.get(0).key().transport() + " "
+                                            + Sizes.format(loads.get(0).key().sizeBytes()),
+                                    source.name()))));
+        }
+        return new Section(
+                "", LoadTable.HEADINGS.size() - 1, with(LoadTable.HEADINGS, "probe", "result"), rows, List.of());
+    }
+
+    static Section checks(List<Source> sources) {
+        List<List<String>> rows = sources.stream()
+                .flatMap(source -> Stream.ofNullable(source.result())
+                        .flatMap(result -> result.checks().stream())
+                        .map(check -> with(CheckTable.row(check), source.name())))
+                .toList();
+        return new Section("", 0, with(CheckTable.HEADINGS, "result"), rows, List.of());
+    }
+
+    private static List<String> with(List<String> cells, String... more) {
+        return Stream.concat(cells.stream(), Stream.of(more)).toList();
+    }
+
     /** A row for each fact, and a column for each result. */
     static Section provenance(List<Source> sources) {
         Map<String, List<String>> rows = new LinkedHashMap<>();

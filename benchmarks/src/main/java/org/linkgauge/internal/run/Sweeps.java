@@ -160,7 +160,8 @@ public final class Sweeps {
         PointKey key = workload.key();
         PairTrial.Outcome outcome;
         try {
-            outcome = Warmup.measureSettled(new PairTrial(job, workload, 0, key.dstRank(), PAIR), plan.schedule());
+            PairTrial trial = new PairTrial(job, workload, 0, key.dstRank(), PAIR);
+            outcome = Warmup.measureSettled(() -> trial.run(plan.schedule()));
         } catch (RunFailure e) {
             if (!Interruption.requested()) {
                 recording.update(key, point -> point.failed(RunFailure.explain(e)));

@@ -1,6 +1,5 @@
 package org.linkgauge.internal.transport;
 
-import org.jspecify.annotations.Nullable;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import java.lang.ref.Reference;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
@@ -26,8 +26,8 @@ final class NativeLink implements Link {
     private final Function<String, Carrier> describer;
     private final List<Integer> peers = new ArrayList<>();
     private String lastDescription = "";
-private @Nullable Carrier lastCarrier;
-private long activity;
+    private @Nullable Carrier lastCarrier;
+    private long activity;
 
     NativeLink(long handle, Function<String, Carrier> describer) {
         this.handle = handle;
