@@ -18,7 +18,7 @@ public final class Wire {
     }
 
     public static <R> R decodeReply(Command<R> command, byte[] reply) {
-        return command.replyType().cast(Codec.read(ByteBuffer.wrap(reply), command.replyType()));
+        return command.replyType().cast(requireNonNull(Codec.read(ByteBuffer.wrap(reply), command.replyType())));
     }
 
     static Command<?> decode(byte[] request) throws IOException {

@@ -17,8 +17,9 @@ import org.linkgauge.internal.result.Scale;
 
 /** The command behind {@code scripts/overhead}. It shares this package with the product, for its launch options. */
 public final class OverheadCommand implements Subcommand {
-    private static final double MOST_LATENCY = 1.05;
-    private static final double LEAST_BANDWIDTH = 0.97;
+    private static final double MOST_LATENCY = 1.02;
+    private static final double LEAST_RATE = 0.98;
+    private static final double LEAST_BANDWIDTH = 0.99;
 
     private static final Setting<Integer> ROUNDS =
             Setting.count("rounds", "Rounds in each job.", 1, 1000).orElse("11");
@@ -68,7 +69,13 @@ public final class OverheadCommand implements Subcommand {
                     ns -> window.bandwidthMbS(1 << 20, ns),
                     ">= " + LEAST_BANDWIDTH,
                     ratio -> ratio >= LEAST_BANDWIDTH);
-            addRow(table, "8 B rate, msg/s", rate, window::messagesPerSecond, "", ratio -> true);
+            met &= addRow(
+                    table,
+                    "8 B rate, msg/s",
+                    rate,
+                    window::messagesPerSecond,
+                    ">= " + LEAST_RATE,
+                    ratio -> ratio >= LEAST_RATE);
             invocation
                     .out()
                     .println(spec.transport().name() + " " + spec.options() + ": medians of "
@@ -103,7 +110,7 @@ public final class OverheadCommand implements Subcommand {
                 ratio.toString(),
                 rounds.median(round -> figure.apply(round.controlNs()) / figure.apply(round.cNs()))
                         .toString(),
-                target.isEmpty() ? "" : target + (met ? ": met" : ": MISSED"));
+                target + (met ? ": met" : ": MISSED"));
         return met;
     }
 }
