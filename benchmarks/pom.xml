@@ -45,6 +45,24 @@
       <version>5.19.1</version>
     </dependency>
     <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>12.6.0</version>
+      <exclusions>
+        <!-- It names the natives of the building machine, and there are none for Arm. -->
+        <exclusion>
+          <groupId>org.jcuda</groupId>
+          <artifactId>jcuda-natives</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda-natives</artifactId>
+      <version>12.6.0</version>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>
       <version>3.6.1</version>
@@ -148,6 +166,13 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.jcuda:jcuda-natives</artifact>
+                  <includes>
+                    <include>lib/libJCudaDriver-*</include>
+                    <include>META-INF/maven/**/pom.properties</include>
+                  </includes>
                 </filter>
                 <filter>
                   <artifact>org.webjars.npm:echarts</artifact>

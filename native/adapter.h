@@ -26,8 +26,15 @@ typedef enum {
     LG_WRITE,        /* into the peer's LG_WRITE_TARGET, posted or not; complete when the buffer may be reused */
     LG_WRITE_TARGET, /* each post completes when one more of the peer's posts is wholly in place */
     LG_READ,         /* from the peer's LG_READ_TARGET; complete when the data is in place */
-    LG_READ_TARGET   /* never posted */
+    LG_READ_TARGET,  /* never posted */
+    /* Then those of Collective.Kind: of all ranks, on floats, for the adapters whose library has them. */
+    LG_ALL_REDUCE,
+    LG_ALL_GATHER,
+    LG_REDUCE_SCATTER
 } lg_direction;
+
+/* In the order of MemoryKind in Java. */
+typedef enum { LG_HOST, LG_PINNED, LG_MANAGED, LG_DEVICE, LG_ASYNC, LG_FABRIC } lg_memory;
 
 /* One rank's end of a transport. An adapter's own link struct starts with this one; the rest begins as zeros. */
 typedef struct {
@@ -39,6 +46,7 @@ typedef struct {
 
 /*
  * Messages of one size to or from one peer, posted and completed together. Message i is at address + i * stride.
+ * A collective is done count times, from the size bytes at address into result.
  * An adapter's own transfer struct starts with this one; the rest begins as zeros.
  */
 typedef struct {
@@ -48,6 +56,10 @@ typedef struct {
     size_t size;
     size_t stride;
     int count;
+    char *result;
+    lg_memory memory;
+    int dma_buf;         /* of GPU memory, during prepare and takes only: a descriptor of it, or -1 */
+    char *dma_buf_start; /* where that begins */
 } lg_transfer;
 
 typedef struct {
@@ -62,6 +74,9 @@ typedef struct {
     lg_status (*address)(lg_link *link, int peer, FILE *out);
     lg_status (*connect)(lg_link *link, int peer, const void *address, size_t length);
     lg_status (*disconnect)(lg_link *link, int peer);
+
+    /* Whether the library can be given this sample's GPU memory, and so any of its kind. NULL if it never can. */
+    bool (*takes)(lg_link *link, const lg_transfer *sample);
 
     /* Does all that can be done ahead, such as registering memory. A transfer is then posted any number of times. */
     lg_status (*prepare)(lg_link *link, lg_transfer *transfer);
@@ -124,6 +139,15 @@ static inline lg_status lg_unpack(lg_link *link, void *into, size_t size, const 
 
 static inline bool lg_is_target(const lg_transfer *transfer) {
     return transfer->direction == LG_WRITE_TARGET || transfer->direction == LG_READ_TARGET;
+}
+
+static inline bool lg_is_collective(const lg_transfer *transfer) {
+    return transfer->direction >= LG_ALL_REDUCE;
+}
+
+/* If so, the host must not touch it, and that rules out sending it inline. */
+static inline bool lg_on_gpu(const lg_transfer *transfer) {
+    return transfer->memory >= LG_MANAGED;
 }
 
 /* The bytes to register. Libraries refuse none at all, and even an empty message lies in a page. */

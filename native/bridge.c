@@ -186,17 +186,32 @@ static void release(session *self, lg_transfer *transfer) {
     free(transfer);
 }
 
-BRIDGE(jlong, prepare)
-(JNIEnv *env, jclass type UNUSED, jlong handle, jint direction, jint peer, jlong address, jlong size, jlong stride,
- jint count) {
+/* As Shape.java lists the fields. */
+static lg_transfer unpack_shape(JNIEnv *env, jlongArray fields) {
+    jlong field[10];
+    (*env)->GetLongArrayRegion(env, fields, 0, sizeof field / sizeof *field, field);
+    return (lg_transfer){.direction = (lg_direction)field[0],
+                         .peer = (int)field[1],
+                         .address = pointer(field[2]),
+                         .size = (size_t)field[3],
+                         .stride = (size_t)field[4],
+                         .count = (int)field[5],
+                         .result = pointer(field[6]),
+                         .memory = (lg_memory)field[7],
+                         .dma_buf = (int)field[8],
+                         .dma_buf_start = pointer(field[9])};
+}
+
+BRIDGE(jboolean, takes)(JNIEnv *env, jclass type UNUSED, jlong handle, jlongArray fields) {
+    session *self = pointer(handle);
+    lg_transfer sample = unpack_shape(env, fields);
+    return self->adapter->takes && self->adapter->takes(self->link, &sample);
+}
+
+BRIDGE(jlong, prepare)(JNIEnv *env, jclass type UNUSED, jlong handle, jlongArray fields) {
     session *self = pointer(handle);
     lg_transfer *transfer = zeroed(env, self->adapter->transfer_size);
-    *transfer = (lg_transfer){.direction = (lg_direction)direction,
-                              .peer = peer,
-                              .address = pointer(address),
-                              .size = (size_t)size,
-                              .stride = (size_t)stride,
-                              .count = count};
+    *transfer = unpack_shape(env, fields);
     if (check(env, self, self->adapter->prepare(self->link, transfer)) == LG_FAILED) {
         release(self, transfer);
         return 0;

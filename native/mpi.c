@@ -1,6 +1,8 @@
 /* MPI. Built once per ABI, and linked to no library: MpiTransport.java loads the one asked for. */
+#define _GNU_SOURCE
 #include "adapter.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -111,9 +113,47 @@ static lg_status mpi_long_type(lg_link *link, mpi_transfer *self) {
     return mpi_check(link, "MPI_Type_commit", MPI_Type_commit(&self->type));
 }
 
+/* The question is an extension, and covers only the memory that there was when it was added. */
+static bool mpi_takes(lg_link *link, const lg_transfer *sample) {
+    (void)link;
+    int (*knows_cuda)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length, open_mpi = 0;
+    MPI_Get_library_version(version, &length);
+    sscanf(version, "Open MPI v%d", &open_mpi);
+    return knows_cuda && knows_cuda() && (sample->memory == LG_DEVICE || sample->memory == LG_MANAGED || open_mpi >= 5);
+}
+
+static lg_status mpi_prepare_collective(lg_link *link, mpi_transfer *self) {
+    size_t floats =
+        self->base.size / sizeof(float) / (size_t)(self->base.direction == LG_REDUCE_SCATTER ? link->ranks : 1);
+    self->elements = (int)floats;
+    return floats <= INT_MAX ? LG_OK : lg_fail(link, "an MPI collective counts at most %d floats", INT_MAX);
+}
+
+/* The blocking calls: libraries tune those, and Open MPI reduces GPU memory in no others. */
+static lg_status mpi_run_collective(lg_link *link, mpi_transfer *self) {
+    const lg_transfer *all = &self->base;
+    int n = self->elements, code = MPI_SUCCESS;
+    for (int i = 0; i < all->count && code == MPI_SUCCESS; i++) {
+        code = all->direction == LG_ALL_REDUCE
+                   ? MPI_Allreduce(all->address, all->result, n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD)
+               : all->direction == LG_ALL_GATHER
+                   ? MPI_Allgather(all->address, n, MPI_FLOAT, all->result, n, MPI_FLOAT, MPI_COMM_WORLD)
+                   : MPI_Reduce_scatter_block(all->address, all->result, n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    }
+    return mpi_check(link, "the collective", code);
+}
+
 static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
     self->type = MPI_BYTE;
+    if (lg_is_collective(transfer)) {
+        return mpi_prepare_collective(link, self);
+    }
+    if (lg_on_gpu(transfer) && transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
+        return lg_fail(link, "MPI cannot be asked whether its windows take GPU memory");
+    }
     self->requests = calloc((size_t)transfer->count, sizeof(MPI_Request));
     self->statuses = calloc((size_t)transfer->count, sizeof(MPI_Status));
     if (!self->requests || !self->statuses) {
@@ -188,7 +228,7 @@ static lg_status mpi_post_one_sided(mpi_link *owner, mpi_transfer *self) {
 static lg_status mpi_start(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
     if (transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
-        return mpi_post_one_sided((mpi_link *)link, self);
+        return lg_is_collective(transfer) ? LG_OK : mpi_post_one_sided((mpi_link *)link, self);
     }
     bool sending = transfer->direction == LG_SEND;
     for (int i = 0; i < transfer->count; i++) {
@@ -231,6 +271,9 @@ static lg_status mpi_test(lg_link *link, lg_transfer *transfer) {
         return LG_FAILED;
     }
     mpi_transfer *self = (mpi_transfer *)transfer;
+    if (lg_is_collective(transfer)) {
+        return mpi_run_collective(link, self);
+    }
     int done = 0;
     int code = MPI_Testall(self->request_count, self->requests, &done, self->statuses);
     if (code == MPI_SUCCESS && !done) {
@@ -253,6 +296,9 @@ static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
     }
     if (self->request_count == 1) {
         return mpi_check(link, "MPI_Wait", MPI_Wait(self->requests, MPI_STATUS_IGNORE));
+    }
+    if (lg_is_collective(transfer)) {
+        return mpi_run_collective(link, self);
     }
     return mpi_check_all(link, self, "MPI_Waitall", MPI_Waitall(self->request_count, self->requests, self->statuses));
 }
@@ -326,6 +372,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .transfer_size = sizeof(mpi_transfer),
     .open = mpi_open,
     .close = mpi_close,
+    .takes = mpi_takes,
     .prepare = mpi_prepare,
     .release = mpi_release,
     .key = mpi_key,

@@ -34,16 +34,35 @@ struct ofi_transfer {
     ofi_transfer *next_target;
 };
 
-static lg_status ofi_register(ofi_link *owner, ofi_transfer *self) {
+static int ofi_region(ofi_link *owner, const lg_transfer *transfer, struct fid_mr **region) {
     static const uint64_t ACCESS[] = {[LG_SEND] = FI_SEND,   [LG_RECEIVE] = FI_RECV,
                                       [LG_WRITE] = FI_WRITE, [LG_WRITE_TARGET] = FI_REMOTE_WRITE,
                                       [LG_READ] = FI_READ,   [LG_READ_TARGET] = FI_REMOTE_READ};
+    struct fi_mr_attr attributes = {.mr_iov = &(struct iovec){transfer->address, lg_span(transfer)},
+                                    .iov_count = 1,
+                                    .access = ACCESS[transfer->direction],
+                                    .requested_key = ++owner->regions};
+    if (lg_on_gpu(transfer)) {
+        attributes.iface = FI_HMEM_CUDA;
+        attributes.device.cuda = lg_number(&owner->base, "gpu-ordinal", 0);
+    }
+    return fi_mr_regattr(owner->domain, &attributes, 0, region);
+}
+
+/* A provider offers FI_HMEM even if it was built without CUDA, and only a registration tells. */
+static bool ofi_takes(lg_link *link, const lg_transfer *sample) {
+    ofi_link *owner = (ofi_link *)link;
+    struct fid_mr *region;
+    return (owner->info->caps & FI_HMEM) && sample->memory != LG_MANAGED && ofi_region(owner, sample, &region) == 0 &&
+           fi_close(&region->fid) == 0;
+}
+
+static lg_status ofi_register(ofi_link *owner, ofi_transfer *self) {
     lg_link *link = &owner->base;
     lg_transfer *transfer = &self->pieces.base;
     int mode = owner->info->domain_attr->mr_mode;
-    self->target.number = ++owner->regions;
-    int code = fi_mr_reg(owner->domain, transfer->address, lg_span(transfer), ACCESS[transfer->direction], 0,
-                         self->target.number, 0, &self->region, NULL);
+    int code = ofi_region(owner, transfer, &self->region);
+    self->target.number = owner->regions;
     if (code != 0) {
         self->region = NULL;
         return lg_fail(link, "cannot register %zu bytes: %s; check the locked-memory limit (ulimit -l)",
@@ -64,7 +83,7 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
     ofi_transfer *self = (ofi_transfer *)transfer;
     const struct fi_info *info = owner->info;
     lg_cut(&self->pieces, info->ep_attr->max_msg_size < LONGEST_PIECE ? info->ep_attr->max_msg_size : LONGEST_PIECE);
-    self->injected = (transfer->direction == LG_SEND || transfer->direction == LG_WRITE) &&
+    self->injected = (transfer->direction == LG_SEND || transfer->direction == LG_WRITE) && !lg_on_gpu(transfer) &&
                      transfer->size <= info->tx_attr->inject_size;
     /* In shm, messages that come early take the room of receives, and once it is all taken, none can be posted. */
     if (transfer->direction == LG_RECEIVE && ofi_is(owner, "shm") &&
@@ -89,7 +108,9 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
     for (size_t i = 0; i < self->pieces.total; i++) {
         self->contexts[i].transfer = self;
     }
-    return lg_is_target(transfer) || (info->domain_attr->mr_mode & FI_MR_LOCAL) ? ofi_register(owner, self) : LG_OK;
+    return lg_is_target(transfer) || lg_on_gpu(transfer) || (info->domain_attr->mr_mode & FI_MR_LOCAL)
+               ? ofi_register(owner, self)
+               : LG_OK;
 }
 
 static void ofi_release(lg_link *link, lg_transfer *transfer) {
@@ -262,6 +283,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .address = ofi_address,
     .connect = ofi_connect,
     .disconnect = ofi_disconnect,
+    .takes = ofi_takes,
     .prepare = ofi_prepare,
     .release = ofi_release,
     .key = ofi_write_key,

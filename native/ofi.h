@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     lg_link base;
     struct fi_info *offers;
+    struct fi_info *gpu_offers;
     struct fi_info *info;
     struct fid_fabric *fabric;
     struct fid_domain *domain;

@@ -29,13 +29,11 @@ static lg_status ofi_set_class(ofi_link *self) {
 }
 
 /* The hints name every mode that this adapter honours; the provider answers with those that it needs. */
-static lg_status ofi_find_offers(ofi_link *self) {
-    lg_link *link = &self->base;
-    const char *provider = lg_option(link, "provider");
+static struct fi_info *ofi_hints(const lg_link *link, const char *provider) {
     bool one_sided = lg_option(link, "one-sided");
     struct fi_info *hints = fi_allocinfo();
     if (!hints) {
-        return lg_fail(link, "no memory for hints");
+        return NULL;
     }
     hints->caps = FI_TAGGED | (one_sided ? FI_RMA : 0) | (lg_option(link, "several-hosts") ? FI_REMOTE_COMM : 0);
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
@@ -47,6 +45,17 @@ static lg_status ofi_find_offers(ofi_link *self) {
     hints->fabric_attr->prov_name = provider ? strdup(provider) : NULL;
     /* A provider's own progress thread would inherit the rank's core, and fight it. */
     hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
+    return hints;
+}
+
+static lg_status ofi_find_offers(ofi_link *self) {
+    lg_link *link = &self->base;
+    const char *provider = lg_option(link, "provider");
+    bool one_sided = lg_option(link, "one-sided");
+    struct fi_info *hints = ofi_hints(link, provider);
+    if (!hints) {
+        return lg_fail(link, "no memory for hints");
+    }
     int code = fi_getinfo(FI_VERSION(1, 9), NULL, NULL, 0, hints, &self->offers);
     fi_freeinfo(hints);
     if (code == -FI_ENODATA) {
@@ -100,6 +109,27 @@ static lg_status ofi_create_endpoint(ofi_link *self) {
     return ofi_check(&self->base, "fi_endpoint", code);
 }
 
+/* The provider and domain stay those that host memory gets. If they cannot have FI_HMEM too, GPU memory is staged. */
+static void ofi_ask_for_gpu_memory(ofi_link *self) {
+    struct fi_info *hints = ofi_hints(&self->base, self->info->fabric_attr->prov_name);
+    if (!hints) {
+        return;
+    }
+    hints->caps |= FI_HMEM;
+    hints->domain_attr->mr_mode |= FI_MR_HMEM;
+    if (fi_getinfo(FI_VERSION(1, 11), NULL, NULL, 0, hints, &self->gpu_offers) != 0) {
+        self->gpu_offers = NULL;
+    }
+    fi_freeinfo(hints);
+    for (struct fi_info *offer = self->gpu_offers; offer; offer = offer->next) {
+        if (strcmp(offer->domain_attr->name, self->info->domain_attr->name) == 0 &&
+            offer->addr_format == self->info->addr_format) {
+            self->info = offer;
+            return;
+        }
+    }
+}
+
 lg_status ofi_open(lg_link *link) {
     ofi_link *self = (ofi_link *)link;
     self->peers = calloc((size_t)link->ranks, sizeof(ofi_peer));
@@ -108,6 +138,9 @@ lg_status ofi_open(lg_link *link) {
     }
     if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK || ofi_set_class(self) != LG_OK) {
         return LG_FAILED;
+    }
+    if (lg_option(link, "gpu-memory") && !lg_option(link, "staged")) {
+        ofi_ask_for_gpu_memory(self);
     }
     /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
     size_t in_flight = self->info->tx_attr->size + self->info->rx_attr->size;
@@ -137,6 +170,7 @@ lg_status ofi_close(lg_link *link) {
         }
     }
     fi_freeinfo(self->offers);
+    fi_freeinfo(self->gpu_offers);
     free(self->peers);
     return LG_OK;
 }

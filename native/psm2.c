@@ -102,6 +102,15 @@ static lg_status opa_connect(lg_link *link, int peer, const void *address, size_
     return opa_check(link, "psm2_ep_connect", code == PSM2_OK || own == PSM2_OK ? code : own);
 }
 
+/* A library that is built for CUDA still takes every address for the host's unless PSM2_CUDA is set. */
+static bool opa_takes(lg_link *link, const lg_transfer *sample) {
+    (void)link;
+    const char *enabled = getenv("PSM2_CUDA");
+    uint32_t features = 0;
+    psm2_info_query(PSM2_INFO_QUERY_FEATURE_MASK, &features, 0, NULL);
+    return sample->memory == LG_DEVICE && (features & PSM2_INFO_QUERY_FEATURE_CUDA) && enabled && atoi(enabled) != 0;
+}
+
 static lg_status opa_prepare(lg_link *link, lg_transfer *transfer) {
     opa_transfer *self = (opa_transfer *)transfer;
     lg_cut(&self->pieces, PIECE_BYTES);
@@ -198,6 +207,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .close = opa_close,
     .address = opa_address,
     .connect = opa_connect,
+    .takes = opa_takes,
     .prepare = opa_prepare,
     .release = opa_release,
     .post = opa_post,

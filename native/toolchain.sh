@@ -1,10 +1,13 @@
 # shellcheck shell=bash
 # How our C code is compiled. The caller sets `out` to the folder for the libraries. CC, CPPFLAGS, CFLAGS and LDFLAGS
-# are honoured, and MPI is found through the compiler wrappers on PATH.
+# are honoured, MPI is found through the compiler wrappers on PATH, and CUDA and NCCL through CUDA_HOME and NCCL_HOME.
 
 read -ra cc <<<"${CC:-cc}"
 read -ra site_cflags <<<"${CPPFLAGS:-} ${CFLAGS:-}"
 read -ra site_ldflags <<<"${LDFLAGS:-}"
+
+# shellcheck disable=SC2034 # For the caller.
+cuda_cflags=(-isystem "${CUDA_HOME:-/usr/local/cuda}/include" ${NCCL_HOME:+-isystem "$NCCL_HOME/include"})
 
 # has_header HEADER [FLAG...]
 has_header() {

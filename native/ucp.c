@@ -134,8 +134,22 @@ static void ucx_forget(lg_link *link, ucx_region *region) {
     }
 }
 
+/* UCX knows stream-ordered memory from 1.14 on, and fabric memory from 1.18. */
+static bool ucx_takes(lg_link *link, const lg_transfer *sample) {
+    ucp_context_attr_t context = {.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES};
+    unsigned major, minor, release;
+    ucp_get_version(&major, &minor, &release);
+    unsigned least = sample->memory == LG_FABRIC ? 18 : sample->memory == LG_ASYNC ? 14 : 0;
+    ucs_memory_type_t type = sample->memory == LG_MANAGED ? UCS_MEMORY_TYPE_CUDA_MANAGED : UCS_MEMORY_TYPE_CUDA;
+    return (major > 1 || minor >= least) && ucp_context_query(((ucx_link *)link)->context, &context) == UCS_OK &&
+           (context.memory_types >> type & 1);
+}
+
 static lg_status ucx_prepare(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
+    if (lg_on_gpu(transfer) && transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
+        return lg_fail(link, "UCX's support of puts and gets on GPU memory is incomplete");
+    }
     if (lg_is_target(transfer)) {
         return ucx_map(link, &self->data, transfer->address, lg_span(transfer)) == LG_OK
                    ? ucx_map(link, &self->signal, (void *)&self->arrivals, sizeof self->arrivals)
@@ -292,6 +306,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .address = ucx_address,
     .connect = ucx_connect,
     .disconnect = ucx_disconnect,
+    .takes = ucx_takes,
     .prepare = ucx_prepare,
     .release = ucx_release,
     .key = ucx_key,

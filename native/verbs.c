@@ -55,21 +55,39 @@ static void rc_build(rc_transfer *self, size_t index) {
                   : last                         ? IBV_WR_RDMA_WRITE_WITH_IMM
                                                  : IBV_WR_RDMA_WRITE,
         .send_flags = (last || (index + 1) % GROUP == 0 ? IBV_SEND_SIGNALED : 0) |
-                      (!reading && entries && piece.length <= self->connection->inline_bytes ? IBV_SEND_INLINE : 0)};
+                      (!reading && entries && !lg_on_gpu(transfer) && piece.length <= self->connection->inline_bytes
+                           ? IBV_SEND_INLINE
+                           : 0)};
 }
 
-static lg_status rc_prepare(lg_link *link, lg_transfer *transfer) {
+/* GPU memory is registered as any other where nvidia-peermem is loaded, and otherwise as a dma-buf. */
+static struct ibv_mr *rc_register(rc_link *owner, const lg_transfer *transfer) {
     static const int ACCESS[] = {[LG_RECEIVE] = IBV_ACCESS_LOCAL_WRITE,
                                  [LG_WRITE_TARGET] = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE,
                                  [LG_READ] = IBV_ACCESS_LOCAL_WRITE,
                                  [LG_READ_TARGET] = IBV_ACCESS_REMOTE_READ};
+    int access = ACCESS[transfer->direction];
+    struct ibv_mr *region = ibv_reg_mr(owner->domain, transfer->address, lg_span(transfer), (unsigned)access);
+    if (region || !lg_on_gpu(transfer) || transfer->dma_buf < 0) {
+        return region;
+    }
+    return ibv_reg_dmabuf_mr(owner->domain, (uint64_t)(transfer->address - transfer->dma_buf_start), lg_span(transfer),
+                             (uintptr_t)transfer->address, transfer->dma_buf, access);
+}
+
+/* Managed memory may move while the adapter reads it. */
+static bool rc_takes(lg_link *link, const lg_transfer *sample) {
+    struct ibv_mr *region = sample->memory == LG_MANAGED ? NULL : rc_register((rc_link *)link, sample);
+    return region && ibv_dereg_mr(region) == 0;
+}
+
+static lg_status rc_prepare(lg_link *link, lg_transfer *transfer) {
     rc_link *owner = (rc_link *)link;
     rc_transfer *self = (rc_transfer *)transfer;
     self->connection = owner->peers[transfer->peer];
     self->queue = transfer->direction == LG_RECEIVE || lg_is_target(transfer) ? &self->connection->receives
                                                                               : &self->connection->sends;
-    self->region =
-        ibv_reg_mr(owner->domain, transfer->address, lg_span(transfer), (unsigned)ACCESS[transfer->direction]);
+    self->region = rc_register(owner, transfer);
     if (!self->region) {
         int code = errno;
         char what[64];
@@ -209,6 +227,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .address = rc_write_address,
     .connect = rc_connect,
     .disconnect = rc_disconnect,
+    .takes = rc_takes,
     .prepare = rc_prepare,
     .release = rc_release,
     .key = rc_write_key,

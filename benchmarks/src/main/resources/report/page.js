@@ -26,7 +26,7 @@ function addChoice(parent, name, labels, onChange) {
 
 function addTable(parent, section) {
   if (section.rows.length) {
-    const kind = (text, column) => column < section.first_text_column ? 'number'
+    const kind = (text, column) => column < section.first_text_column ? (text.startsWith('SLOW ') ? 'number slower' : 'number')
       : section.headings[column] === 'verdict' ? text.split(':')[0] : '';
     const row = (tag, cells) =>
       element('tr', {}, ...cells.map((text, column) => element(tag, { className: kind(text, column) }, text)));
@@ -41,6 +41,16 @@ function showFindings() {
   const remarks = page.findings.length ? page.findings
     : [{ level: 'good', text: 'None were recorded.' }];
   remarks.forEach(remark => add(chapter, 'p', { className: 'remark ' + remark.level }, remark.text));
+}
+
+function showMemory() {
+  const chapter = addChapter('memory', 'Memory');
+  for (const section of page.memory_tables) {
+    add(chapter, 'h3', {}, section.title);
+    addTable(chapter, section);
+  }
+  if (page.memory_tables.length && page.memory.rows.length) add(chapter, 'h3', {}, 'All sweeps');
+  addTable(chapter, page.memory);
 }
 
 function showComparisons() {
@@ -61,7 +71,7 @@ async function showPage() {
   if (page.sweeps.length) showSweeps(addChapter('sweeps', 'Latency and bandwidth'));
   if (page.sweeps.some(sweep => sweep.points[0].distribution)) showDistributions(addChapter('tails', 'Distributions'));
   const heatMap = page.matrices.length ? showHeatMap(addChapter('links', 'Links')) : null;
-  if (page.memory.rows.length) addTable(addChapter('memory', 'Memory'), page.memory);
+  if (page.memory.rows.length || page.memory_tables.length) showMemory();
   if (page.loads.rows.length) addTable(addChapter('loads', 'Latency under load'), page.loads);
   if (page.checks.rows.length) addTable(addChapter('checks', 'Verified data'), page.checks);
   if (page.comparisons.length) showComparisons();

@@ -18,6 +18,7 @@ import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.transport.Transport;
@@ -44,6 +45,7 @@ class ConformanceIT {
         List<String> commandOf(String subcommand) {
             return Program.words(
                     options.startsWith("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
+                    transport().needsGpu() || options.contains("--memory") ? GpuDouble.environment() : List.of(),
                     Program.command(subcommand, "--out out --transport", options));
         }
 
@@ -65,6 +67,9 @@ class ConformanceIT {
                                 new Variant(
                                         "ofi --provider shm --jvm-arg=-XX:+AllowUserSignalHandlers",
                                         () -> Needs.adapter("ofi")),
+                                new Variant("tcp --memory device", () -> {}),
+                                new Variant("cuda", () -> {}),
+                                new Variant("nccl", () -> {}),
                                 new Variant("psm2 --env HFI_BACKTRACE=1", Needs::psm2)),
                         Stream.of(new Variant("portals --timeout 2min", () -> {}))
                                 .filter(variant -> Needs.isBuilt("portals")))
@@ -108,7 +113,7 @@ class ConformanceIT {
         assertThat(ran.result().state()).isEqualTo(Result.State.COMPLETE);
         // With -Xcheck:jni the JVM complains of a misuse of JNI, and of a library that takes its signal handlers.
         assertThat(Proc.read(folder.resolve("out/ranks.log").toString()).orElse(""))
-                .doesNotContain("Warning: SIG", "transport.Bridge", "UCX ");
+                .doesNotContain("Warning: SIG", "transport.Bridge", "UCX ", "misuse of");
         assertThat(Program.startedIn(folder)).isEmpty();
     }
 

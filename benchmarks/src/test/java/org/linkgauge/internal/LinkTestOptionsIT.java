@@ -20,7 +20,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.linkgauge.internal.matrix.Pair;
 import org.linkgauge.internal.matrix.Pairing;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.sion.LinkTestReader;
+import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Matrices;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
@@ -38,10 +40,22 @@ class LinkTestOptionsIT {
     private static final String TWO_HOSTS = "SLURMD_NODENAME=n$((OMPI_COMM_WORLD_RANK % 2)) exec \"$@\"";
 
     /** What makes a transport work without its hardware. The others run only on the real thing. */
-    private static final Map<String, String> SOFTWARE =
-            Map.of("tcp", "--interface lo", "mpi", "", "ucp", "--interface lo", "ofi", "--provider shm", "psm2", "");
+    private static final Map<String, String> SOFTWARE = Map.of(
+            "tcp",
+            "--interface lo",
+            "mpi",
+            "",
+            "ucp",
+            "--interface lo",
+            "ofi",
+            "--provider shm",
+            "psm2",
+            "",
+            "cuda",
+            "",
+            "nccl",
+            "");
 
-    /** {@code proof} is null for an option that is not there. */
     private record Option(String name, String linktest, String matrix, int job, Consumer<Program.Ran> proof) {}
 
     private static final List<Option> OPTIONS = List.of(
@@ -106,7 +120,19 @@ class LinkTestOptionsIT {
                     "",
                     1,
                     ran -> holdsTheMatrix(ran, "pingpong_results_bin_i002.sion")),
-            new Option("GPU memory", "--use-gpu-memory", "", 0, null),
+            new Option("GPU memory", "--use-gpu-memory", "--memory device", 3, ran -> {
+                PointKey key = GpuDouble.wellUsed(ran)
+                        .result()
+                        .matrix()
+                        .series()
+                        .get(0)
+                        .key();
+                assertThat(List.of(key.srcMemory(), key.dstMemory(), key.path()))
+                        .containsExactly(
+                                "device",
+                                "device",
+                                Transports.named(key.transport()).needsGpu() ? "direct" : "staged");
+            }),
             new Option(
                     "Minimum iterations",
                     "--min-iterations 2",
@@ -158,7 +184,7 @@ class LinkTestOptionsIT {
         Needs.mpi("openmpi");
         if (transport.equals("psm2")) {
             Needs.psm2();
-        } else if (!Set.of("tcp", "mpi").contains(transport)) {
+        } else if (!Set.of("tcp", "mpi", "cuda").contains(transport)) {
             Needs.adapter(transport);
         }
         List<Option> options =
@@ -167,6 +193,7 @@ class LinkTestOptionsIT {
         Program.Ran ran = Program.run(
                         folder,
                         transport.equals("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
+                        job == 3 || Transports.named(transport).needsGpu() ? GpuDouble.environment() : List.of(),
                         "env JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1 OMPI_MCA_btl=self,vader",
                         "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -n 4",
                         List.of("sh", "-c", TWO_HOSTS, "sh"),
@@ -195,8 +222,12 @@ class LinkTestOptionsIT {
             Stream<String> flags =
                     Stream.of(option.linktest(), option.matrix()).map(flag -> flag.isEmpty() ? "" : "`" + flag + "`");
             Stream<String> cells = transports.stream()
-                    .map(transport ->
-                            option.proof() == null ? "no" : SOFTWARE.containsKey(transport) ? "tested" : "untested");
+                    .map(transport -> !SOFTWARE.containsKey(transport)
+                            ? "untested"
+                            : option.name().equals("GPU memory")
+                                            || Transports.named(transport).needsGpu()
+                                    ? "double"
+                                    : "tested");
             table.append(Stream.concat(flags, cells)
                     .collect(Collectors.joining(" | ", "| " + option.name() + " | ", " |\n")));
         }

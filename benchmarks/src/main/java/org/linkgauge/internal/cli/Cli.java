@@ -70,7 +70,8 @@ final class Cli {
         ParseResult flags = parsed.subcommand();
         Subcommand command = Names.choose("command", flags.commandSpec().name(), commands, Subcommand::name);
         List<String> operands = flags.matchedPositionalValue(0, List.of());
-        return command.run(new Invocation(arguments, given(command, flags), operands, out, err));
+        return command.run(GpuSettings.withUsualMemory(
+                command, new Invocation(arguments, given(command, flags), operands, out, err)));
     }
 
     /** A flag replaces the profile's value, except that {@code --env} adds to the profile's variables. */

@@ -31,13 +31,7 @@ import org.linkgauge.internal.transport.Transports;
 final class DoctorCommand implements Subcommand {
     private static final Setting<List<Transport>> TRANSPORT = Setting.list(
             "transport", "LIST", "Probe only these, and fail unless they all work.", Setting.each(Transports::named));
-    private static final Plan PROBE = new Plan(
-            List.of(Patterns.PING_PONG),
-            MemoryPair.parseList("host"),
-            List.of(65_536L),
-            null,
-            1,
-            Schedule.of(Duration.ZERO, Duration.ZERO, 1));
+    private static final Schedule ONE_EXCHANGE = Schedule.of(Duration.ZERO, Duration.ZERO, 1);
 
     @Override
     public String name() {
@@ -46,12 +40,21 @@ final class DoctorCommand implements Subcommand {
 
     @Override
     public String summary() {
-        return "Say which transports work on this machine, why the others do not, and what to install.";
+        return "Say which transports and GPUs work here, why the others do not, and what to install.";
     }
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(TRANSPORT, LaunchSettings.MPI, LaunchSettings.ENV, LaunchSettings.TIMEOUT);
+        return List.of(
+                TRANSPORT,
+                LaunchSettings.HOSTS,
+                LaunchSettings.HOSTFILE,
+                LaunchSettings.LAUNCHER,
+                LaunchSettings.LAUNCHER_ARG,
+                LaunchSettings.SSH,
+                LaunchSettings.MPI,
+                LaunchSettings.ENV,
+                LaunchSettings.TIMEOUT);
     }
 
     @Override
@@ -73,16 +76,22 @@ final class DoctorCommand implements Subcommand {
             }
             allWork &= works;
         }
+        if (invocation.find(TRANSPORT).orElse(Transports.ALL).stream().anyMatch(Transport::needsGpu)) {
+            GpuDoctor.examine(invocation);
+        }
         return allWork || !invocation.has(TRANSPORT) ? ExitStatus.FINE : ExitStatus.FAILED;
     }
 
     private boolean probe(Invocation invocation, Transport transport, String title) {
+        String memory = transport.needsGpu() ? "device" : "host";
+        Plan probe = new Plan(
+                List.of(Patterns.PING_PONG), MemoryPair.parseList(memory), List.of(65_536L), null, 1, ONE_EXCHANGE);
         Recording recording = new Recording(new Recording.Heading(name(), List.of(), "", Map.of()), result -> {});
-        recording.plan(Sweeps.planned(PROBE, List.of(transport)));
-        JobSpec job = new LaunchSettings(invocation)
+        recording.plan(Sweeps.planned(probe, List.of(transport)));
+        JobSpec job = new LaunchSettings(invocation.with(SweepSettings.MEMORY, memory))
                 .jobs(List.of(transport), hosts -> 2)
                 .get(0);
-        new Sweeps(PROBE, recording, new ProgressBar(new PrintWriter(Writer.nullWriter()), false, 1), lines -> {})
+        new Sweeps(probe, recording, new ProgressBar(new PrintWriter(Writer.nullWriter()), false, 1), lines -> {})
                 .measure(job);
         Interruption.check();
         Result result = recording.finish();
@@ -97,7 +106,11 @@ final class DoctorCommand implements Subcommand {
                         .map(failure -> failure.split(": ", 2)[1])
                         .findFirst()
                         .orElse(String.valueOf(point.reason()));
-        invocation.out().printf(Locale.ROOT, "%-14s %-12s %s%n", title, works ? "working" : "not working", detail);
+        report(invocation, title, works, detail);
         return works;
+    }
+
+    static void report(Invocation invocation, String title, boolean works, String detail) {
+        invocation.out().printf(Locale.ROOT, "%-14s %-12s %s%n", title, works ? "working" : "not working", detail);
     }
 }

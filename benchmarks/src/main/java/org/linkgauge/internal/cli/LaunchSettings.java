@@ -105,6 +105,7 @@ final class LaunchSettings {
         List<Setting<?>> all = new ArrayList<>(STARTING);
         all.addAll(List.of(RANKS, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
         all.addAll(OF_TRANSPORTS.values());
+        all.addAll(GpuSettings.ALL);
         return all;
     }
 
@@ -200,6 +201,7 @@ final class LaunchSettings {
             }
         }
         Map<String, String> options = new TreeMap<>(Transports.optionsFor(operations));
+        GpuSettings.addOptions(invocation, transports, options);
         OF_TRANSPORTS.forEach((option, setting) -> invocation.find(setting).ifPresent(value -> {
             List<String> without = transports.stream()
                     .filter(transport -> !transport.options().contains(option))

@@ -67,7 +67,10 @@ final class LinkTestCommand implements Subcommand {
             return ExitStatus.FINE;
         }
         MatrixPlan plan = LinkTestFlags.plan(invocation);
-        Launch launch = MatrixSettings.launch(invocation, LinkTestFlags.transport(invocation));
+        Launch launch = MatrixSettings.launch(
+                invocation.with(
+                        SweepSettings.MEMORY, LinkTestFlags.memory(invocation).toString()),
+                LinkTestFlags.transport(invocation));
         launch.plannedRanks().ifPresent(ranks -> Pairing.requirePairs(ranks, LinkTestFlags.pairing(invocation, 0)));
         if (new LaunchSettings(invocation).followedRankZero()) {
             return ExitStatus.FINE;

@@ -2,7 +2,6 @@ package org.linkgauge.internal.cli;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +12,6 @@ import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.matrix.MatrixPlan;
 import org.linkgauge.internal.matrix.Pairing;
-import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Buffering;
 import org.linkgauge.internal.pattern.Pattern;
@@ -186,12 +184,8 @@ final class LinkTestFlags {
                 invocation.get(PERMUTATIONS) > 0 ? Long.valueOf(invocation.get(TASK_SEED) + permutation) : null);
     }
 
-    private static MemoryPair memory(Invocation invocation) {
-        boolean hasGpu = Arrays.stream(MemoryKind.values()).map(Names::of).anyMatch("device"::equals);
-        if (invocation.get(GPU) && !hasGpu) {
-            throw new UsageException("this version of Linkgauge has no GPU memory; leave out --use-gpu-memory");
-        }
-        return MemoryPair.parse(invocation.get(GPU) ? "device" : "host");
+    static MemoryPair memory(Invocation invocation) {
+        return MemoryPair.parse(invocation.get(GPU) || transport(invocation).needsGpu() ? "device" : "host");
     }
 
     private static Buffering buffering(Invocation invocation) {

@@ -18,9 +18,12 @@ import org.linkgauge.internal.load.LoadPlan;
 import org.linkgauge.internal.load.LoadedRun;
 import org.linkgauge.internal.load.QosVerdict;
 import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.report.GpuTable;
 import org.linkgauge.internal.report.LatencyHistogram;
 import org.linkgauge.internal.report.LoadTable;
+import org.linkgauge.internal.report.MemoryGrid;
 import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.report.Section;
 import org.linkgauge.internal.report.SweepTable;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
@@ -116,6 +119,7 @@ final class RunCommand implements Subcommand {
             invocation.out().println("No cliffs.");
         }
         recording.result().cliffs().forEach(cliff -> invocation.out().println("Cliff: " + cliff.describe()));
+        GpuTable.of(recording.result()).ifPresent(gpus -> invocation.out().println(gpus.text()));
         return conclude(invocation, recording.finish(), folder);
     }
 
@@ -194,17 +198,19 @@ final class RunCommand implements Subcommand {
     }
 
     private static void printTables(PrintWriter out, List<Point> tried) {
+        List<Section> grids = MemoryGrid.of(tried);
         for (List<Point> sweep : SweepTable.sweeps(tried)) {
             Optional<Point> smallest = sweep.stream()
                     .filter(point -> point.figures() != null)
                     .min(Comparator.comparingLong(point -> point.key().sizeBytes()));
             if (smallest.isPresent()) {
                 out.println(SweepTable.render(sweep));
-                if (smallest.get().key().window() == 1) {
+                if (smallest.get().key().window() == 1 && grids.isEmpty()) {
                     out.println(LatencyHistogram.render(smallest.get()));
                 }
             }
         }
+        grids.forEach(grid -> out.println(grid.text()));
         out.flush();
     }
 

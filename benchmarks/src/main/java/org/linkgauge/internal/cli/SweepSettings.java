@@ -33,7 +33,10 @@ final class SweepSettings {
                     Setting.each(Operation::parse))
             .orElse("send");
     static final Setting<List<MemoryPair>> MEMORY = Setting.list(
-                    "memory", "LIST", "Memory of the buffers: a kind, SRC:DST, or all.", MemoryPair::parseList)
+                    "memory",
+                    "LIST",
+                    "host, pinned, managed, device, async or fabric; SRC:DST; or all. With cuda and nccl alone, the default is device.",
+                    MemoryPair::parseList)
             .orElse("host");
     static final Setting<List<Long>> SIZE = Setting.list(
                     "size", "LIST", "Message sizes, as 8,4KiB,1M. A range such as 1..4MiB doubles.", Sizes::parseSweep)

@@ -23,6 +23,8 @@ public final class Libc {
 
     public static native int munmap(long address, long length) throws LastErrorException;
 
+    public static native int close(int descriptor);
+
     public static native int setenv(String name, String value, int overwrite) throws LastErrorException;
 
     public static native int unsetenv(String name) throws LastErrorException;

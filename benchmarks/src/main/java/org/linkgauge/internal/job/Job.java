@@ -34,6 +34,7 @@ import org.linkgauge.internal.rank.LinkCommands;
 import org.linkgauge.internal.rank.Wire;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
 
 /**
@@ -57,6 +58,7 @@ public final class Job implements AutoCloseable {
     private final List<String> remarks = new ArrayList<>();
     private @Nullable Placement placement;
     private List<Endpoint> parts = List.of();
+
     private boolean dismissing;
 
     /** A command on its way. */
@@ -109,7 +111,9 @@ public final class Job implements AutoCloseable {
             List<Integer> everyone = ranks();
             connect(everyone.stream().collect(Collectors.toMap(rank -> rank, rank -> everyone)));
         }
-        return records;
+        return GpuOptions.needGpu(spec.transport(), spec.options())
+                ? StagingAgreement.reach(this, spec.options(), records)
+                : records;
     }
 
     public List<Integer> ranks() {

@@ -1,6 +1,8 @@
 package org.linkgauge.internal.job;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +25,10 @@ import org.linkgauge.internal.rank.Measurement;
 import org.linkgauge.internal.rank.Rank;
 import org.linkgauge.internal.rank.TrialCommands;
 import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.Transports;
 
@@ -41,6 +46,7 @@ public final class LocalPair {
         return thread;
     });
     private final CompletableFuture<Rank> self = new CompletableFuture<>();
+    private final List<RankRecord> ranks = new ArrayList<>();
     private final Workload workload;
     private final Job job;
     private final PairTrial trial;
@@ -54,16 +60,12 @@ public final class LocalPair {
             throw new UsageException(transport.name()
                     + " needs mpirun, which JMH cannot start; use: linkgauge run --transport " + transport.name());
         }
-        job = new Job(new JobSpec(
-                transport,
-                new PeerLauncher(),
-                Transports.optionsFor(List.of(workload.operation())),
-                Set.of(),
-                0,
-                TIMEOUT));
+        Map<String, String> options = new HashMap<>(Transports.optionsFor(List.of(workload.operation())));
+        options.putAll(GpuOptions.of(List.of(workload.memory())));
+        job = new Job(new JobSpec(transport, new PeerLauncher(), options, Set.of(), 0, TIMEOUT));
         trial = new PairTrial(job, workload, 0, 1, BOTH);
         coordinate(() -> {
-            job.start();
+            ranks.addAll(job.start());
             job.connect(Map.of(0, List.of(1), 1, List.of(0)));
             // JMH will have printed its score before the last payload is checked, so one is checked first.
             requireIntact(trial.run(new TrialCommands.Probe(0)));
@@ -91,7 +93,7 @@ public final class LocalPair {
         });
         coordinator.shutdown();
         PairTrial.Measured intact = requireIntact(outcome);
-        return Point.planned(workload.key(0, 1), workload.scale())
+        return Point.planned(new JobRecord(workload.transport(), 1, ranks).withPath(workload.key()), workload.scale())
                 .withFork(1, intact.route(), intact.disturbances(), intact.samples());
     }
 

@@ -2,6 +2,7 @@ package org.linkgauge.internal.link;
 
 import java.util.List;
 import java.util.Map;
+import org.linkgauge.internal.memory.MemoryKind;
 
 /**
  * One rank's end of a transport. One thread makes every call but {@link #activity}. A fault is a RunFailure, after
@@ -19,6 +20,21 @@ public interface Link extends AutoCloseable {
 
     /** Does ahead all that can be done for some messages, so that posting them allocates nothing. */
     Transfer prepare(Messages messages);
+
+    /** The same for a collective, if the transport has them. All ranks of the job post it. */
+    default Transfer prepare(Collective collective) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Whether messages may lie in this memory. An empty one may always lie in the host's. */
+    default boolean takes(MemoryKind kind) {
+        return !kind.onGpu();
+    }
+
+    /** What it takes in place of the memory that it does not. */
+    default MemoryKind stagingMemory() {
+        return MemoryKind.PINNED;
+    }
 
     /** Joins steps into one call, which a native transport makes in one crossing from Java. */
     default Runnable chain(List<Step> steps) {

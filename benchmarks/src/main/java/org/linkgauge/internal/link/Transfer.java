@@ -3,6 +3,7 @@ package org.linkgauge.internal.link;
 /**
  * Prepared messages, which are posted and awaited any number of times in turn. Between two ranks, messages match
  * receives in the order in which both were posted. Ranks that send to each other at once post their receives first.
+ * Transfers that meet have the same size and count.
  */
 public interface Transfer extends AutoCloseable {
     /** Starts the messages, without waiting for the peer. */

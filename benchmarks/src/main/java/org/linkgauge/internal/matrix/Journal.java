@@ -187,6 +187,7 @@ public final class Journal implements AutoCloseable {
     /** A new job pins its ranks anew. */
     void add(JobRecord job) {
         recording.add(job);
+        series.replaceAll(old -> new Series(recording.withPath(old.key()), old.scale(), old.route()));
         linkClasses = new LinkClasses(matrix());
         save();
     }

@@ -4,6 +4,9 @@ import java.nio.ByteBuffer;
 
 /** Memory outside the Java heap. It must outlive the transfers that use it. */
 public interface Buffer extends AutoCloseable {
+    MemoryKind kind();
+
+    /** The host may touch it only if its kind is not on the GPU. */
     long address();
 
     long size();

@@ -5,15 +5,18 @@ import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.gpu.Gpu;
 import org.linkgauge.internal.host.Libc;
 
-/** Ordinary pages. The kernel places each on the NUMA node of the thread that makes the buffer. */
+/** Ordinary or pinned pages. The kernel places each on the NUMA node of the thread that makes the buffer. */
 public final class HostBuffer implements Buffer {
 
+    private final MemoryKind kind;
     private final long address;
     private final long size;
 
-    HostBuffer(long size) {
+    HostBuffer(MemoryKind kind, long size) {
+        this.kind = kind;
         this.size = size;
         try {
             address = Libc.mmap(
@@ -21,11 +24,24 @@ public final class HostBuffer implements Buffer {
         } catch (LastErrorException e) {
             throw new RunFailure("cannot allocate " + size + " bytes: " + e.getMessage(), e);
         }
+        if (kind == MemoryKind.PINNED) {
+            try {
+                Gpu.current().pin(address, mappedBytes());
+            } catch (RunFailure e) {
+                Libc.munmap(address, mappedBytes());
+                throw e;
+            }
+        }
     }
 
     /** Lets Java use memory that the host can reach. */
     public static ByteBuffer view(long address, int length) {
         return new Pointer(address).getByteBuffer(0, length);
+    }
+
+    @Override
+    public MemoryKind kind() {
+        return kind;
     }
 
     @Override
@@ -50,6 +66,9 @@ public final class HostBuffer implements Buffer {
 
     @Override
     public void close() {
+        if (kind == MemoryKind.PINNED) {
+            Gpu.current().unpin(address);
+        }
         Libc.munmap(address, mappedBytes());
     }
 

@@ -32,10 +32,15 @@ final class AllToAllPattern implements Pattern {
         return asked != null ? asked : 1;
     }
 
-    /** Of two ranks. */
     @Override
     public Scale scale(int window) {
-        return new Scale(window, 2);
+        return scale(window, 2);
+    }
+
+    /** The bus bandwidth of nccl-tests is what one rank sends. */
+    @Override
+    public Scale scale(int window, int ranks) {
+        return new Scale(window, Math.multiplyExact(ranks, ranks - 1), 1.0 / ranks);
     }
 
     @Override

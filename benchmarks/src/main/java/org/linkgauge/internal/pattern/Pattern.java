@@ -23,7 +23,22 @@ public interface Pattern {
         return false;
     }
 
+    /** Whether it is an operation of the library's own, and not made of messages. */
+    default boolean needsLibraryCollectives() {
+        return false;
+    }
+
+    /** The nearest size that it can do among so many ranks. */
+    default long fit(long sizeBytes, int ranks) {
+        return sizeBytes;
+    }
+
     Scale scale(int window);
+
+    /** The same among so many ranks. */
+    default Scale scale(int window, int ranks) {
+        return scale(window);
+    }
 
     Role starter(Ports ports);
 

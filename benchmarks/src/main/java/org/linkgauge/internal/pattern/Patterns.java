@@ -3,6 +3,7 @@ package org.linkgauge.internal.pattern;
 import java.util.List;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.link.Collective;
 import org.linkgauge.internal.link.Operation;
 
 /** Every pattern, by name. */
@@ -11,12 +12,16 @@ public final class Patterns {
     public static final Pattern UNIDIRECTIONAL = new UnidirectionalPattern();
     public static final Pattern BIDIRECTIONAL = new BidirectionalPattern();
     public static final Pattern ALL_TO_ALL = new AllToAllPattern();
+    public static final Pattern ALL_REDUCE = new CollectivePattern(Collective.Kind.ALL_REDUCE, "AllReduce");
+    public static final Pattern ALL_GATHER = new CollectivePattern(Collective.Kind.ALL_GATHER, "AllGather");
+    public static final Pattern REDUCE_SCATTER = new CollectivePattern(Collective.Kind.REDUCE_SCATTER, "ReduceScatter");
     /** It needs ranks for its load, so only {@code run} has it. */
     public static final Pattern LOADED = new LoadedPattern();
     /** Only for making a load. */
     public static final Pattern INCAST = new IncastPattern();
 
-    public static final List<Pattern> ALL = List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL, ALL_TO_ALL);
+    public static final List<Pattern> ALL =
+            List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL, ALL_TO_ALL, ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER);
 
     private Patterns() {}
 
@@ -32,7 +37,7 @@ public final class Patterns {
                 ? PING_PONG
                 : Names.choose(
                         "pattern",
-                        name.replaceFirst("(?i)all-to-all", "alltoall"),
+                        name.replaceAll("(?<=\\w)[-_](?=\\w)", ""),
                         Stream.concat(ALL.stream(), Stream.of(LOADED)).toList(),
                         Pattern::name);
     }

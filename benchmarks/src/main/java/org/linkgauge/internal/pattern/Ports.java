@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.linkgauge.internal.link.Collective;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Messages.Direction;
@@ -110,6 +111,18 @@ public final class Ports implements AutoCloseable {
         return Stream.generate(() -> prepare(Direction.SEND, buffer, 1))
                 .limit(count)
                 .toList();
+    }
+
+    /** A window of collectives of the whole group. */
+    Transfer collective(Collective.Kind kind) {
+        Floats floats = new Floats(kind, rank, everyPeer.size() + 1, sizeBytes);
+        Buffer input = allocate(memory, floats.inputBytes());
+        Buffer output = allocate(memory, floats.outputBytes());
+        floats.fill(input);
+        lastChecks.add(() -> floats.check(output));
+        Transfer transfer = link.prepare(new Collective(kind, input, output, window));
+        transfers.add(transfer);
+        return transfer;
     }
 
     Transfer sendReceipt() {

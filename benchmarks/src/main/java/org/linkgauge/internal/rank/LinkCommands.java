@@ -5,10 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.gpu.Gpu;
 import org.linkgauge.internal.host.Cpu;
 import org.linkgauge.internal.host.Host;
 import org.linkgauge.internal.link.Threshold;
 import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
 import org.linkgauge.internal.transport.Transports;
 
@@ -47,6 +49,13 @@ public final class LinkCommands {
         public RankRecord execute(Rank rank) {
             Map<String, String> facts = Host.facts();
             facts.put("numa_node", Integer.toString(setup.cpu().node()));
+            if (GpuOptions.needGpu(Transports.named(transport), setup.options())) {
+                // Before the link, which takes the context that it finds; and before pinning, which the driver's
+                // threads would inherit.
+                Gpu gpu = GpuOptions.open(setup);
+                rank.adopt(gpu);
+                facts.putAll(gpu.facts());
+            }
             setup.cpu().pin();
             rank.adopt(Transports.named(transport).open(setup));
             List<String> jvmArgs = ManagementFactory.getRuntimeMXBean().getInputArguments();

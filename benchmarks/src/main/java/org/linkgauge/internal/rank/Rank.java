@@ -12,7 +12,9 @@ import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.control.Uplink;
+import org.linkgauge.internal.gpu.Gpu;
 import org.linkgauge.internal.link.Link;
+import org.linkgauge.internal.link.Staging;
 
 /**
  * One member of a job. The thread that calls {@link #serve} owns the link and runs the commands in order. A second
@@ -28,6 +30,8 @@ public final class Rank {
     private final JmhDriver jmh = new JmhDriver();
     private volatile @Nullable Link link;
     private volatile @Nullable Trial trial;
+    private @Nullable Gpu gpu;
+    private Staging staging = Staging.NONE;
     private volatile boolean dismissed;
     private volatile boolean broken;
 
@@ -52,6 +56,10 @@ public final class Rank {
 
     /** Runs commands until something holds. */
     public void serveUntil(BooleanSupplier condition) {
+        if (gpu != null) {
+            // Under plain JMH, another thread may end what the worker began.
+            gpu.enter();
+        }
         try {
             while (!condition.getAsBoolean()) {
                 Link open = link;
@@ -86,6 +94,18 @@ public final class Rank {
         return jmh;
     }
 
+    void adopt(Gpu opened) {
+        gpu = opened;
+    }
+
+    Staging staging() {
+        return staging;
+    }
+
+    void agree(Staging agreed) {
+        staging = agreed;
+    }
+
     void adopt(Link opened) {
         link = opened;
     }
@@ -103,6 +123,11 @@ public final class Rank {
         Link open = link();
         link = null;
         open.close();
+        if (gpu != null) {
+            // Libraries still use the context as they close.
+            gpu.close();
+            gpu = null;
+        }
         jmh.close();
         dismissed = true;
     }

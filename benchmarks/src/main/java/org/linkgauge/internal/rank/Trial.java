@@ -38,8 +38,8 @@ public final class Trial implements AutoCloseable {
 
     Trial(Rank rank, TrialCommands.Prepare order) {
         this.order = order;
-        link = rank.link();
         Workload workload = order.workload();
+        link = rank.staging().around(rank.link(), workload.memory());
         MemoryKind memory =
                 order.starter() ? workload.memory().src() : workload.memory().dst();
         requireOperation(workload);
@@ -59,7 +59,8 @@ public final class Trial implements AutoCloseable {
                             ? IntStream.range(0, workload.ranks()).boxed().toList()
                             : order.group());
         }
-        double buffers = 2.0 * (workload.ranks() - 1) * workload.buffering().slots(workload.window());
+        int peers = pattern.needsLibraryCollectives() ? 1 : workload.ranks() - 1;
+        double buffers = 2.0 * peers * workload.buffering().slots(workload.window());
         requireMemory(memory, (long) (buffers * workload.sizeBytes()));
         try {
             Role role = order.starter() ? pattern.starter(ports) : pattern.responder(ports);
@@ -157,6 +158,18 @@ public final class Trial implements AutoCloseable {
         Transports.named(workload.transport()).lack(workload.operation()).ifPresent(reason -> {
             throw new RunFailure(reason);
         });
+        Pattern pattern = Patterns.named(workload.pattern());
+        if (pattern.needsLibraryCollectives()) {
+            Transports.named(workload.transport()).lackOfCollectives().ifPresent(reason -> {
+                throw new RunFailure(reason);
+            });
+            if (workload.buffering().checked() || workload.buffering().count() > 1) {
+                throw new RunFailure("--buffers and --check are not for " + workload.pattern());
+            }
+        }
+        if (pattern.fit(workload.sizeBytes(), workload.ranks()) != workload.sizeBytes()) {
+            throw new RunFailure("that size is no whole number of floats for each rank");
+        }
         if (workload.operation() != Operation.SEND
                 && (workload.collective() || workload.buffering().count() > 1)) {
             throw new RunFailure("patterns of a group, and --buffers, are for the operation send only");
@@ -169,7 +182,8 @@ public final class Trial implements AutoCloseable {
     /** Linux grants more than it has, and then kills a process that touches it. */
     private void requireMemory(MemoryKind memory, long bytes) {
         long available = bytes < SMALL_BYTES ? Long.MAX_VALUE : memory.availableBytes();
-        if (bytes > available / order.neighbours()) {
+        // A GPU is checked at each allocation, since its neighbours may have GPUs of their own.
+        if (!memory.onGpu() && bytes > available / order.neighbours()) {
             throw new RunFailure("it needs " + bytes + " bytes of " + Names.of(memory) + " memory, and the "
                     + order.neighbours() + " rank(s) of its machine can have " + available + " together");
         }

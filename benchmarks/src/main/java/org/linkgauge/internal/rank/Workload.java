@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.link.Operation;
+import org.linkgauge.internal.memory.MemoryKind;
 import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Buffering;
 import org.linkgauge.internal.pattern.Pattern;
@@ -52,13 +53,13 @@ public record Workload(
 
     /** In a job of that many ranks: all take part in a collective pattern, and two in any other. */
     public Workload among(int all) {
-        return new Workload(
-                transport, pattern, operation, memory, sizeBytes, window, buffering, collective() ? all : 2);
+        long fitting = Patterns.named(pattern).fit(sizeBytes, all);
+        return new Workload(transport, pattern, operation, memory, fitting, window, buffering, collective() ? all : 2);
     }
 
     /** The same with single short messages, which make the JIT's counters rise fastest. */
     public Workload brief() {
-        return new Workload(transport, pattern, operation, memory, 8, 1, buffering, ranks);
+        return new Workload(transport, pattern, operation, memory, 8, 1, buffering, ranks).among(ranks);
     }
 
     public boolean collective() {
@@ -87,14 +88,14 @@ public record Workload(
     }
 
     public Scale scale() {
-        return collective()
-                ? new Scale(window, Math.multiplyExact(ranks, ranks - 1))
-                : Patterns.named(pattern, operation).scale(window);
+        return Patterns.named(pattern, collective() ? Operation.SEND : operation)
+                .scale(window, ranks);
     }
 
     @Override
     public String toString() {
         return transport + " " + pattern + (operation == Operation.SEND ? "" : " " + Names.of(operation)) + " "
+                + (memory.src() == MemoryKind.HOST && memory.dst() == MemoryKind.HOST ? "" : memory + " ")
                 + Sizes.format(sizeBytes);
     }
 }

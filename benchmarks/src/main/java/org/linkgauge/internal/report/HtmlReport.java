@@ -37,6 +37,7 @@ public final class HtmlReport {
             List<Sweep> sweeps,
             List<Heat> matrices,
             Section memory,
+            List<Section> memoryTables,
             Section loads,
             Section checks,
             List<Compared> comparisons,
@@ -64,6 +65,9 @@ public final class HtmlReport {
                         .toList(),
                 sources.stream().flatMap(HtmlReport::heatMaps).toList(),
                 ResultSections.memory(sources),
+                sources.stream()
+                        .flatMap(source -> memoryTables(source, sources.size()))
+                        .toList(),
                 ResultSections.loads(sources),
                 ResultSections.checks(sources),
                 comparisons.stream()
@@ -130,6 +134,22 @@ public final class HtmlReport {
                         entry.percentiles().map(Distribution::of).orElse(null)))
                 .toList();
         return new Sweep(name, key.window() > 1, points, ResultSections.figures(name, entries));
+    }
+
+    private static Stream<Section> memoryTables(Source source, int sources) {
+        String prefix = sources > 1 ? source.name() + " · " : "";
+        List<Point> points = source.entries().stream()
+                .flatMap(entry -> Stream.ofNullable(entry.point()))
+                .toList();
+        return Stream.concat(
+                        MemoryGrid.of(points).stream(),
+                        Stream.ofNullable(source.result()).flatMap(result -> GpuTable.of(result).stream()))
+                .map(table -> new Section(
+                        prefix + table.title(),
+                        table.firstTextColumn(),
+                        table.headings(),
+                        table.rows(),
+                        table.sentences()));
     }
 
     private static Stream<Heat> heatMaps(Source source) {

@@ -26,6 +26,7 @@ public final class SweepTable {
     }
 
     public static String render(List<Point> sweep) {
+        boolean bus = sweep.get(0).scale().busFactor() != null;
         TextTable table = new TextTable(
                 10,
                 "size",
@@ -36,7 +37,7 @@ public final class SweepTable {
                 "p99.9 us",
                 "max us",
                 "MB/s",
-                "msg/s",
+                bus ? "bus MB/s" : "msg/s",
                 "samples",
                 "notes");
         int mostForks =
@@ -57,7 +58,7 @@ public final class SweepTable {
                     TextTable.micros(figures.latencyP999Ns()),
                     TextTable.micros(figures.latencyMaxNs()),
                     TextTable.number(figures.bandwidthMbS()),
-                    TextTable.number(figures.messagesPerS()),
+                    bus ? TextTable.number(figures.busMbS()) : TextTable.number(figures.messagesPerS()),
                     Long.toString(figures.samples()),
                     notes(point, sweep.get(0).key().window(), mostForks));
         }
@@ -74,7 +75,12 @@ public final class SweepTable {
                 key.pattern() + (key.operation().equals("send") ? "" : " " + key.operation()),
                 key.srcMemory(),
                 key.dstMemory(),
-                forks(forks)));
+                (key.srcMemory().equals("host")
+                                        && key.dstMemory().equals("host")
+                                        && key.path().equals("direct")
+                                ? ""
+                                : key.path() + ", ")
+                        + forks(forks)));
         sweep.stream()
                 .flatMap(point -> point.forks().stream())
                 .map(fork -> route(key, fork.route()))
@@ -95,6 +101,11 @@ public final class SweepTable {
                 first.scale().messagesPerSample() == key.window()
                         ? "Times are per message, and percentiles are of window means (window " + key.window() + ")."
                         : "Times are one-way: half a round trip.");
+        text.append(
+                first.scale().streams() == 1 && first.scale().busFactor() != null
+                        ? " A message is one collective of all " + (key.dstRank() + 1)
+                                + " ranks, and MB/s its algorithm bandwidth."
+                        : "");
         text.append(first.scale().streams() == 2 ? " Rates sum both directions." : "");
         text.append(
                 first.scale().streams() > 2

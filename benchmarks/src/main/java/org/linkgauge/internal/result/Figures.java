@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param bandwidthMbS summed over the directions
  * @param forwardMbS the part of it that went from source to destination
  * @param reverseMbS the part that came back at the same time, in two-way traffic
+ * @param busMbS of a collective: its bus bandwidth, as nccl-tests defines it
  */
 public record Figures(
         long samples,
@@ -30,7 +31,8 @@ public record Figures(
         @Nullable Double bandwidthHighMbS,
         double forwardMbS,
         @Nullable Double reverseMbS,
-        double messagesPerS) {
+        double messagesPerS,
+        @Nullable Double busMbS) {
 
     public static Figures of(long sizeBytes, Scale scale, List<Samples> forks) {
         SummaryStatistics means = new SummaryStatistics();
@@ -55,7 +57,8 @@ public record Figures(
                 margin == null ? null : bandwidth * margin,
                 bandwidth / scale.streams(),
                 scale.streams() == 2 ? bandwidth / 2 : null,
-                scale.messagesPerSecond(mean));
+                scale.messagesPerSecond(mean),
+                scale.busFactor() == null ? null : bandwidth * scale.busFactor());
     }
 
     /** Student's interval, taken on the logarithm of the mean: it stays above zero, and inverts for bandwidth. */

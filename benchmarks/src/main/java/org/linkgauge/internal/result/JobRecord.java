@@ -1,6 +1,27 @@
 package org.linkgauge.internal.result;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The provenance of one job: one fork of one transport. Forks count from 1. */
-public record JobRecord(String transport, int fork, List<RankRecord> ranks) {}
+public record JobRecord(String transport, int fork, List<RankRecord> ranks) {
+    /** The fact that lists, with commas between, the kinds of memory that a job copied through other memory. */
+    public static final String STAGED = "staged_memory";
+
+    /** A planned key, with the path that its data takes in this job. */
+    public PointKey withPath(PointKey key) {
+        List<String> staged = stagedKinds();
+        return staged.contains(key.srcMemory()) || staged.contains(key.dstMemory())
+                ? key.withMemory(key.srcMemory(), key.dstMemory(), "staged")
+                : key;
+    }
+
+    public List<String> stagedKinds() {
+        return ranks.stream()
+                .limit(1)
+                .flatMap(rank -> Stream.ofNullable(rank.facts().get(STAGED)))
+                .flatMap(kinds -> Arrays.stream(kinds.split(",", -1)))
+                .toList();
+    }
+}

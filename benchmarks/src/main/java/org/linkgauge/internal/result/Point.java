@@ -51,6 +51,10 @@ public record Point(
         return NOT_REACHED.equals(reason);
     }
 
+    public Point withKey(PointKey other) {
+        return new Point(other, status, reason, route, scale, figures, disturbances, forks);
+    }
+
     /** Adds a fork. A failed point stays failed. */
     public Point withFork(int number, Route forkRoute, List<Disturbance> forkDisturbances, Samples samples) {
         return withFork(number, forkRoute, forkDisturbances, samples, null);

@@ -33,6 +33,11 @@ public record PointKey(
                 srcRank, dstRank);
     }
 
+    public PointKey withMemory(String src, String dst, String way) {
+        return new PointKey(
+                transport, pattern, operation, src, dst, way, sizeBytes, window, load, checked, srcRank, dstRank);
+    }
+
     /** The key without its size and window: equal for the points of one sweep. */
     public PointKey sweep() {
         return new PointKey(

@@ -1,12 +1,20 @@
 package org.linkgauge.internal.result;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How the time of a sample becomes a latency and a bandwidth.
  *
  * @param messagesPerSample what a sample's time is divided by: 2 for a round trip, the window for a window
  * @param streams how many messages move at once in that time per message: 2 for two-way traffic, otherwise 1
+ * @param busFactor of a collective: what makes its bandwidth the bus bandwidth of nccl-tests
  */
-public record Scale(int messagesPerSample, int streams) {
+public record Scale(
+        int messagesPerSample, int streams, @Nullable Double busFactor) {
+    public Scale(int messagesPerSample, int streams) {
+        this(messagesPerSample, streams, null);
+    }
+
     public double latencyNs(double sampleNs) {
         return sampleNs / messagesPerSample;
     }

@@ -55,6 +55,6 @@ public record Plan(
                 }
             }
         }
-        return workloads;
+        return workloads.stream().distinct().toList();
     }
 }

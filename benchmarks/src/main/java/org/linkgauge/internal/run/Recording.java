@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Installation;
+import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Cliff;
@@ -28,6 +30,7 @@ public final class Recording {
     private final String started = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final Map<PointKey, Point> points = new LinkedHashMap<>();
     private final List<JobRecord> jobs = new ArrayList<>();
+    private final Map<String, JobRecord> firstJobs = new HashMap<>();
     private final List<String> failures = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
     private final List<Cliff> cliffs = new ArrayList<>();
@@ -78,8 +81,20 @@ public final class Recording {
         }
     }
 
+    /** Its path is a part of a point's key, so all jobs of a transport must stage alike. */
     public void add(JobRecord job) {
+        JobRecord first = firstJobs.computeIfAbsent(job.transport(), unused -> job);
+        if (!first.stagedKinds().equals(job.stagedKinds())) {
+            throw new RunFailure("this job stages " + job.stagedKinds() + " memory, and the first staged "
+                    + first.stagedKinds() + "; make the hosts' libraries alike, or give --staged");
+        }
         jobs.add(job);
+    }
+
+    /** A planned key, with the path that its transport's jobs give it. */
+    public PointKey withPath(PointKey key) {
+        JobRecord job = firstJobs.get(key.transport());
+        return job == null ? key : job.withPath(key);
     }
 
     public void add(Finding finding) {
@@ -87,11 +102,18 @@ public final class Recording {
     }
 
     public void add(Cliff cliff) {
-        cliffs.add(cliff);
+        cliffs.add(new Cliff(withPath(cliff.key()), cliff.beforeNs(), cliff.afterNs(), cliff.setting()));
     }
 
     public void add(Check check) {
-        checks.add(check);
+        checks.add(new Check(
+                withPath(check.key()),
+                check.route(),
+                check.sizes(),
+                check.messages(),
+                check.bytes(),
+                check.failingRanges(),
+                check.skipped()));
         listener.accept(result());
     }
 
@@ -121,7 +143,9 @@ public final class Recording {
                 List.copyOf(failures),
                 heading.plan(),
                 List.copyOf(jobs),
-                List.copyOf(points.values()),
+                points.values().stream()
+                        .map(point -> point.withKey(withPath(point.key())))
+                        .toList(),
                 List.copyOf(findings),
                 List.copyOf(cliffs),
                 List.copyOf(checks),

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.gpu.Gpu;
 import org.linkgauge.internal.host.Libc;
 import org.linkgauge.internal.link.Carrier;
 
@@ -26,6 +27,13 @@ record Adapter(String name, String packages) {
      */
     private static final Map<String, String> SWITCHES = Map.of(
             "UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1", "HFI_NO_CPUAFFINITY", "1");
+
+    /**
+     * For a rank with a GPU, unless the user has set them. UCX's cache knows only allocations that it has intercepted,
+     * and takes others for the host's. PSM2 is off until asked. The mlx5 driver would copy short messages with the CPU.
+     */
+    private static final Map<String, String> GPU_DEFAULTS =
+            Map.of("UCX_MEMTYPE_CACHE", "n", "PSM2_CUDA", "1", "MLX5_SCATTER_TO_CQE", "0");
 
     void requireBuilt() {
         if (!Files.exists(Installation.nativeLibrary(name))) {
@@ -58,13 +66,17 @@ record Adapter(String name, String packages) {
         requireBuilt();
         SWITCHES.forEach((variable, value) -> Libc.setenv(variable, value, 1));
         Libc.unsetenv("HFI_BACKTRACE");
+        Map<String, String> all = new HashMap<>(setup.options());
+        all.putAll(options);
+        if (all.containsKey(GpuOptions.MEMORY)) {
+            GPU_DEFAULTS.forEach((variable, value) -> Libc.setenv(variable, value, 0));
+            all.put("gpu-ordinal", Integer.toString(Gpu.current().ordinal()));
+        }
         System.load(Installation.nativeLibrary("bridge").toString());
         if (!libraries.isEmpty()) {
             loadAny(libraries);
         }
         long adapter = loadAny(List.of(Installation.nativeLibrary(name).toString()));
-        Map<String, String> all = new HashMap<>(setup.options());
-        all.putAll(options);
         byte[][] words = all.entrySet().stream()
                 .flatMap(option -> Stream.of(option.getKey(), option.getValue()))
                 .map(word -> word.getBytes(StandardCharsets.UTF_8))

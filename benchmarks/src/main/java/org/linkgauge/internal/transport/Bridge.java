@@ -20,7 +20,11 @@ final class Bridge {
 
     static native byte[] thresholds(long link, int peer);
 
-    static native long prepare(long link, int direction, int peer, long address, long size, long stride, int count);
+    /** {@code fields} are those of {@code lg_transfer}, in their order. */
+    static native long prepare(long link, long[] fields);
+
+    /** Whether the library can be given the memory of this sample transfer. */
+    static native boolean takes(long link, long[] fields);
 
     static native byte[] key(long link, long transfer);
 

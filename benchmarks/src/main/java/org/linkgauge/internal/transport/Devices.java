@@ -2,14 +2,19 @@ package org.linkgauge.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.net.NetworkInterface;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.gpu.Gpu;
 import org.linkgauge.internal.host.Network;
 import org.linkgauge.internal.host.Proc;
 
@@ -62,6 +67,12 @@ final class Devices {
                         .filter(port -> onlyEthernet || !port.isEthernet())
                         .map(RdmaPort::toString)
                         .toList();
+        if (setup.options().containsKey(GpuOptions.MEMORY)) {
+            automatic = nearest(
+                    Path.of("/sys/bus/pci/devices", Gpu.current().busId()),
+                    automatic,
+                    port -> requireNonNull(present.get(port)).pciDevice());
+        }
         String name = choose(
                 asked,
                 setup,
@@ -88,6 +99,28 @@ final class Devices {
             throw new RunFailure("there is no active device for 'auto' to choose");
         }
         return names.get(setup.localRank() % names.size());
+    }
+
+    /** The devices nearest to a GPU, given their folders in sysfs. Data that must cross the root complex is far slower. */
+    static List<String> nearest(Path gpu, List<String> devices, Function<String, Path> folderOf) {
+        TreeMap<Integer, List<String>> byNearness = devices.stream()
+                .collect(Collectors.groupingBy(
+                        device -> nearness(gpu, folderOf.apply(device)), TreeMap::new, Collectors.toList()));
+        return byNearness.isEmpty() ? devices : byNearness.lastEntry().getValue();
+    }
+
+    /** Grows with the PCI bridges that two devices share, and by less if they share a NUMA node. */
+    private static int nearness(Path one, Path other) {
+        try {
+            Path shared = one.toRealPath();
+            for (Path place = other.toRealPath(); !place.startsWith(shared); ) {
+                shared = requireNonNull(shared.getParent());
+            }
+            return 2 * shared.getNameCount()
+                    + (Proc.read(one + "/numa_node").equals(Proc.read(other + "/numa_node")) ? 1 : 0);
+        } catch (IOException notOnPci) {
+            return 0;
+        }
     }
 
     private static String requirePresent(String what, String name, List<String> present) {

@@ -8,7 +8,7 @@ import org.linkgauge.internal.host.Proc;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 
-/** Point-to-point MPI, through the adapter that was built for the ABI of the MPI in use. */
+/** MPI, through the adapter that was built for the ABI of the MPI in use. */
 final class MpiTransport implements Transport {
     @Override
     public String name() {
@@ -27,6 +27,11 @@ final class MpiTransport implements Transport {
 
     @Override
     public boolean oneSided() {
+        return true;
+    }
+
+    @Override
+    public boolean hasCollectives() {
         return true;
     }
 

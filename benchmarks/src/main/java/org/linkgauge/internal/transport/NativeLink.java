@@ -11,27 +11,46 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.link.Collective;
 import org.linkgauge.internal.link.Link;
 import org.linkgauge.internal.link.Messages;
 import org.linkgauge.internal.link.Step;
 import org.linkgauge.internal.link.Threshold;
 import org.linkgauge.internal.link.Transfer;
+import org.linkgauge.internal.memory.Buffer;
+import org.linkgauge.internal.memory.MemoryKind;
 
 /** A link through any native adapter. */
 final class NativeLink implements Link {
     private static final int STEP_BYTES = 16;
+    private static final int SAMPLE_BYTES = 1 << 16;
 
     private final long handle;
     private final Function<String, Carrier> describer;
     private final List<Integer> peers = new ArrayList<>();
     private String lastDescription = "";
     private @Nullable Carrier lastCarrier;
+    private boolean onlyOnGpu;
+    private boolean withDmaBuf;
     private long activity;
 
     NativeLink(long handle, Function<String, Carrier> describer) {
         this.handle = handle;
         this.describer = describer;
+    }
+
+    /** For a library that takes any memory on the GPU, and none of the host's. */
+    NativeLink onlyOnGpu() {
+        onlyOnGpu = true;
+        return this;
+    }
+
+    /** For an adapter that can register a dma-buf. */
+    NativeLink withDmaBuf() {
+        withDmaBuf = true;
+        return this;
     }
 
     @Override
@@ -54,16 +73,37 @@ final class NativeLink implements Link {
     }
 
     @Override
-    @SuppressWarnings("EnumOrdinal") // The C enum has the same order.
     public Transfer prepare(Messages messages) {
-        return new NativeTransfer(Bridge.prepare(
-                handle,
-                messages.direction().ordinal(),
-                messages.peer(),
-                messages.address(0),
-                messages.size(),
-                messages.stride(),
-                messages.count()));
+        try (Shape shape = Shape.of(messages, withDmaBuf)) {
+            return new NativeTransfer(Bridge.prepare(handle, shape.fields()));
+        }
+    }
+
+    @Override
+    public Transfer prepare(Collective collective) {
+        try (Shape shape = Shape.of(collective)) {
+            return new NativeTransfer(Bridge.prepare(handle, shape.fields()));
+        }
+    }
+
+    /** The adapter is shown a real buffer. Memory that this GPU lacks is refused later, with the reason. */
+    @Override
+    public boolean takes(MemoryKind kind) {
+        if (onlyOnGpu || !kind.onGpu()) {
+            return kind.onGpu() == onlyOnGpu;
+        }
+        try (Buffer sample = kind.allocate(SAMPLE_BYTES);
+                Shape shape = Shape.of(
+                        new Messages(Messages.Direction.RECEIVE, 0, sample, 0, SAMPLE_BYTES, 0, 1), withDmaBuf)) {
+            return Bridge.takes(handle, shape.fields());
+        } catch (RunFailure cannotAllocate) {
+            return false;
+        }
+    }
+
+    @Override
+    public MemoryKind stagingMemory() {
+        return onlyOnGpu ? MemoryKind.DEVICE : MemoryKind.PINNED;
     }
 
     @Override

@@ -39,6 +39,10 @@ record RdmaPort(Path folder) {
         return node.isEmpty() ? -1 : Integer.parseInt(node);
     }
 
+    Path pciDevice() {
+        return folder.resolve("../../device");
+    }
+
     /** Why it carries no traffic, if it does not. */
     Optional<String> fault() {
         String state = read("state").replaceFirst("\\d+: ", "");

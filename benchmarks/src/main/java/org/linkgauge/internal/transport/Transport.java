@@ -30,6 +30,25 @@ public interface Transport {
         return false;
     }
 
+    /** Whether it moves data only between GPUs. */
+    default boolean needsGpu() {
+        return false;
+    }
+
+    /** Whether its library has collectives of its own. */
+    default boolean hasCollectives() {
+        return false;
+    }
+
+    /** Why it cannot do those, if it cannot. */
+    default Optional<String> lackOfCollectives() {
+        return hasCollectives()
+                ? Optional.empty()
+                : Optional.of(
+                        name()
+                                + " has no collectives of its own; allreduce, allgather and reducescatter are for mpi and nccl");
+    }
+
     /** Why it cannot do an operation, if it cannot. */
     default Optional<String> lack(Operation operation) {
         return operation == Operation.SEND || oneSided()

@@ -14,7 +14,9 @@ public final class Transports {
             new VerbsTransport(),
             new Psm2Transport(),
             new OfiTransport(),
-            new PortalsTransport());
+            new PortalsTransport(),
+            new CudaTransport(),
+            new NcclTransport());
 
     /** Among a job's options if it will write or read. Libraries want to know as they open, and may then cost more. */
     static final String ONE_SIDED = "one-sided";

@@ -36,6 +36,6 @@ final class VerbsTransport extends NativeTransport {
         if (setup.option(GID_INDEX).isEmpty() && port.isEthernet()) {
             options.put(GID_INDEX.name(), port.bestGid());
         }
-        return adapter.open(setup, options);
+        return adapter.open(setup, options).withDmaBuf();
     }
 }

@@ -10,6 +10,7 @@ import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.linkgauge.internal.pattern.Patterns;
 
 class FiguresTest {
     private static final Scale ONE_WAY = new Scale(1, 1);
@@ -20,6 +21,15 @@ class FiguresTest {
         var all = Arrays.stream(timesNs).summaryStatistics();
         return Samples.of(
                 List.of(new Samples.Iteration(all.getCount(), all.getSum())), all.getMin(), all.getMax(), histogram);
+    }
+
+    /** 8 ranks reduce 1 GiB in 10 ms, which nccl-tests would print as 107.37 and 187.90 GB/s. */
+    @Test
+    void aCollectiveHasAnAlgorithmAndABusBandwidth() {
+        Figures figures = Figures.of(1 << 30, Patterns.ALL_REDUCE.scale(1, 8), List.of(samples(10_000_000)));
+
+        assertThat(figures.bandwidthMbS()).isCloseTo(107_374, within(1.0));
+        assertThat(figures.busMbS()).isCloseTo(187_905, within(1.0));
     }
 
     @Test

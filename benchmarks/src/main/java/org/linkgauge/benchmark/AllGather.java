@@ -1,0 +1,18 @@
+package org.linkgauge.benchmark;
+
+import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.pattern.Patterns;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** One invocation is a window of one collective: every rank's part, gathered on every rank. For mpi and nccl. */
+public class AllGather extends WindowBenchmark {
+    @Benchmark
+    public void message() {
+        stopwatch.exchange();
+    }
+
+    @Override
+    Pattern pattern() {
+        return Patterns.ALL_GATHER;
+    }
+}
