@@ -88,8 +88,7 @@ public abstract class LinkBenchmark {
     }
 
     @Setup(Level.Iteration)
-    public void beginIteration() {
-        measurement.beginIteration();
+    public void beginIteration(IterationParams iteration) { measurement.beginIteration(iteration);
     }
 
     @TearDown(Level.Iteration)

@@ -26,6 +26,9 @@ public final class Stopwatch {
     private long previousNs;
     private int unsettled;
     private boolean armed;
+private boolean over;
+private long startNs;
+private long durationNs = Long.MAX_VALUE;
 
     public Stopwatch(Loop loop, LongSupplier clock) {
         this.loop = loop;
@@ -34,13 +37,21 @@ public final class Stopwatch {
     }
 
     public void beginIteration() {
+        beginIteration(Long.MAX_VALUE);
+    }
+
+    /** The exchange that passes this duration is the last. Later calls do nothing, until the iteration is ended. */
+    public void beginIteration(long mostNs) {
+        durationNs = mostNs;
+        startNs = clock.getAsLong();
+        over = false;
         loop.enter();
         pause();
     }
 
     /** The hot path: one round trip or window. It allocates nothing. */
     public void exchange() {
-        if (!armed && !arm()) {
+        if (over || (!armed && !arm())) {
             return;
         }
         loop.cycle();
@@ -51,6 +62,7 @@ public final class Stopwatch {
         iterationNs += sampleNs;
         minNs = Math.min(minNs, sampleNs);
         maxNs = Math.max(maxNs, sampleNs);
+ over = nowNs - startNs >= durationNs;
     }
 
     /** Ends a warm-up iteration, and forgets all samples. */
@@ -71,6 +83,8 @@ public final class Stopwatch {
 
     /** Ends an iteration, after going on until it has a sample, and all iterations together have {@code leastSamples}. */
     public Samples.Iteration endIteration(long leastSamples) {
+ durationNs = Long.MAX_VALUE;
+ over = false;
         pause();
         while (histogram.getTotalCount() < Math.max(leastSamples, keptSamples + 1)) {
             exchange();

@@ -26,6 +26,12 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * hands the benchmark to the rank's pinned thread, which alone may use the link.
  */
 public final class JmhDriver implements AutoCloseable {
+    /**
+     * The timekeeper may take a rank's core when it wakes, which would be the worst sample of every iteration. So it wakes
+     * this long after the stopwatch has stopped.
+     */
+    private static final long MARGIN_NS = 1_500_000;
+
     private static final BlockingQueue<Runnable> HANDED_OVER = new LinkedBlockingQueue<>();
     private static volatile @Nullable Measurement current;
 
@@ -93,7 +99,7 @@ public final class JmhDriver implements AutoCloseable {
                 .warmupIterations(schedule.warmupNs() == 0 ? 0 : 1)
                 .warmupTime(TimeValue.nanoseconds(schedule.warmupNs()))
                 .measurementIterations(schedule.iterations())
-                .measurementTime(TimeValue.nanoseconds(schedule.iterationNs()));
+                .measurementTime(TimeValue.nanoseconds(schedule.iterationNs() + MARGIN_NS));
     }
 
     private static Optional<Throwable> runJmh(ChainedOptionsBuilder options, Consumer<RunResult> reader) {

@@ -12,11 +12,13 @@ public final class Measurement {
     private final Stopwatch stopwatch;
     private final Interference.Meter meter;
     private final long leastSamples;
+private final long iterationNs;
     private Interference atStart = Interference.NONE;
     private Interference total = Interference.NONE;
     private int iterations;
 
-    Measurement(Loop loop, Interference.Meter meter, long leastSamples) {
+    Measurement(Loop loop, Interference.Meter meter, long leastSamples, long iterationNs) {
+ this.iterationNs = iterationNs;
         this.loop = loop;
         this.meter = meter;
         this.leastSamples = leastSamples;
@@ -27,9 +29,9 @@ public final class Measurement {
         return stopwatch;
     }
 
-    public void beginIteration() {
+    public void beginIteration(IterationParams iteration) {
         atStart = meter.read();
-        stopwatch.beginIteration();
+        stopwatch.beginIteration(iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs);
     }
 
     public void endIteration(IterationParams iteration) {

@@ -76,7 +76,12 @@ public final class Trial implements AutoCloseable {
 
     /** The starter's means to time this point. */
     public Measurement measurement(long leastSamples) {
-        return new Measurement(loop, meter, leastSamples);
+        return new Measurement(loop, meter, leastSamples, Long.MAX_VALUE);
+    }
+
+    /** The same, for iterations that end by their own clock. */
+    Measurement measurement(Schedule schedule) {
+        return new Measurement(loop, meter, schedule.leastSamples(), schedule.iterationNs());
     }
 
     /** The means to measure this point in counted bursts. */

@@ -73,7 +73,7 @@ public final class TrialCommands {
 
         @Override
         public Measured execute(Rank rank) {
-            Measurement measurement = rank.trial().measurement(schedule.leastSamples());
+            Measurement measurement = rank.trial().measurement(schedule);
             rank.jmh().run(rank.trial().workload(), schedule, measurement);
             return measurement.result();
         }

@@ -65,6 +65,14 @@ public final class SweepTable {
         return heading(sweep, mostForks) + table.render();
     }
 
+    /** One line, so that a wrong path or a slow link shows before the sweep is over. */
+    public static String firstLook(Point point) {
+        PointKey key = point.key();
+        return "First point: " + key.transport() + " " + key.pattern() + " " + Sizes.format(key.sizeBytes()) + ", "
+                + TextTable.micros(point.figures() == null ? null : point.figures().latencyMeanNs()) + " us, "
+                + route(key, point.route());
+    }
+
     /** What was measured, and what carried it. */
     static String title(List<Point> sweep, int forks) {
         PointKey key = sweep.get(0).key();

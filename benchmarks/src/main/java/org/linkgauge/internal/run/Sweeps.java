@@ -1,5 +1,6 @@
 package org.linkgauge.internal.run;
 
+import org.linkgauge.internal.report.SweepTable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,7 +33,8 @@ public final class Sweeps {
     private final Recording recording;
     private final ProgressBar progress;
     private final Consumer<List<String>> log;
-    private long stepsDone;
+    private final Set<String> shown = new HashSet<>();
+private long stepsDone;
 
     /** {@code log} is given what each job's processes printed. */
     public Sweeps(Plan plan, Recording recording, ProgressBar progress, Consumer<List<String>> log) {
@@ -169,5 +171,8 @@ public final class Sweeps {
             throw e;
         }
         recording.add(key, fork, outcome);
+        if (outcome instanceof PairTrial.Measured && shown.add(workload.transport())) {
+            progress.note(SweepTable.firstLook(recording.point(key)));
+        }
     }
 }

@@ -64,6 +64,16 @@ class StopwatchTest {
     }
 
     @Test
+    void theExchangeThatPassesTheDurationIsCountedAndIsTheLast() {
+        Stopwatch stopwatch = stopwatch(role(0));
+        stopwatch.beginIteration(2500);
+        stopwatch.exchange();
+        exchangeNs = HOUR_NS;
+        IntStream.range(0, 10).forEach(i -> stopwatch.exchange());
+        assertThat(stopwatch.endIteration(0)).isEqualTo(new Samples.Iteration(2, 1000 + HOUR_NS));
+    }
+
+    @Test
     void anExchangeIsRecordedHoweverLongItTookButNotDuringWarmup() {
         Stopwatch stopwatch = stopwatch(role(0));
         exchangeNs = 99 * HOUR_NS;
