@@ -88,7 +88,8 @@ public abstract class LinkBenchmark {
     }
 
     @Setup(Level.Iteration)
-    public void beginIteration(IterationParams iteration) { measurement.beginIteration(iteration);
+    public void beginIteration(IterationParams iteration) {
+        measurement.beginIteration(iteration);
     }
 
     @TearDown(Level.Iteration)

@@ -174,8 +174,21 @@ class LinkTestOptionsIT {
     static Stream<Object[]> jobs() {
         return Transports.ALL.stream()
                 .map(Transport::name)
-                .filter(SOFTWARE::containsKey)
+                .filter(transport -> SOFTWARE.containsKey(transport) || byHand(transport))
                 .flatMap(transport -> IntStream.rangeClosed(1, 3).mapToObj(job -> new Object[] {transport, job}));
+    }
+
+    /** An emulated guest would take CI too long, and CI has no Portals. */
+    private static boolean byHand(String transport) {
+        return System.getenv("LINKGAUGE_BY_HAND") != null && Needs.isBuilt(transport);
+    }
+
+    private static List<Object> wrapper(String transport) {
+        return switch (transport) {
+            case "psm2" -> List.of(Program.ROOT.resolve("scripts/psm2-loopback"));
+            case "verbs" -> List.of(Program.ROOT.resolve("scripts/rxe-guest"));
+            default -> List.of();
+        };
     }
 
     @ParameterizedTest
@@ -192,7 +205,7 @@ class LinkTestOptionsIT {
 
         Program.Ran ran = Program.run(
                         folder,
-                        transport.equals("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
+                        wrapper(transport),
                         job == 3 || Transports.named(transport).needsGpu() ? GpuDouble.environment() : List.of(),
                         "env JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1 OMPI_MCA_btl=self,vader",
                         "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -n 4",
@@ -200,7 +213,7 @@ class LinkTestOptionsIT {
                         Program.command(
                                 "linktest -w 2 -n 6 -s 70001 --num-slowest 2 --out out --mode",
                                 transport,
-                                SOFTWARE.get(transport),
+                                SOFTWARE.getOrDefault(transport, "--timeout 3min"),
                                 options.stream().map(Option::linktest).collect(Collectors.joining(" "))))
                 .exited(0);
 
@@ -223,7 +236,7 @@ class LinkTestOptionsIT {
                     Stream.of(option.linktest(), option.matrix()).map(flag -> flag.isEmpty() ? "" : "`" + flag + "`");
             Stream<String> cells = transports.stream()
                     .map(transport -> !SOFTWARE.containsKey(transport)
-                            ? "untested"
+                            ? "by hand"
                             : option.name().equals("GPU memory")
                                             || Transports.named(transport).needsGpu()
                                     ? "double"

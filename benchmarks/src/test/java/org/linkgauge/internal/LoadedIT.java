@@ -21,6 +21,7 @@ import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.TestNetwork;
@@ -114,6 +115,20 @@ class LoadedIT {
                 .result();
         assertThat(result.points()).hasSize(2).allSatisfy(ConformanceIT::assertSound);
         assertThat(result.points().get(1).loadMbS().orElseThrow()).isBetween(1.0, 23.0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"nccl", "tcp --wait block"})
+    void probesAndLoadsGpuMemory(String transport) {
+        Program.Ran ran = Program.run(
+                folder,
+                GpuDouble.environment(),
+                Program.command(
+                        "run --out out --pattern loaded --memory device --load 5MB/s --forks 1 --warmup 0 --min-runtime 100ms --transport",
+                        transport));
+        assertThat(GpuDouble.wellUsed(ran.exited(0)).result().points())
+                .hasSize(2)
+                .allSatisfy(ConformanceIT::assertSound);
     }
 
     @ParameterizedTest

@@ -7,10 +7,8 @@ import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Counts;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
 
 /** The options that say which GPU a rank takes, and how its memory reaches the library. */
 final class GpuSettings {
@@ -55,10 +53,6 @@ final class GpuSettings {
             options.put(STAGED.name(), "yes");
         }
         List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
-        if (patterns.contains(Patterns.LOADED) && transports.contains(Transports.named("nccl"))) {
-            throw new UsageException(
-                    "nccl runs its sends and receives in turn, so probes cannot keep their schedule; use another transport for loaded");
-        }
         if (patterns.stream().anyMatch(Pattern::needsLibraryCollectives)
                 && transports.stream().noneMatch(Transport::hasCollectives)) {
             throw new UsageException(transports.get(0).lackOfCollectives().orElseThrow());

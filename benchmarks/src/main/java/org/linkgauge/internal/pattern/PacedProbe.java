@@ -22,7 +22,7 @@ public final class PacedProbe {
 
     private final Loop loop;
     private final Transfer[] pings;
-    private final boolean[] posted = new boolean[MOST_IN_FLIGHT];
+    private final boolean[] posted;
     private final Transfer pong;
     private final Histogram histogram = new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
     private long minNs;
@@ -32,9 +32,10 @@ public final class PacedProbe {
     private long answered;
 
     /** {@code loop} is the ping-pong's own, whose count it keeps. */
-    public PacedProbe(Loop loop, Ports ports) {
+    public PacedProbe(Loop loop, Ports ports, boolean overlapping) {
         this.loop = loop;
-        pings = ports.sendSingles(MOST_IN_FLIGHT).toArray(Transfer[]::new);
+        pings = ports.sendSingles(overlapping ? MOST_IN_FLIGHT : 1).toArray(Transfer[]::new);
+        posted = new boolean[pings.length];
         pong = ports.receive();
         histogram.setAutoResize(true);
     }
@@ -54,7 +55,6 @@ public final class PacedProbe {
         long patienceNs = patience.toNanos();
         long startNs = System.nanoTime() + OVERSLEEP_NS;
         long heardNs = startNs;
-        pong.post();
         while (answered < count) {
             if (step(count, startNs, intervalNs, gentle)) {
                 heardNs = System.nanoTime();
@@ -77,17 +77,19 @@ public final class PacedProbe {
     private boolean step(long count, long startNs, long intervalNs, boolean gentle) {
         if (sent > answered && pong.test()) {
             record(System.nanoTime() - (startNs + answered * intervalNs));
-            if (++answered < count) {
+            if (++answered < sent) {
                 pong.post();
             }
             return true;
         }
         long earlyNs = startNs + sent * intervalNs - System.nanoTime();
-        int slot = (int) (sent % MOST_IN_FLIGHT);
-        if (sent < count && earlyNs <= 0 && sent - answered < MOST_IN_FLIGHT && (!posted[slot] || pings[slot].test())) {
+        int slot = (int) (sent % pings.length);
+        if (sent < count && earlyNs <= 0 && sent - answered < pings.length && (!posted[slot] || pings[slot].test())) {
             pings[slot].post();
             posted[slot] = true;
-            sent++;
+            if (sent++ == answered) {
+                pong.post();
+            }
         } else if (gentle && sent == answered && earlyNs > OVERSLEEP_NS) {
             LockSupport.parkNanos(earlyNs - OVERSLEEP_NS);
         }

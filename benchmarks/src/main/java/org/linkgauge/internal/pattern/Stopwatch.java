@@ -26,9 +26,9 @@ public final class Stopwatch {
     private long previousNs;
     private int unsettled;
     private boolean armed;
-private boolean over;
-private long startNs;
-private long durationNs = Long.MAX_VALUE;
+    private boolean over;
+    private long startNs;
+    private long durationNs = Long.MAX_VALUE;
 
     public Stopwatch(Loop loop, LongSupplier clock) {
         this.loop = loop;
@@ -62,7 +62,7 @@ private long durationNs = Long.MAX_VALUE;
         iterationNs += sampleNs;
         minNs = Math.min(minNs, sampleNs);
         maxNs = Math.max(maxNs, sampleNs);
- over = nowNs - startNs >= durationNs;
+        over = nowNs - startNs >= durationNs;
     }
 
     /** Ends a warm-up iteration, and forgets all samples. */
@@ -83,8 +83,8 @@ private long durationNs = Long.MAX_VALUE;
 
     /** Ends an iteration, after going on until it has a sample, and all iterations together have {@code leastSamples}. */
     public Samples.Iteration endIteration(long leastSamples) {
- durationNs = Long.MAX_VALUE;
- over = false;
+        durationNs = Long.MAX_VALUE;
+        over = false;
         pause();
         while (histogram.getTotalCount() < Math.max(leastSamples, keptSamples + 1)) {
             exchange();

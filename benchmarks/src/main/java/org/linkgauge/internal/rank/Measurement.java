@@ -12,13 +12,13 @@ public final class Measurement {
     private final Stopwatch stopwatch;
     private final Interference.Meter meter;
     private final long leastSamples;
-private final long iterationNs;
+    private final long iterationNs;
     private Interference atStart = Interference.NONE;
     private Interference total = Interference.NONE;
     private int iterations;
 
     Measurement(Loop loop, Interference.Meter meter, long leastSamples, long iterationNs) {
- this.iterationNs = iterationNs;
+        this.iterationNs = iterationNs;
         this.loop = loop;
         this.meter = meter;
         this.leastSamples = leastSamples;

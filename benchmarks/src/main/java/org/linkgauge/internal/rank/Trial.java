@@ -95,7 +95,8 @@ public final class Trial implements AutoCloseable {
     /** The starter's means to send single messages on a schedule. */
     PacedProbe pacedProbe() {
         if (pacedProbe == null) {
-            pacedProbe = new PacedProbe(loop, ports);
+            pacedProbe = new PacedProbe(
+                    loop, ports, Transports.named(workload().transport()).overlapsExchanges());
         }
         return pacedProbe;
     }

@@ -69,7 +69,8 @@ public final class SweepTable {
     public static String firstLook(Point point) {
         PointKey key = point.key();
         return "First point: " + key.transport() + " " + key.pattern() + " " + Sizes.format(key.sizeBytes()) + ", "
-                + TextTable.micros(point.figures() == null ? null : point.figures().latencyMeanNs()) + " us, "
+                + TextTable.micros(
+                        point.figures() == null ? null : point.figures().latencyMeanNs()) + " us, "
                 + route(key, point.route());
     }
 

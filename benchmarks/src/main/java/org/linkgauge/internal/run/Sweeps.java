@@ -1,6 +1,5 @@
 package org.linkgauge.internal.run;
 
-import org.linkgauge.internal.report.SweepTable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -20,6 +19,7 @@ import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.rank.Workload;
 import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.report.SweepTable;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
@@ -34,7 +34,7 @@ public final class Sweeps {
     private final ProgressBar progress;
     private final Consumer<List<String>> log;
     private final Set<String> shown = new HashSet<>();
-private long stepsDone;
+    private long stepsDone;
 
     /** {@code log} is given what each job's processes printed. */
     public Sweeps(Plan plan, Recording recording, ProgressBar progress, Consumer<List<String>> log) {

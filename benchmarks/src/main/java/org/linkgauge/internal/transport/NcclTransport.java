@@ -1,14 +1,20 @@
 package org.linkgauge.internal.transport;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.host.Libc;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.link.Link;
 
 /** NCCL's sends, receives and collectives, on one communicator of all ranks. Its own variables apply as usual. */
 final class NcclTransport extends NativeTransport {
     NcclTransport() {
-        super(new Adapter("nccl", "libnccl-dev and cuda-cudart-dev (from NVIDIA; or set CUDA_HOME and NCCL_HOME)"));
+        super(
+                new Adapter("nccl", "libnccl-dev and cuda-cudart-dev (from NVIDIA; or set CUDA_HOME and NCCL_HOME)"),
+                TrafficClasses.CLASS,
+                TrafficClasses.SERVICE_LEVEL);
     }
 
     @Override
@@ -19,6 +25,12 @@ final class NcclTransport extends NativeTransport {
     @Override
     public boolean needsEveryAddress() {
         return true;
+    }
+
+    /** Its one stream runs them in turn. */
+    @Override
+    public boolean overlapsExchanges() {
+        return false;
     }
 
     @Override
@@ -33,8 +45,26 @@ final class NcclTransport extends NativeTransport {
 
     @Override
     public Link open(LinkSetup setup) {
+        setClasses(setup);
         return adapter.open(
                         List.of("libnccl.so.2"), setup, Map.of(), name -> new Carrier(name, null, GpuOptions.device()))
                 .onlyOnGpu();
+    }
+
+    /** Only NCCL's InfiniBand network has classes, so it is demanded: NCCL then fails rather than take another. */
+    private static void setClasses(LinkSetup setup) {
+        Map<String, String> variables = new HashMap<>();
+        TrafficClasses.number(setup)
+                .map(String::valueOf)
+                .ifPresent(value -> variables.putAll(Map.of("NCCL_IB_TC", value, "NCCL_IB_FIFO_TC", value)));
+        setup.option(TrafficClasses.SERVICE_LEVEL).ifPresent(value -> variables.put("NCCL_IB_SL", value));
+        if (!variables.isEmpty()) {
+            if (!setup.severalHosts()) {
+                throw new RunFailure(
+                        "within one host NCCL uses no network, so it cannot set a traffic class or service level; add hosts");
+            }
+            variables.putAll(Map.of("NCCL_NET", "IB", "NCCL_MNNVL_ENABLE", "0"));
+            variables.forEach((name, value) -> Libc.setenv(name, value, 1));
+        }
     }
 }

@@ -25,6 +25,11 @@ public interface Transport {
         return false;
     }
 
+    /** Whether a message can be sent while the answer to the one before is awaited. */
+    default boolean overlapsExchanges() {
+        return true;
+    }
+
     /** Whether it can write and read a peer's memory. */
     default boolean oneSided() {
         return false;
