@@ -61,7 +61,13 @@ final class AbCommand implements Subcommand {
     public List<Setting<?>> settings() {
         List<Setting<?>> all = new ArrayList<>();
         PER_SIDE.forEach(setting -> all.addAll(List.of(ofSide("a", setting), ofSide("b", setting))));
-        all.addAll(List.of(BUDGET, VerdictSettings.THRESHOLD, VerdictSettings.STRICT, VerdictSettings.FORMAT, SEED));
+        all.addAll(List.of(
+                BUDGET,
+                VerdictSettings.THRESHOLD,
+                VerdictSettings.AS_MEASURED,
+                VerdictSettings.STRICT,
+                VerdictSettings.FORMAT,
+                SEED));
         all.addAll(common());
         return all;
     }

@@ -30,6 +30,7 @@ final class CompareCommand implements Subcommand {
         return List.of(
                 VerdictSettings.THRESHOLD,
                 VerdictSettings.DRIFT,
+                VerdictSettings.AS_MEASURED,
                 VerdictSettings.STRICT,
                 VerdictSettings.FORMAT,
                 Output.FILE);

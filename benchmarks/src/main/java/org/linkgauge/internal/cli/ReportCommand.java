@@ -30,7 +30,7 @@ final class ReportCommand implements Subcommand {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(OUT, VerdictSettings.THRESHOLD, VerdictSettings.DRIFT);
+        return List.of(OUT, VerdictSettings.THRESHOLD, VerdictSettings.DRIFT, VerdictSettings.AS_MEASURED);
     }
 
     @Override

@@ -23,6 +23,8 @@ final class VerdictSettings {
             "PERCENT",
             "The standard deviation between runs made at different times. Default: estimated.",
             text -> percent(text, 0));
+    static final Setting<Boolean> AS_MEASURED =
+            Setting.toggle("as-measured", "Make no allowance for the pace of the machine, which each fork records.");
     static final Setting<Boolean> STRICT = Setting.toggle("strict", "Also fail on an inconclusive or missing point.");
     static final Setting<Format> FORMAT = Setting.of(
                     "format",
@@ -41,7 +43,7 @@ final class VerdictSettings {
     private VerdictSettings() {}
 
     static Rules rules(Invocation invocation) {
-        return new Rules(invocation.get(THRESHOLD), invocation.find(DRIFT).orElse(null));
+        return new Rules(invocation.get(THRESHOLD), invocation.find(DRIFT).orElse(null), invocation.get(AS_MEASURED));
     }
 
     static String render(Invocation invocation, Comparison comparison) {

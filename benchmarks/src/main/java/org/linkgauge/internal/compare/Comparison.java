@@ -50,6 +50,7 @@ public record Comparison(
     /**
      * One figure of a point: new over base.
      *
+     * @param measuredRatio the ratio with no allowance for the machine's pace; null if none was made
      * @param correctedP the p-value of "no change", corrected for all figures of the comparison
      */
     public record Ratio(
@@ -57,6 +58,7 @@ public record Comparison(
             double base,
             @JsonProperty("new") double changed,
             double ratio,
+            @Nullable Double measuredRatio,
             @Nullable Double low,
             @Nullable Double high,
             @Nullable Double correctedP,

@@ -21,8 +21,7 @@ final class Drift {
     private Drift() {}
 
     /** What drift adds to the variance of a ratio. Each side is the logarithms of its forks, run by run. */
-    static List<Estimate.Part> parts(
-            List<List<Double>> base, List<List<Double>> changed, Trimmed.Cut cut, @Nullable Double given) {
+    static List<Estimate.Part> parts(List<List<Double>> base, List<List<Double>> changed, @Nullable Double given) {
         double exposure = exposure(base) + exposure(changed);
         if (given != null) {
             return List.of(part(exposure * Math.pow(Math.log1p(given), 2), Estimate.KNOWN, "given"));
@@ -31,17 +30,17 @@ final class Drift {
         double assumed = WEIGHT / (WEIGHT + degrees);
         List<Estimate.Part> parts = new ArrayList<>();
         parts.add(part(assumed * exposure * LEAST * LEAST, Estimate.KNOWN, "given"));
-        parts.add(fromSpread(base, cut, assumed, "base"));
-        parts.add(fromSpread(changed, cut, assumed, "new"));
+        parts.add(fromSpread(base, assumed, "base"));
+        parts.add(fromSpread(changed, assumed, "new"));
         if (degrees > 0) {
-            double seen = Math.max(0, excess(base, cut) + excess(changed, cut)) / degrees;
+            double seen = Math.max(0, excess(base) + excess(changed)) / degrees;
             parts.add(part((1 - assumed) * exposure * seen, WEIGHT + degrees, "runs"));
         }
         return parts;
     }
 
-    private static Estimate.Part fromSpread(List<List<Double>> runs, Trimmed.Cut cut, double weight, String sample) {
-        Trimmed forks = cut.pooled(runs);
+    private static Estimate.Part fromSpread(List<List<Double>> runs, double weight, String sample) {
+        Trimmed forks = Trimmed.pooled(runs);
         double variance = SHARE_OF_SPREAD * SHARE_OF_SPREAD * forks.forkVariance();
         return part(weight * exposure(runs) * variance, forks.degrees(), sample);
     }
@@ -53,10 +52,10 @@ final class Drift {
     }
 
     /** The sum of squares between a side's runs, less what the scatter of their forks explains. */
-    private static double excess(List<List<Double>> runs, Trimmed.Cut cut) {
-        List<Trimmed> means = runs.stream().map(cut::of).toList();
+    private static double excess(List<List<Double>> runs) {
+        List<Trimmed> means = runs.stream().map(Trimmed::of).toList();
         double centre = means.stream().mapToDouble(Trimmed::mean).average().orElseThrow();
-        double all = cut.pooled(runs).forkVariance();
+        double all = Trimmed.pooled(runs).forkVariance();
         return means.stream()
                 .mapToDouble(run -> Math.pow(run.mean() - centre, 2)
                         - (run.degrees() > 0 ? run.variance() : all) * (runs.size() - 1) / runs.size())

@@ -1,18 +1,23 @@
 package org.linkgauge.internal.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.input.Titles;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
@@ -77,14 +82,12 @@ public final class Judge {
     }
 
     private List<Evidence> evidence(PointKey key) {
-        Function<Metric, Optional<Evidence>> of = metric -> interleaved
-                ? Evidence.paired(base, changed, key, metric)
-                : Evidence.apart(base, changed, key, metric, rules);
+
         boolean medians = Stream.of(base, changed)
                 .flatMap(side -> side.forks(key).stream())
                 .allMatch(fork -> fork.latencyP50Ns() != null);
         return Stream.of(medians ? Metric.P50 : Metric.MEAN, Metric.P99, Metric.BANDWIDTH)
-                .flatMap(metric -> of.apply(metric).stream())
+                .flatMap(metric -> Evidence.of(base, changed, key, metric, rules, interleaved).stream())
                 .toList();
     }
 
@@ -135,9 +138,12 @@ public final class Judge {
         double log = evidence.logRatio();
         double before = Math.exp(evidence.logBase());
         double ratio = Math.exp(log);
+        Double measured =
+                Optional.ofNullable(evidence.measuredLogRatio()).map(Math::exp).orElse(null);
         Estimate estimate = evidence.estimate();
         if (estimate == null) {
-            return new Comparison.Ratio(evidence.metric(), before, before * ratio, ratio, null, null, null, null);
+            return new Comparison.Ratio(
+                    evidence.metric(), before, before * ratio, ratio, measured, null, null, null, null);
         }
         double half = estimate.halfWidth(errorRate);
         double p = correctedP.getOrDefault(estimate.pValue(), 1.0);
@@ -147,6 +153,7 @@ public final class Judge {
                 before,
                 before * ratio,
                 ratio,
+                measured,
                 Math.exp(log - half),
                 Math.exp(log + half),
                 p,
@@ -186,6 +193,22 @@ public final class Judge {
                 source.findings().forEach(finding -> notes.add(source.name() + ": finding: " + finding.message()));
             }
         }
+        paceNote().ifPresent(notes::add);
         return notes.stream().distinct().toList();
+    }
+
+    /** Names the point that the allowance moved most. */
+    private Optional<String> paceNote() {
+        ToDoubleFunction<Evidence> moved = it -> Math.abs(it.logRatio() - requireNonNull(it.measuredLogRatio()));
+        return points.entrySet().stream()
+                .map(point -> Map.entry(point.getKey(), point.getValue().get(0)))
+                .filter(point -> point.getValue().measuredLogRatio() != null)
+                .max(Map.Entry.comparingByValue(Comparator.comparingDouble(moved)))
+                .map(point -> String.format(
+                        Locale.ROOT,
+                        "the ratios allow for the machine's own pace from fork to fork, and most at %s: its latency ratio is %.3f with --as-measured, and %.3f here",
+                        Titles.point(point.getKey()),
+                        Math.exp(requireNonNull(point.getValue().measuredLogRatio())),
+                        Math.exp(point.getValue().logRatio())));
     }
 }

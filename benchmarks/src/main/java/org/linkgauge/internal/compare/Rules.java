@@ -7,12 +7,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param threshold the least change that matters: 0.05 for 5%
  * @param drift the standard deviation between runs made at different times; null to estimate it
+ * @param asMeasured whether to make no allowance for the machine's pace
  */
-public record Rules(double threshold, @Nullable Double drift) {
+public record Rules(double threshold, @Nullable Double drift, boolean asMeasured) {
     public static final Rules USUAL = new Rules(0.05, null);
 
     /** The chance that a comparison of equal sides calls any figure slower or faster. */
     static final double ERROR_RATE = 0.05;
+
+    public Rules(double threshold, @Nullable Double drift) {
+        this(threshold, drift, false);
+    }
 
     double logThreshold() {
         return Math.log1p(threshold);

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.input.Entry;
 import org.linkgauge.internal.input.Reading;
@@ -78,13 +79,15 @@ final class Side {
         return forksByRun.getOrDefault(key, Map.of()).values();
     }
 
-    /** The logarithms of a figure, run by run. A run without it is left out. */
-    List<List<Double>> logs(PointKey key, Metric metric) {
-        return runs(key).stream()
-                .map(run ->
-                        run.stream().flatMap(fork -> metric.log(fork).stream()).toList())
-                .filter(run -> !run.isEmpty())
-                .toList();
+    /** Whether all forks of both sides ran on one JVM with the same flags. */
+    boolean sameJvm(Side other) {
+        return Stream.concat(sources.stream(), other.sources.stream())
+                        .map(source -> Stream.of("vm_name", "vm_version", "--jvm-arg")
+                                .map(fact -> source.environment().getOrDefault(fact, ""))
+                                .toList())
+                        .distinct()
+                        .count()
+                == 1;
     }
 
     double rounding(PointKey key) {

@@ -10,44 +10,28 @@ import java.util.List;
  * @param degrees its degrees of freedom
  */
 record Trimmed(int count, double mean, double variance, int degrees) {
-    /** The percentages of the lowest and of the highest values that are left out, each rounded down to whole forks. */
-    record Cut(int low, int high) {
-        /** Below 5 forks this leaves the plain mean. */
-        static final Cut EVEN = new Cut(20, 20);
+    /** Left out at each end, rounded down to whole forks: below 5 forks this leaves the plain mean. */
+    private static final int PERCENT = 20;
 
-        private static final int MANY_FORKS = 20;
+    static Trimmed of(List<Double> values) {
+        double[] sorted =
+                values.stream().mapToDouble(Double::doubleValue).sorted().toArray();
+        int start = sorted.length * PERCENT / 100;
+        int end = sorted.length - start;
+        int kept = end - start;
+        double[] winsorized = Arrays.stream(sorted)
+                .map(value -> Math.max(sorted[start], Math.min(sorted[end - 1], value)))
+                .toArray();
+        double centre = Arrays.stream(winsorized).average().orElseThrow();
+        double squares = Arrays.stream(winsorized)
+                .map(value -> (value - centre) * (value - centre))
+                .sum();
+        double mean = Arrays.stream(sorted, start, end).average().orElseThrow();
+        return new Trimmed(sorted.length, mean, squares / ((double) kept * (kept - 1)), kept - 1);
+    }
 
-        /**
-         * For sides that were measured at different times. Other work on a machine only ever slows a fork, and how much
-         * there is of it is most of the drift, so many forks are judged by their faster half.
-         */
-        static Cut apart(Metric metric, int forks) {
-            if (forks < MANY_FORKS) {
-                return EVEN;
-            }
-            return metric.worse() > 0 ? new Cut(10, 50) : new Cut(50, 10);
-        }
-
-        Trimmed of(List<Double> values) {
-            double[] sorted =
-                    values.stream().mapToDouble(Double::doubleValue).sorted().toArray();
-            int start = sorted.length * low / 100;
-            int end = sorted.length - sorted.length * high / 100;
-            int kept = end - start;
-            double[] winsorized = Arrays.stream(sorted)
-                    .map(value -> Math.max(sorted[start], Math.min(sorted[end - 1], value)))
-                    .toArray();
-            double centre = Arrays.stream(winsorized).average().orElseThrow();
-            double squares = Arrays.stream(winsorized)
-                    .map(value -> (value - centre) * (value - centre))
-                    .sum();
-            double mean = Arrays.stream(sorted, start, end).average().orElseThrow();
-            return new Trimmed(sorted.length, mean, squares / ((double) kept * (kept - 1)), kept - 1);
-        }
-
-        Trimmed pooled(List<List<Double>> runs) {
-            return of(runs.stream().flatMap(List::stream).toList());
-        }
+    static Trimmed pooled(List<List<Double>> runs) {
+        return of(runs.stream().flatMap(List::stream).toList());
     }
 
     /** The variance of one fork. */

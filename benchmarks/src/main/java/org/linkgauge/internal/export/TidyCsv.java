@@ -5,11 +5,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.input.Entry;
 import org.linkgauge.internal.input.Reading;
 import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Fork;
+import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
@@ -29,7 +31,7 @@ public final class TidyCsv {
                 if (!perFork) {
                     rows.add(row(label, entry));
                 } else if (entry.forks().isEmpty()) {
-                    rows.add(ofFork(row(label, entry), ""));
+                    rows.add(ofFork(row(label, entry), null));
                 } else {
                     IntStream.range(0, entry.forks().size()).forEach(index -> rows.add(forkRow(label, entry, index)));
                 }
@@ -82,15 +84,24 @@ public final class TidyCsv {
                             fork.disturbances(),
                             List.of(fork)));
         }
-        return ofFork(row, Integer.toString(reading.fork()));
+        return ofFork(row, reading);
     }
 
-    private static Map<String, String> ofFork(Map<String, String> row, String number) {
+    private static Map<String, String> ofFork(Map<String, String> row, @Nullable Reading fork) {
+        String number = fork == null ? "" : Integer.toString(fork.fork());
         Map<String, String> renamed = new LinkedHashMap<>();
         row.forEach((column, cell) -> {
             boolean count = column.equals("forks");
             renamed.put(count ? "fork" : column, count ? number : cell);
         });
+        addPace(renamed, "before_", fork == null ? null : fork.paceBefore());
+        addPace(renamed, "after_", fork == null ? null : fork.paceAfter());
         return renamed;
+    }
+
+    private static void addPace(Map<String, String> row, String prefix, @Nullable Pace pace) {
+        Map<String, String> cells = new LinkedHashMap<>();
+        SummaryCsv.addFields(cells, Pace.class, pace);
+        cells.forEach((column, cell) -> row.put(prefix + column, cell));
     }
 }

@@ -27,7 +27,7 @@ public record Entry(
     static Entry of(Point point) {
         Figures figures = point.figures();
         List<Reading> forks = point.forks().stream()
-                .map(fork -> Reading.of(fork.fork(), fork.figures()))
+                .map(fork -> Reading.of(fork.fork(), fork.figures()).paced(fork.paceBefore(), fork.paceAfter()))
                 .toList();
         return figures == null
                 ? new Entry(point.key(), point.status(), point.reason(), null, List.of(), 0, point)

@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Pace;
 
 /**
  * The figures of one fork or of a whole point, as far as its file has them. Names and units are those of {@link
@@ -22,7 +23,9 @@ public record Reading(
         @Nullable Double latencyP999Ns,
         @Nullable Double bandwidthMbS,
         @Nullable Double bandwidthLowMbS,
-        @Nullable Double bandwidthHighMbS) {
+        @Nullable Double bandwidthHighMbS,
+        @Nullable Pace paceBefore,
+        @Nullable Pace paceAfter) {
 
     static Reading of(int fork, Figures figures) {
         return new Reading(
@@ -35,17 +38,36 @@ public record Reading(
                 figures.latencyP999Ns(),
                 figures.bandwidthMbS(),
                 figures.bandwidthLowMbS(),
-                figures.bandwidthHighMbS());
+                figures.bandwidthHighMbS(),
+                null,
+                null);
+    }
+
+    /** The same, with how fast the machine was around it. */
+    public Reading paced(@Nullable Pace before, @Nullable Pace after) {
+        return new Reading(
+                fork,
+                latencyMeanNs,
+                latencyLowNs,
+                latencyHighNs,
+                latencyP50Ns,
+                latencyP99Ns,
+                latencyP999Ns,
+                bandwidthMbS,
+                bandwidthLowMbS,
+                bandwidthHighMbS,
+                before,
+                after);
     }
 
     /** One fork of another tool. */
-    static Reading ofFork(
+    public static Reading ofFork(
             int fork,
             @Nullable Double meanNs,
             @Nullable Double p50Ns,
             @Nullable Double p99Ns,
             @Nullable Double bandwidthMbS) {
-        return new Reading(fork, meanNs, null, null, p50Ns, p99Ns, null, bandwidthMbS, null, null);
+        return new Reading(fork, meanNs, null, null, p50Ns, p99Ns, null, bandwidthMbS, null, null, null, null);
     }
 
     /** Another tool's forks together. Percentiles cannot be merged without the samples, so only one fork keeps them. */
@@ -70,7 +92,9 @@ public record Reading(
                 null,
                 bandwidth,
                 bound(bandwidth, timesPerMb, -1),
-                bound(bandwidth, timesPerMb, 1));
+                bound(bandwidth, timesPerMb, 1),
+                null,
+                null);
     }
 
     private static @Nullable Double bound(@Nullable Double value, SummaryStatistics times, int side) {

@@ -14,12 +14,15 @@ import java.nio.BufferUnderflowException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Fork;
+import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 
@@ -87,6 +90,11 @@ final class ResultReader {
         for (Fork fork : point.forks()) {
             if (!(fork.figures().latencyMeanNs() > 0) || fork.samples().count() <= 0) {
                 throw damaged("fork " + fork.fork() + " of " + title + " has no time above zero");
+            }
+            if (!Stream.of(fork.paceBefore(), fork.paceAfter())
+                    .filter(Objects::nonNull)
+                    .allMatch(Pace::positive)) {
+                throw damaged("fork " + fork.fork() + " of " + title + " has a pace that is not above zero");
             }
             try {
                 Histogram unused = fork.samples().decode();

@@ -71,7 +71,7 @@ public record Point(
         }
         Figures own = Figures.of(key.sizeBytes(), scale, List.of(samples));
         List<Fork> all = new ArrayList<>(forks);
-        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples, loadMbS));
+        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples, loadMbS, null, null));
         return new Point(
                 key,
                 Status.OK,
@@ -85,6 +85,14 @@ public record Point(
                         .sorted()
                         .toList(),
                 List.copyOf(all));
+    }
+
+    /** Notes how fast the machine was around a fork, if the point has that fork. */
+    public Point paced(int number, Pace before, Pace after) {
+        List<Fork> all = forks.stream()
+                .map(fork -> fork.fork() == number ? fork.paced(before, after) : fork)
+                .toList();
+        return new Point(key, status, reason, route, scale, figures, disturbances, all);
     }
 
     /** Notes that a fork could not take this point. What other forks measured stands. */

@@ -19,6 +19,7 @@ import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Cliff;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
+import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
@@ -78,6 +79,18 @@ public final class Recording {
         } else if (outcome instanceof PairTrial.Corrupt corrupt) {
             add(corrupt.finding());
             update(key, point -> point.failed(corrupt.finding().message()));
+        }
+    }
+
+    /** The same, with how fast the machine was around it. */
+    public void add(PointKey key, int fork, PairTrial.Outcome outcome, Pace before, Pace after) {
+        if (outcome instanceof PairTrial.Measured it) {
+            update(
+                    key,
+                    point -> point.withFork(fork, it.route(), it.disturbances(), it.samples(), null)
+                            .paced(fork, before, after));
+        } else {
+            add(key, fork, outcome);
         }
     }
 

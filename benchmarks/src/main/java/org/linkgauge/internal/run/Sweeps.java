@@ -15,12 +15,14 @@ import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.job.Pacer;
 import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.rank.Workload;
 import org.linkgauge.internal.report.ProgressBar;
 import org.linkgauge.internal.report.SweepTable;
 import org.linkgauge.internal.result.JobRecord;
+import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.transport.Transport;
@@ -110,6 +112,7 @@ public final class Sweeps {
             try {
                 recording.add(new JobRecord(spec.transport().name(), fork, job.start()));
                 List<Workload> workloads = findCliffs ? withCliffs(job, asked) : asked;
+                Pacer pacer = new Pacer(job);
                 int connected = 0;
                 Set<Workload> warm = new HashSet<>();
                 for (Workload workload : workloads) {
@@ -125,7 +128,7 @@ public final class Sweeps {
                     if (warm.add(workload.brief()) && plan.schedule().warmupNs() > 0) {
                         Warmup.untilCompiled(job, workload, 0, workload.ranks() - 1);
                     }
-                    measurePoint(job, workload, fork);
+                    measurePoint(job, pacer, workload, fork);
                 }
                 job.finish();
                 return workloads;
@@ -158,19 +161,23 @@ public final class Sweeps {
         return Point.planned(workload.key(), workload.scale());
     }
 
-    private void measurePoint(Job job, Workload workload, int fork) {
+    private void measurePoint(Job job, Pacer pacer, Workload workload, int fork) {
         PointKey key = workload.key();
         PairTrial.Outcome outcome;
+        Pace before;
+        Pace after;
         try {
+            before = pacer.recent();
             PairTrial trial = new PairTrial(job, workload, 0, key.dstRank(), PAIR);
             outcome = Warmup.measureSettled(() -> trial.run(plan.schedule()));
+            after = pacer.now();
         } catch (RunFailure e) {
             if (!Interruption.requested()) {
                 recording.update(key, point -> point.failed(RunFailure.explain(e)));
             }
             throw e;
         }
-        recording.add(key, fork, outcome);
+        recording.add(key, fork, outcome, before, after);
         if (outcome instanceof PairTrial.Measured && shown.add(workload.transport())) {
             progress.note(SweepTable.firstLook(recording.point(key)));
         }

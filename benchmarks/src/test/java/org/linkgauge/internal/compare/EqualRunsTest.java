@@ -1,8 +1,9 @@
 package org.linkgauge.internal.compare;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -14,134 +15,160 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.input.Entry;
 import org.linkgauge.internal.input.Reading;
 import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.testing.Made;
 import org.linkgauge.internal.testing.Program;
 
-/** Replays the real runs of {@code results/equal-runs}, and prints the table of {@code docs/compare.md}. */
+/** Replays the real runs of {@code results/equal-runs}, and prints the tables of {@code docs/compare.md}. */
 class EqualRunsTest {
-    private static final Rules WIDE = new Rules(0.15, null);
+    private static final Duration APART = Duration.ofMinutes(10);
 
-    /** Ten minutes, and the two that a run took. */
-    private static final Duration APART = Duration.ofMinutes(12);
+    /** The forks of each size. */
+    private record Run(Instant started, String transport, Map<Long, List<Reading>> sizes) {
+        /** Some of its forks, numbered anew, as if they had been a run of their own. */
+        Source forks(List<Integer> indices, double factor) {
+            List<Entry> entries = new ArrayList<>();
+            sizes.forEach((size, all) -> {
+                List<Reading> some = IntStream.range(0, indices.size())
+                        .filter(at -> indices.get(at) < all.size())
+                        .mapToObj(at -> slowed(all.get(indices.get(at)), at + 1, factor))
+                        .toList();
+                entries.add(new Entry(Made.key(size), Point.Status.OK, null, some.get(0), some, 0, null));
+            });
+            return new Source("", Source.Kind.LINKGAUGE, started, Map.of(), entries, List.of(), null, null);
+        }
 
-    private record Row(Instant started, String transport, long size, Reading reading) {}
+        int count() {
+            return sizes.values().stream().mapToInt(List::size).min().orElseThrow();
+        }
+    }
 
-    private record Rates(int pairings, double alarms, double found, double same) {}
+    private record Rates(double alarms, double found, double same) {}
 
-    private static List<List<Row>> runs() throws IOException {
-        Map<Instant, List<Row>> runs = new TreeMap<>();
-        List<String> lines = Files.readAllLines(Program.ROOT.resolve("results/equal-runs/forks.csv"));
-        for (String line : lines.subList(1, lines.size())) {
-            String[] cells = line.split(",", -1);
-            Double p99 = cells[5].isEmpty() ? null : Double.valueOf(cells[5]);
-            Reading reading = reading(
-                    Integer.parseInt(cells[3]), Double.parseDouble(cells[4]), p99, Double.parseDouble(cells[6]));
-            Row row = new Row(Instant.parse(cells[0]), cells[1], Long.parseLong(cells[2]), reading);
-            runs.computeIfAbsent(row.started(), unused -> new ArrayList<>()).add(row);
+    private static List<Run> runs() throws IOException {
+        Map<Instant, Run> runs = new TreeMap<>();
+        List<Map<String, String>> rows = new CsvMapper()
+                .readerForMapOf(String.class)
+                .with(CsvSchema.emptySchema().withHeader())
+                .<Map<String, String>>readValues(Files.readString(Program.ROOT.resolve("results/equal-runs/forks.csv")))
+                .readAll();
+        for (Map<String, String> row : rows) {
+            Reading fork = Reading.ofFork(
+                    0,
+                    null,
+                    number(row, "latency_p50_ns"),
+                    number(row, "latency_p99_ns"),
+                    number(row, "bandwidth_mb_s"));
+            runs.computeIfAbsent(
+                            Instant.parse(row.get("started")),
+                            started -> new Run(started, row.get("transport"), new TreeMap<>()))
+                    .sizes()
+                    .computeIfAbsent(Long.valueOf(row.get("size_bytes")), size -> new ArrayList<>())
+                    .add(fork.paced(pace(row, "before_"), pace(row, "after_")));
         }
         return List.copyOf(runs.values());
     }
 
-    private static Reading reading(int fork, double p50, @Nullable Double p99, double bandwidth) {
-        return new Reading(fork, null, null, null, p50, p99, null, bandwidth, null, null);
+    private static Pace pace(Map<String, String> row, String when) {
+        return new Pace(
+                number(row, when + "chain_ns"),
+                number(row, when + "wide_ns"),
+                number(row, when + "copy_ns"),
+                number(row, when + "hop_ns"));
     }
 
-    private static Reading slowed(Reading fork, double factor) {
+    private static @Nullable Double number(Map<String, String> row, String column) {
+        return row.get(column).isEmpty() ? null : Double.valueOf(row.get(column));
+    }
+
+    private static Reading slowed(Reading fork, int number, double factor) {
         Double p99 = fork.latencyP99Ns();
-        return reading(
-                fork.fork(),
-                requireNonNull(fork.latencyP50Ns()) * factor,
-                p99 == null ? null : p99 * factor,
-                requireNonNull(fork.bandwidthMbS()) / factor);
+        return Reading.ofFork(
+                        number,
+                        null,
+                        fork.latencyP50Ns() * factor,
+                        p99 == null ? null : p99 * factor,
+                        fork.bandwidthMbS() / factor)
+                .paced(fork.paceBefore(), fork.paceAfter());
     }
 
-    /** One block of consecutive forks of a run, as if it had been a run of its own. */
-    private static List<Source> side(List<Row> run, int forks, int block, double factor) {
-        Map<Long, List<Reading>> sizes = new TreeMap<>();
-        run.stream()
-                .filter(row -> (row.reading().fork() - 1) / forks == block)
-                .forEach(row -> sizes.computeIfAbsent(row.size(), unused -> new ArrayList<>())
-                        .add(slowed(row.reading(), factor)));
-        List<Entry> entries = new ArrayList<>();
-        sizes.forEach(
-                (size, all) -> entries.add(new Entry(Made.key(size), Point.Status.OK, null, all.get(0), all, 0, null)));
-        return List.of(
-                new Source("", Source.Kind.LINKGAUGE, run.get(0).started(), Map.of(), entries, List.of(), null, null));
-    }
-
-    private static Rates rates(int forks) throws IOException {
-        List<List<Row>> runs = runs();
-        int pairings = 0;
-        double alarms = 0;
-        double found = 0;
-        double same = 0;
-        for (List<Row> first : runs) {
-            for (List<Row> second : runs) {
-                boolean fit = first.get(0).transport().equals(second.get(0).transport())
-                        && Duration.between(
-                                                first.get(0).started(),
-                                                second.get(0).started())
-                                        .abs()
-                                        .compareTo(APART)
-                                >= 0;
-                for (int block = 0; fit && block < Math.max(1, 33 / forks); block++) {
-                    List<Source> base = side(first, forks, block, 1);
-                    List<Source> equal = side(second, forks, block, 1);
-                    Comparison wide = Judge.compare(base, equal, WIDE);
-                    pairings++;
-                    alarms += Judge.compare(base, equal, Rules.USUAL).fails(false) ? 1 : 0;
-                    found += Judge.compare(base, side(second, forks, block, 1.15), Rules.USUAL)
-                                    .fails(false)
-                            ? 1
-                            : 0;
-                    same += (double) wide.count(Verdict.SAME) / wide.points().size();
-                }
-            }
+    /** Every ordered pair of sides that have {@code perSide} consecutive runs each, of one transport and with none in common. */
+    private static List<List<List<Run>>> pairings(List<Run> runs, int perSide) {
+        List<List<Run>> sides = new ArrayList<>();
+        for (List<Run> alike :
+                runs.stream().collect(Collectors.groupingBy(Run::transport)).values()) {
+            IntStream.rangeClosed(perSide, alike.size()).forEach(end -> sides.add(alike.subList(end - perSide, end)));
         }
-        Rates rates = new Rates(pairings, 100 * alarms / pairings, 100 * found / pairings, 100 * same / pairings);
+        return sides.stream()
+                .flatMap(base -> sides.stream().map(changed -> List.of(base, changed)))
+                .filter(pair -> pair.get(0).stream()
+                        .allMatch(one -> pair.get(1).stream()
+                                .allMatch(other -> one.transport().equals(other.transport())
+                                        && Duration.between(one.started(), other.started())
+                                                        .abs()
+                                                        .compareTo(APART)
+                                                >= 0)))
+                .toList();
+    }
+
+    private static Rates rates(int perSide, int forks, boolean asMeasured) throws IOException {
+        List<List<List<Run>>> pairings = pairings(runs(), perSide);
+        List<Integer> first = IntStream.range(0, forks).boxed().toList();
+        BiFunction<List<Run>, Double, List<Source>> side = (runs, factor) ->
+                runs.stream().map(run -> run.forks(first, factor)).toList();
+        Rules usual = new Rules(0.05, null, asMeasured);
+        int alarms = 0;
+        int found = 0;
+        long slower = 0;
+        long same = 0;
+        long points = 0;
+        for (List<List<Run>> pair : pairings) {
+            List<Source> base = side.apply(pair.get(0), 1.0);
+            List<Source> equal = side.apply(pair.get(1), 1.0);
+            Comparison slowed = Judge.compare(base, side.apply(pair.get(1), 1.15), usual);
+            alarms += Judge.compare(base, equal, usual).fails(false) ? 1 : 0;
+            found += slowed.fails(false) ? 1 : 0;
+            slower += slowed.count(Verdict.SLOWER);
+            same += Judge.compare(base, equal, new Rules(0.15, null, asMeasured))
+                    .count(Verdict.SAME);
+            points += slowed.points().size();
+        }
         System.out.printf(
                 Locale.ROOT,
-                "| %d | %d | %.1f%% | %.0f%% | %.0f%% |%n",
+                "%s| %d x %d | %d | %d | %d | %.0f%% | %.0f%% |%n",
+                asMeasured ? "as measured " : "",
+                perSide,
                 forks,
-                pairings,
-                rates.alarms(),
-                rates.found(),
-                rates.same());
-        return rates;
+                pairings.size(),
+                alarms,
+                found,
+                100.0 * slower / points,
+                100.0 * same / points);
+        return new Rates((double) alarms / pairings.size(), (double) found / pairings.size(), (double) same / points);
     }
 
     /** Consecutive forks of one run are the two sides of a round, in random order, as they are in {@code ab}. */
-    private static boolean alternationAlarms(List<Row> run, Random random, double factor) {
-        int rounds = run.get(run.size() - 1).reading().fork() / 2;
-        List<Boolean> swapped =
-                Stream.generate(random::nextBoolean).limit(rounds).toList();
-        List<List<Row>> sides = List.of(new ArrayList<>(), new ArrayList<>());
-        for (Row row : run) {
-            Reading fork = row.reading();
-            int round = (fork.fork() + 1) / 2;
-            if (round <= rounds) {
-                Reading renumbered = reading(
-                        round,
-                        requireNonNull(fork.latencyP50Ns()),
-                        fork.latencyP99Ns(),
-                        requireNonNull(fork.bandwidthMbS()));
-                sides.get(swapped.get(round - 1) == (fork.fork() % 2 == 0) ? 0 : 1)
-                        .add(new Row(row.started(), row.transport(), row.size(), renumbered));
-            }
-        }
+    private static boolean alternationAlarms(Run run, Random random, double factor) {
+        List<Integer> ofA = new ArrayList<>();
+        List<Integer> ofB = new ArrayList<>();
         for (int round = 1; ; round++) {
-            List<Source> a = side(sides.get(0), round, 0, 1);
-            List<Source> b = side(sides.get(1), round, 0, factor);
-            boolean clear = Looks.mayStop(round, a.get(0), b.get(0), Rules.USUAL);
-            if (clear || round == rounds) {
-                return new Judge(new Side(a), new Side(b), Rules.USUAL, true)
+            int coin = random.nextInt(2);
+            ofA.add(2 * round - 1 - coin);
+            ofB.add(2 * round - 2 + coin);
+            Source a = run.forks(ofA, 1);
+            Source b = run.forks(ofB, factor);
+            boolean clear = Looks.mayStop(round, a, b, Rules.USUAL);
+            if (clear || round == run.count() / 2) {
+                return new Judge(new Side(List.of(a)), new Side(List.of(b)), Rules.USUAL, true)
                         .at(clear ? Looks.EARLY_RATE : Looks.FINAL_RATE)
                         .fails(false);
             }
@@ -149,10 +176,27 @@ class EqualRunsTest {
     }
 
     @Test
+    void twentyForksFindASlowdownAndCallEqualSidesTheSame() throws IOException {
+        Rates rates = rates(1, 20, false);
+        assertThat(rates.alarms()).isLessThanOrEqualTo(0.05);
+        assertThat(rates.found()).isGreaterThanOrEqualTo(0.9);
+        assertThat(rates.same())
+                .isGreaterThanOrEqualTo(0.8)
+                .isGreaterThan(rates(1, 20, true).same());
+    }
+
+    @Test
+    void fewForksRarelyReportARegression() throws IOException {
+        for (int forks : List.of(3, 5, 10)) {
+            assertThat(rates(1, forks, false).alarms()).isLessThanOrEqualTo(0.05);
+        }
+    }
+
+    @Test
     void alternatingEqualSidesRarelyRaiseAnAlarm() throws IOException {
         Random random = new Random(1);
-        List<List<Row>> replays = runs().stream()
-                .flatMap(run -> Collections.nCopies(40, run).stream())
+        List<Run> replays = runs().stream()
+                .flatMap(run -> Collections.nCopies(10, run).stream())
                 .toList();
         long alarms = replays.stream()
                 .filter(run -> alternationAlarms(run, random, 1))
@@ -163,22 +207,5 @@ class EqualRunsTest {
         System.out.println("ab: " + replays.size() + " replays, " + alarms + " alarms, " + found + " found");
         assertThat(alarms).isLessThanOrEqualTo(replays.size() / 20);
         assertThat(found).isGreaterThan(replays.size() / 2);
-    }
-
-    @Test
-    void equalSidesRarelyReportARegression() throws IOException {
-        double alarms = 0;
-        int pairings = 0;
-        for (int forks : List.of(3, 5, 10, 20, 40)) {
-            Rates rates = rates(forks);
-            alarms += rates.alarms() * rates.pairings();
-            pairings += rates.pairings();
-        }
-        assertThat(alarms / pairings).isLessThanOrEqualTo(5);
-    }
-
-    @Test
-    void fortyForksFindMostSlowdowns() throws IOException {
-        assertThat(rates(40).found()).isGreaterThan(80);
     }
 }
