@@ -126,6 +126,22 @@
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
           <execution>
+            <id>commit</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <workingDirectory>${project.basedir}/..</workingDirectory>
+              <arguments>
+                <argument>-c</argument>
+                <argument>[ ! -e .git ] || git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || true</argument>
+              </arguments>
+              <outputFile>${project.build.outputDirectory}/linkgauge.commit</outputFile>
+            </configuration>
+          </execution>
+          <execution>
             <id>adapters</id>
             <phase>process-classes</phase>
             <goals>
@@ -214,6 +230,83 @@
   </build>
 
   <profiles>
+    <!-- The archive for a cluster. scripts/linkgauge, which needs only the jar, turns it off. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!linkgauge.skipArchive</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>manuals</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>org.linkgauge.internal.cli.Manuals</argument>
+                    <argument>${project.build.directory}/manuals</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/archive.xml</descriptor>
+                  </descriptors>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <overrideUid>0</overrideUid>
+                  <overrideGid>0</overrideGid>
+                  <overrideUserName>root</overrideUserName>
+                  <overrideGroupName>root</overrideGroupName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>jmh</id>
       <properties>

@@ -30,6 +30,7 @@ final class Cli {
             new AbCommand(),
             new ReportCommand(),
             new ExportCommand(),
+            new BuildAdaptersCommand(),
             new DoctorCommand());
 
     private final List<Subcommand> commands;
@@ -97,9 +98,9 @@ final class Cli {
         return given;
     }
 
-    private CommandLine parser() {
+    CommandLine parser() {
         CommandSpec root = spec("linkgauge", "Measures the latency and bandwidth of interconnects.");
-        root.version("linkgauge " + Installation.version());
+        root.version("linkgauge " + Installation.build());
         root.addOption(OptionSpec.builder("-V", "--version")
                 .versionHelp(true)
                 .description("Show the version.")

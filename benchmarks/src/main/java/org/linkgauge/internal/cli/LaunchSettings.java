@@ -13,7 +13,9 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.host.Host;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.launch.DirectStart;
 import org.linkgauge.internal.launch.Hosts;
@@ -27,7 +29,8 @@ import org.linkgauge.internal.transport.Transports;
 
 /** The options that say where and how a job's ranks start, and which transport they open. */
 final class LaunchSettings {
-    static final int MAX_RANKS = 1 << 20;
+    static final int MAX_RANKS = 1 << 16;
+    private static final long LEAST_RANK_BYTES = 32L << 20;
 
     static final Setting<List<Transport>> TRANSPORT = Setting.list(
                     "transport",
@@ -44,8 +47,11 @@ final class LaunchSettings {
             "local, ssh, mpirun or srun. Default: local, or ssh if hosts are named.",
             name -> Names.choose("launcher", name, List.of(LaunchSpec.Kind.values()), Names::of));
     static final Setting<Integer> RANKS = Setting.count("ranks", "How many ranks to start.", 2, MAX_RANKS);
-    static final Setting<List<String>> HOSTS =
-            Setting.list("hosts", "LIST", "Hosts, as a,b or n[01-16]. Ranks fill them in order.", Hosts::parse);
+    static final Setting<List<String>> HOSTS = Setting.list(
+            "hosts",
+            "LIST",
+            "Hosts, as a,b or n[01-16]. Ranks fill them in order. Default with a --launcher: the Slurm allocation.",
+            Hosts::parse);
     static final Setting<Path> HOSTFILE =
             Setting.of("hostfile", "FILE", "A file with one host on each line.", Path::of);
     static final Setting<Integer> RANKS_PER_HOST =
@@ -167,8 +173,17 @@ final class LaunchSettings {
         List<String> hosts = invocation.find(HOSTFILE).map(Hosts::read).orElse(invocation.all(HOSTS));
         LaunchSpec.Kind kind =
                 invocation.find(LAUNCHER).orElse(hosts.isEmpty() ? LaunchSpec.Kind.LOCAL : LaunchSpec.Kind.SSH);
+        List<String> allocated = Hosts.allocated(System.getenv());
+        if (hosts.isEmpty() && kind != LaunchSpec.Kind.LOCAL) {
+            hosts = allocated;
+        } else if (hosts.isEmpty() && allocated.size() > 1 && !invocation.has(LAUNCHER)) {
+            invocation
+                    .err()
+                    .println("Note: all ranks run on this host. For the allocation's " + allocated.size()
+                            + " nodes, add --launcher srun.");
+        }
         if (kind == LaunchSpec.Kind.SSH && hosts.isEmpty()) {
-            throw new UsageException("--launcher ssh needs --hosts or --hostfile");
+            throw new UsageException("--launcher ssh needs --hosts, --hostfile or a Slurm allocation");
         }
         if (kind == LaunchSpec.Kind.LOCAL && !hosts.isEmpty()) {
             throw new UsageException(
@@ -178,7 +193,8 @@ final class LaunchSettings {
         invocation.all(ENV).forEach(variable -> environment.put(variable.getKey(), variable.getValue()));
         RankProgram program = new RankProgram(
                 invocation.find(JDK).orElse(RankProgram.standard().jdk()), invocation.all(JVM_ARG), environment);
-        int ranks = invocation.find(RANKS).orElseGet(() -> usualRanks.apply(hosts));
+        int ranks = invocation.has(RANKS) ? invocation.get(RANKS) : usualRanks.apply(hosts);
+        requireRoom(kind, ranks);
         Integer perHost = invocation.find(RANKS_PER_HOST).orElse(null);
         return new LaunchSpec(
                 kind,
@@ -189,6 +205,19 @@ final class LaunchSettings {
                 invocation.get(SSH),
                 invocation.all(LAUNCHER_ARG),
                 program);
+    }
+
+    private static void requireRoom(LaunchSpec.Kind kind, int ranks) {
+        if (ranks > MAX_RANKS) {
+            throw new UsageException(
+                    "a job has at most " + MAX_RANKS + " ranks; name fewer hosts, or lower --ranks-per-host");
+        }
+        long fit = kind == LaunchSpec.Kind.LOCAL ? Host.availableBytes() / LEAST_RANK_BYTES : MAX_RANKS;
+        if (ranks > Math.max(2, fit)) {
+            throw new UsageException(
+                    ranks + " ranks do not fit on this host: each takes at least " + Sizes.format(LEAST_RANK_BYTES)
+                            + ", so its free memory holds " + fit + "; name more hosts with --hosts");
+        }
     }
 
     /** An option is never ignored in silence: one that no transport takes is refused, and one that some take is noted. */

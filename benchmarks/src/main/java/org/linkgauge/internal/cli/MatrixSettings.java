@@ -184,8 +184,8 @@ final class MatrixSettings {
                 .isPresent();
         String nodes = System.getenv().getOrDefault("SLURM_JOB_NUM_NODES", "");
         int allocated = placedBySlurm && nodes.matches("\\d{1,6}") ? Integer.parseInt(nodes) : 1;
-        Function<List<String>, Integer> usualRanks = hosts -> (int) Math.max(
-                2, Math.min(LaunchSettings.MAX_RANKS, (long) perHost * (hosts.isEmpty() ? allocated : hosts.size())));
+        Function<List<String>, Integer> usualRanks = hosts -> (int)
+                Math.max(2, Math.min(Integer.MAX_VALUE, (long) perHost * (hosts.isEmpty() ? allocated : hosts.size())));
         LaunchSettings settings = new LaunchSettings(invocation);
         JobSpec first = settings.jobs(List.of(transport), usualRanks).get(0);
         // Where ranks queue for the cores, optimizing each one's code takes minutes and changes no figure that matters.

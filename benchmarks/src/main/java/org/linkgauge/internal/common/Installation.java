@@ -3,14 +3,30 @@ package org.linkgauge.internal.common;
 import static java.util.Objects.requireNonNull;
 
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Where this copy of Linkgauge is, and which version. Every host of a job needs it at the same path. */
 public final class Installation {
+    /** The environment variable that names a folder of adapters that a user has built. */
+    public static final String ADAPTERS = "LINKGAUGE_ADAPTERS";
+
     private Installation() {}
 
     public static String version() {
         return TextFiles.resource("linkgauge.version").orElseThrow().strip();
+    }
+
+    /** The version and the commit that it was built from. */
+    public static String build() {
+        return version() + " (commit "
+                + TextFiles.resource("linkgauge.commit")
+                        .map(String::strip)
+                        .filter(commit -> !commit.isEmpty())
+                        .orElse("unknown")
+                + ")";
     }
 
     /** The folder that holds the jar. */
@@ -29,6 +45,31 @@ public final class Installation {
 
     /** The file of a native library of ours. It exists only if the build found what it needs. */
     public static Path nativeLibrary(String name) {
-        return folder().resolve("native").resolve("liblinkgauge-" + name + ".so");
+        String file = "liblinkgauge-" + name + ".so";
+        return ownAdapters()
+                .map(own -> own.resolve(file))
+                .filter(Files::exists)
+                .orElse(folder().resolve("native").resolve(file));
+    }
+
+    /** The folder of adapters that come before those of the installation. A wrong one would silently measure another library. */
+    public static Optional<Path> ownAdapters() {
+        Optional<Path> own = Optional.ofNullable(System.getenv(ADAPTERS))
+                .filter(text -> !text.isEmpty())
+                .map(text -> Path.of(text).toAbsolutePath());
+        if (own.isPresent() && !Files.isDirectory(own.get())) {
+            throw new UsageException(
+                    ADAPTERS + " names " + own.get()
+                            + ", which is no folder here; run 'linkgauge build-adapters --out DIR' first, on a file system that all hosts share");
+        }
+        return own;
+    }
+
+    /** Where the adapters' sources are, in the unpacked archive or in a checkout. */
+    public static Optional<Path> adapterSources() {
+        return Stream.of("../native", "../../native")
+                .map(path -> folder().resolve(path).normalize())
+                .filter(sources -> Files.exists(sources.resolve("adapter.h")))
+                .findFirst();
     }
 }

@@ -21,8 +21,10 @@ public final class TextFiles {
     public static String read(String what, Path file) {
         String cannot = "cannot read the " + what + " " + file + ": ";
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(Math.toIntExact(MAX_INPUT_BYTES + 1));
-            if (bytes.length > MAX_INPUT_BYTES) {
+            // A pipe has no size, so it is read up to the limit.
+            boolean large = Files.size(file) > MAX_INPUT_BYTES;
+            byte[] bytes = in.readNBytes(large ? 0 : Math.toIntExact(MAX_INPUT_BYTES + 1));
+            if (large || bytes.length > MAX_INPUT_BYTES) {
                 throw new UsageException(cannot + "it is larger than " + Sizes.format(MAX_INPUT_BYTES));
             }
             String text = StandardCharsets.UTF_8

@@ -40,6 +40,9 @@ public final class Hub implements AutoCloseable {
 
     private static final int PINGS_MISSED = 7;
 
+    /** Callers that have proved nothing, beyond one for each rank. More would use up the process's descriptors. */
+    private static final int MOST_STRANGERS = 256;
+
     private final int ranks;
     private final Ticket ticket;
     private final ServerSocketChannel listener;
@@ -170,6 +173,12 @@ public final class Hub implements AutoCloseable {
                 Caller caller = new Caller(new Line(channel, selector));
                 caller.line.onReady(caller::ready);
                 callers.add(caller);
+                if (callers.size() > ranks + MOST_STRANGERS) {
+                    callers.stream()
+                            .filter(any -> any.rank < 0)
+                            .findFirst()
+                            .ifPresent(oldest -> oldest.drop("is a stranger"));
+                }
             }
         } catch (IOException hungUp) {
             // A rank that could not get in is reported as one that never joined.
@@ -237,8 +246,8 @@ public final class Hub implements AutoCloseable {
                 progressNs = System.nanoTime();
                 String version = new String(
                         body, Secrets.PROOF_BYTES, body.length - Secrets.PROOF_BYTES, StandardCharsets.UTF_8);
-                if (!version.equals(Installation.version())) {
-                    drop("runs Linkgauge " + version + ", but this is " + Installation.version()
+                if (!version.equals(Installation.build())) {
+                    drop("runs Linkgauge " + version + ", but this is " + Installation.build()
                             + "; install one version on all hosts");
                 }
             } else {

@@ -115,7 +115,7 @@ public final class Uplink implements AutoCloseable {
         }
         byte[] proof = Secrets.proof(secret, Integer.toString(rank), nonce, hubNonce);
         write(new Frame(
-                Frame.JOIN, rank, Secrets.join(proof, Installation.version().getBytes(StandardCharsets.UTF_8))));
+                Frame.JOIN, rank, Secrets.join(proof, Installation.build().getBytes(StandardCharsets.UTF_8))));
     }
 
     private Frame read(int maxBytes) throws IOException {

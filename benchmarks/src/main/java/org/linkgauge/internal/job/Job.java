@@ -321,8 +321,9 @@ public final class Job implements AutoCloseable {
                     .limit(4)
                     .map(this::name)
                     .collect(Collectors.joining(" and "));
-            throw failure("no progress for " + Durations.format(spec.timeout()) + " in " + waiting
-                    + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
+            throw failure(
+                    "no progress for " + Durations.format(spec.timeout()) + (waiting.isEmpty() ? "" : " in " + waiting)
+                            + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
         }
     }
 

@@ -1,9 +1,12 @@
 package org.linkgauge.internal.launch;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,9 +19,10 @@ import org.linkgauge.internal.common.UsageException;
 public final class Hosts {
     public static final int MAX_HOSTS = 100_000;
 
+    private static final int MAX_NAME = 255;
     private static final Pattern NAME = Pattern.compile("[\\w:][\\w.:%@-]*");
     private static final Pattern SLOTS = Pattern.compile("^([^:]+):\\d+$");
-    private static final Pattern SEPARATOR = Pattern.compile("\\s*[,;]\\s*(?![^\\[]*])");
+    private static final Pattern ITEM = Pattern.compile("(?:\\[[\\d,-]*+]|[^,;])++");
     private static final Pattern BRACKETS = Pattern.compile("\\[([\\d,-]+)]");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
 
@@ -26,15 +30,16 @@ public final class Hosts {
 
     /** Parses {@code a,b} or {@code n[01-16,20]}. A slot count, as in {@code a:4}, is allowed and not used. */
     public static List<String> parse(String text) {
-        Set<String> hosts = new LinkedHashSet<>();
-        SEPARATOR
-                .splitAsStream(text.strip())
+        List<String> hosts = new ArrayList<>();
+        ITEM.matcher(text)
+                .results()
+                .map(item -> item.group().strip())
                 .filter(item -> !item.isEmpty())
                 .forEach(item -> expand(SLOTS.matcher(item).replaceFirst("$1"), hosts));
         if (hosts.isEmpty()) {
             throw new UsageException("'" + text + "' names no host");
         }
-        return List.copyOf(hosts);
+        return hosts.stream().distinct().toList();
     }
 
     /** Reads a file with a host on each line, as Open MPI, MPICH, PBS and {@code scontrol show hostnames} write it. */
@@ -51,6 +56,7 @@ public final class Hosts {
             try {
                 if (!line.matches("[,; ]*")) {
                     hosts.addAll(parse(line));
+                    requireFew(hosts);
                 }
             } catch (UsageException e) {
                 throw new UsageException(
@@ -80,16 +86,30 @@ public final class Hosts {
                 .toList();
     }
 
-    private static void expand(String item, Set<String> hosts) {
+    /** The nodes of the Slurm allocation that this process is in, if any. */
+    public static List<String> allocated(Map<String, String> environment) {
+        String nodes = environment.getOrDefault("SLURM_JOB_NODELIST", "");
+        return nodes.isBlank() ? List.of() : parse(nodes);
+    }
+
+    private static void requireFew(Collection<String> hosts) {
+        if (hosts.size() > MAX_HOSTS) {
+            throw new UsageException("a list has at most " + MAX_HOSTS + " hosts");
+        }
+    }
+
+    private static void expand(String item, List<String> hosts) {
+        if (BRACKETS.matcher(item).replaceAll("0").length() > MAX_NAME) {
+            throw new UsageException("'" + item.substring(0, 20) + "...' is longer than a host name can be, " + MAX_NAME
+                    + " characters");
+        }
         Matcher brackets = BRACKETS.matcher(item);
         if (!brackets.find()) {
             if (!NAME.matcher(item).matches()) {
                 throw new UsageException("'" + item + "' is not a host name");
             }
             hosts.add(item);
-            if (hosts.size() > MAX_HOSTS) {
-                throw new UsageException("a list has at most " + MAX_HOSTS + " hosts");
-            }
+            requireFew(hosts);
             return;
         }
         for (String text : brackets.group(1).split(",", -1)) {

@@ -1,7 +1,6 @@
 package org.linkgauge.internal.launch;
 
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.transport.Transport;
 
@@ -49,9 +48,5 @@ public record LaunchSpec(
             return new SrunLauncher(this, transport.needsMpiLauncher());
         }
         return kind == Kind.MPIRUN || transport.needsMpiLauncher() ? new MpirunLauncher(this) : new ShellLauncher(this);
-    }
-
-    Optional<String> host(int rank) {
-        return hosts.isEmpty() ? Optional.empty() : Optional.of(hosts.get(rank));
     }
 }

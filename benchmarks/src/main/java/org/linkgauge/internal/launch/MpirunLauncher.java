@@ -9,22 +9,7 @@ import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.transport.Mpi;
 
 /** Starts the ranks through the mpirun of Open MPI or MPICH. It binds nothing: the job pins its ranks itself. */
-record MpirunLauncher(LaunchSpec spec) implements Launcher {
-    @Override
-    public int ranks() {
-        return spec.ranks();
-    }
-
-    @Override
-    public boolean local() {
-        return spec.kind() == LaunchSpec.Kind.LOCAL;
-    }
-
-    @Override
-    public Optional<String> host(int rank) {
-        return spec.host(rank);
-    }
-
+record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
     @Override
     public void start(Ticket ticket, Processes processes) {
         Mpi mpi = Mpi.find(spec.mpi());

@@ -14,6 +14,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.host.Proc;
 
 /** The processes that a launcher started for one job, and what they print. Closing it ends them all. */
 public final class Processes implements AutoCloseable {
@@ -117,9 +118,33 @@ public final class Processes implements AutoCloseable {
             }
         }
         awaitExit(GRACE);
+        // A suspended srun that is merely killed never gives its nodes back.
+        if (alive.stream()
+                .map(Child::process)
+                .filter(Process::isAlive)
+                .map(Processes::resume)
+                .toList()
+                .contains(true)) {
+            awaitExit(GRACE);
+        }
         family.forEach(ProcessHandle::destroyForcibly);
         awaitExit(GRACE);
         joined();
+    }
+
+    /** Lets a process go on if it is suspended, and says whether it was. Java has no call for SIGCONT. */
+    private static boolean resume(Process process) {
+        if (!Proc.field("/proc/" + process.pid() + "/status", "State")
+                .orElse("")
+                .startsWith("T")) {
+            return false;
+        }
+        try {
+            new ProcessBuilder("/bin/sh", "-c", "kill -CONT " + process.pid()).start();
+            return true;
+        } catch (IOException noShell) {
+            return false;
+        }
     }
 
     private static String ending(Child child) {

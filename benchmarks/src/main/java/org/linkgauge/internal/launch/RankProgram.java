@@ -29,6 +29,7 @@ public record RankProgram(Path jdk, List<String> jvmArgs, Map<String, String> en
     /** The variables go through {@code env}, since ssh forwards none and each other launcher has its own way. */
     List<String> command(List<String> launcherVariables) {
         List<String> command = new ArrayList<>(List.of("/usr/bin/env"));
+        Installation.ownAdapters().ifPresent(folder -> command.add(Installation.ADAPTERS + "=" + folder));
         environment.forEach((name, value) -> command.add(name + "=" + value));
         command.addAll(launcherVariables);
         command.add(jdk.resolve("bin/java").toString());

@@ -4,13 +4,13 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.rank.Membership;
 
 /** Starts each rank under a small shell script, here or through ssh. */
-public record ShellLauncher(LaunchSpec spec) implements Launcher {
+public record ShellLauncher(LaunchSpec spec) implements SpecLauncher {
     /**
      * Reads the ticket from standard input, runs the rank, and kills it when standard input closes. So no rank outlives
      * its launcher, not even a stopped one on another host. Ctrl-C is left to the launcher.
@@ -21,23 +21,9 @@ public record ShellLauncher(LaunchSpec spec) implements Launcher {
                     + " wait $rank; status=$?; kill $guard 2>/dev/null; exit $status";
 
     @Override
-    public int ranks() {
-        return spec.ranks();
-    }
-
-    @Override
-    public boolean local() {
-        return spec.kind() == LaunchSpec.Kind.LOCAL;
-    }
-
-    @Override
-    public Optional<String> host(int rank) {
-        return spec.host(rank);
-    }
-
-    @Override
     public void start(Ticket ticket, Processes processes) {
         for (int rank = 0; rank < ranks(); rank++) {
+            Interruption.check();
             startRank(rank, ticket, processes);
         }
     }

@@ -2,27 +2,11 @@ package org.linkgauge.internal.launch;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.transport.Mpi;
 
 /** Starts the ranks as one Slurm job step. Each keeps the CPU set that Slurm gives it. */
-record SrunLauncher(LaunchSpec spec, boolean forMpi) implements Launcher {
-    @Override
-    public int ranks() {
-        return spec.ranks();
-    }
-
-    @Override
-    public boolean local() {
-        return false;
-    }
-
-    @Override
-    public Optional<String> host(int rank) {
-        return spec.host(rank);
-    }
-
+record SrunLauncher(LaunchSpec spec, boolean forMpi) implements SpecLauncher {
     @Override
     public void start(Ticket ticket, Processes processes) {
         List<String> command = new ArrayList<>(List.of("srun", "--ntasks=" + ranks(), "--export=ALL", "--input=none"));

@@ -42,6 +42,7 @@ public final class ResultFolder {
 
     private final Path folder;
     private final List<String> log = new ArrayList<>();
+    private final Rescue record = new Rescue();
     private boolean scratch;
     private long derivedNs = System.nanoTime();
 
@@ -112,7 +113,7 @@ public final class ResultFolder {
         if (scratch) {
             return;
         }
-        TextFiles.writeAtomically(folder.resolve(RECORD), Json.pretty(result));
+        record.write(folder.resolve(RECORD), Json.pretty(result));
         if (result.state() != Result.State.RUNNING || System.nanoTime() - derivedNs > DERIVE_EVERY_NS) {
             saveSummary(result);
             TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhJson.render(result));

@@ -39,7 +39,7 @@ record Adapter(String name, String packages) {
         if (!Files.exists(Installation.nativeLibrary(name))) {
             throw new RunFailure("the " + name
                     + " adapter is not built, because the build found no C compiler or no headers for it; install gcc "
-                    + packages + ", then run mvn package -DskipTests");
+                    + packages + ", then run linkgauge build-adapters");
         }
     }
 

@@ -1,0 +1,83 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+
+  <!-- Modes are stated, so that the builder's umask locks no user out. -->
+  <fileSets>
+    <fileSet>
+      <directory>../scripts</directory>
+      <outputDirectory>bin</outputDirectory>
+      <includes>
+        <include>linkgauge</include>
+      </includes>
+      <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>benchmarks.jar</include>
+        <include>classes/*.options</include>
+        <include>native/*.so</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>README.md</include>
+        <include>docs/**</include>
+        <include>native/**</include>
+        <include>profiles/**</include>
+        <include>results/*/README.md</include>
+        <include>scripts/slurm/**</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+  <files>
+    <file>
+      <source>${project.build.directory}/manuals/linkgauge.1</source>
+      <outputDirectory>share/man/man1</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/manuals/linkgauge</source>
+      <outputDirectory>share/bash-completion/completions</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/notices/THIRD-PARTY.txt</source>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+
+  <!-- The licences and notices that each library in the jar carries. -->
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>third-party/${artifact.artifactId}-${artifact.version}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/*NOTICE*</include>
+          <include>**/THIRD-PARTY*</include>
+          <include>**/AL2.0</include>
+          <include>**/LGPL2.1</include>
+        </includes>
+      </unpackOptions>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+  </dependencySets>
+</assembly>
