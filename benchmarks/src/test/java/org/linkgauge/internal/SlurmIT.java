@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -11,8 +12,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.testing.Made;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.SlurmCluster;
@@ -68,6 +73,55 @@ class SlurmIT {
         assertThat(ran.exited(0).result().points().get(0).route())
                 .extracting(Route::srcHost, Route::dstHost)
                 .containsExactly("n1", "n2");
+    }
+
+    @Test
+    void theExampleScriptsUseTheAllocation() {
+        String brief = "--size 8 --pattern pingpong --warmup 0 --min-runtime 5ms";
+        assertThat(submit("matrix", "--size 8 --min-runtime 5ms")
+                        .matrix()
+                        .orElseThrow()
+                        .ranks())
+                .extracting(Endpoint::host)
+                .containsExactly("n1", "n2");
+        Source pair = submit("pair", "--forks 1 --size 8 --warmup 0 --min-runtime 5ms");
+        assertThat(pair.result().points().get(0).route())
+                .extracting(Route::srcHost, Route::dstHost)
+                .containsExactly("n1", "n2");
+        submit("regression", pair.name() + " --forks 1 " + brief);
+    }
+
+    /** Polls, since {@code sbatch --wait} looks only every so many seconds. */
+    private Source submit(String script, String options) {
+        String job = Program.run(
+                        folder,
+                        cluster.login(),
+                        List.of("env", "PATH=" + Program.ROOT.resolve("scripts") + ":" + System.getenv("PATH")),
+                        "sbatch --parsable --nodes=2",
+                        Program.ROOT.resolve("scripts/slurm/" + script + ".sbatch"),
+                        options)
+                .exited(0)
+                .out();
+        Program.awaitThat(
+                "the job has ended",
+                () -> Program.run(folder, cluster.login(), "squeue -h").out().isEmpty());
+        assertThat(Program.run(folder, cluster.login(), "scontrol show job", job)
+                        .out())
+                .as(() -> Proc.read(folder + "/slurm-" + job + ".out").orElse(""))
+                .contains("JobState=COMPLETED");
+        return Made.read(folder.resolve("linkgauge-" + job));
+    }
+
+    @Test
+    void passesAVariableAsText() {
+        String text = "it's $HOME; `true` \"x\" *, a=b\nc";
+        Program.Ran ran = Program.run(
+                folder,
+                cluster.login(),
+                Program.command(
+                        "run --launcher srun --size 8 --out out", Program.BRIEF, List.of("--env", "NOTE=" + text)));
+        assertThat(ran.exited(0).result().jobs().get(0).ranks())
+                .allSatisfy(rank -> assertThat(rank.environment()).containsEntry("NOTE", text));
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,25 @@ class HubTest {
                 assertThat(reply.get()).isEqualTo(large);
                 assertThat(hub.losses()).isEmpty();
                 assertThat(silent.getInputStream().available()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void aCrowdOfSilentStrangersCannotUseUpTheDescriptors() throws IOException {
+        List<Socket> crowd = new ArrayList<>();
+        try (Hub hub = new Hub(1, true, 0, Duration.ofHours(1))) {
+            while (crowd.size() < 300) {
+                crowd.add(new Socket(LOOPBACK, hub.ticket().port()));
+            }
+            crowd.get(0).setSoTimeout(60_000);
+            assertThat(crowd.get(0).getInputStream().read()).isEqualTo(-1);
+            Uplink rank = Uplink.join(hub.ticket(), 0);
+            Program.awaitThat("the rank has joined", () -> hub.joined(0));
+            rank.close();
+        } finally {
+            for (Socket stranger : crowd) {
+                stranger.close();
             }
         }
     }

@@ -148,14 +148,17 @@ public final class Program implements AutoCloseable {
 
     /** The JVM of one rank of a job that was started in a folder. */
     public static ProcessHandle rank(Path folder, int rank) {
+        return findRank(folder, rank).orElseThrow();
+    }
+
+    public static Optional<ProcessHandle> findRank(Path folder, int rank) {
         List<String> marks = Stream.of("LINKGAUGE_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
                 .map(name -> name + "=" + rank)
                 .toList();
         return startedIn(folder).stream()
                 .filter(handle -> handle.info().command().orElse("").endsWith("/java")
                         && !Collections.disjoint(environment(handle), marks))
-                .findFirst()
-                .orElseThrow();
+                .findFirst();
     }
 
     public static void assertNothingLeft(Path folder) {
@@ -202,7 +205,7 @@ public final class Program implements AutoCloseable {
         process.onExit().join();
     }
 
-    private static List<String> environment(ProcessHandle handle) {
+    public static List<String> environment(ProcessHandle handle) {
         return List.of(
                 Proc.read("/proc/" + handle.pid() + "/environ").orElse("").split("\0", -1));
     }
