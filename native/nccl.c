@@ -6,10 +6,13 @@
  * group. Posts therefore wait, and go to NCCL together when one of them is tested. Such ranks post their receives
  * first. A receive that is posted after a send may be the answer to it, and so begins a new group.
  */
+#define _GNU_SOURCE
 #include "adapter.h"
 
 #include <cuda.h>
 #include <nccl.h>
+#include <sched.h>
+#include <unistd.h>
 
 /* Asking NCCL for errors takes a lock, so it is done at every so many vain polls. */
 enum { POLLS_PER_CHECK = 4096 };
@@ -68,6 +71,21 @@ static lg_status nccl_close(lg_link *link) {
     return status;
 }
 
+/*
+ * NCCL's proxy threads drive the network, and would inherit the rank's one core, where the rank spins. So they start
+ * with the cores of the process's first thread, which is never pinned.
+ */
+static ncclResult_t nccl_join(nccl_link *self) {
+    cpu_set_t pinned, all;
+    bool widened = sched_getaffinity(0, sizeof pinned, &pinned) == 0 &&
+                   sched_getaffinity(getpid(), sizeof all, &all) == 0 && sched_setaffinity(0, sizeof all, &all) == 0;
+    ncclResult_t code = ncclCommInitRank(&self->world, self->base.ranks, self->id, self->base.rank);
+    if (widened) {
+        sched_setaffinity(0, sizeof pinned, &pinned);
+    }
+    return code;
+}
+
 /* Rank 0's address names the communicator, and the others need none. */
 static lg_status nccl_address(lg_link *link, int peer, FILE *out) {
     (void)peer;
@@ -83,7 +101,7 @@ static lg_status nccl_connect(lg_link *link, int peer, const void *address, size
     if (lg_unpack(link, &self->id, sizeof self->id, address, length) != LG_OK) {
         return LG_FAILED;
     }
-    ncclResult_t code = ncclCommInitRank(&self->world, link->ranks, self->id, link->rank);
+    ncclResult_t code = nccl_join(self);
     if (code != ncclSuccess) {
         self->world = NULL;
     }

@@ -66,6 +66,11 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId *id) {
 
 ncclResult_t ncclCommInitRank(ncclComm_t *comm, int ranks, ncclUniqueId id, int rank) {
     REQUIRE(double_current_gpu() >= 0, ncclUnhandledCudaError);
+    cpu_set_t own, all;
+    if (sched_getaffinity(0, sizeof own, &own) == 0 && sched_getaffinity(getpid(), sizeof all, &all) == 0 &&
+        !CPU_EQUAL(&own, &all)) {
+        double_misuse("NCCL's threads would share the rank's core");
+    }
     double_file file;
     memcpy(&file, id.internal + sizeof id - sizeof file, sizeof file);
     int descriptor = double_open(file);

@@ -67,7 +67,6 @@ class ConformanceIT {
                                 new Variant(
                                         "ofi --provider shm --jvm-arg=-XX:+AllowUserSignalHandlers",
                                         () -> Needs.adapter("ofi")),
-                                new Variant("tcp --memory device", () -> {}),
                                 new Variant("cuda", () -> {}),
                                 new Variant("nccl", () -> {}),
                                 new Variant("psm2 --env HFI_BACKTRACE=1", Needs::psm2)),
@@ -95,6 +94,7 @@ class ConformanceIT {
                                         Network.owner(Network.parse("::1")).isPresent()
                                                 && Files.exists(Path.of("/proc/net/if_inet6")),
                                         "IPv6")),
+                        new Variant("tcp --memory device", () -> {}),
                         new Variant("ofi --provider tcp --interface lo", () -> Needs.adapter("ofi")),
                         new Variant("ucp --interface lo --env UCX_TLS=tcp", () -> Needs.adapter("ucp"))));
     }

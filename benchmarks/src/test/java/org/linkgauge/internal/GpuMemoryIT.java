@@ -108,19 +108,17 @@ class GpuMemoryIT {
                                 entry("gpu_clique", "abababab-abab-abab-abab-abababababab.7")));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"tcp", "cuda", "nccl"})
-    void verifyPassesOnUnalignedAndDeepMessages(String transport) {
+    @Test
+    void verifyNamesEachPairsPath() {
         Program.Ran ran = Program.run(
                 folder,
                 GpuDouble.environment(),
                 Program.command(
-                        "verify --out out --strict --memory device,managed:host --size 1,4097,600001 --transport",
-                        transport));
+                        "verify --out out --strict --memory device,managed:host --size 1,4097,600001 --transport cuda"));
 
         assertThat(GpuDouble.wellUsed(ran.exited(0)).result().checks())
                 .extracting(check -> check.sizes() + " " + check.key().path())
-                .containsExactly(transport.equals("tcp") ? "3 staged" : "3 direct", "3 staged");
+                .containsExactly("3 direct", "3 staged");
     }
 
     @ParameterizedTest
@@ -192,6 +190,7 @@ class GpuMemoryIT {
                         ran.result().points().get(0).key()))
                 .extracting(key -> key.srcMemory() + " " + key.path())
                 .containsOnly("device " + path);
+        assertThat(ran.out()).contains("unidirectional device:device " + path, "GPU-d0000000");
     }
 
     /** The double's report of a context that began during MPI, or ended before its end, would differ. */

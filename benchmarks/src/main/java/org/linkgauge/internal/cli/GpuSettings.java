@@ -46,7 +46,9 @@ final class GpuSettings {
                     invocation.all(GPU).stream().map(String::valueOf).collect(Collectors.joining(",")));
         }
         if (invocation.get(STAGED)) {
-            if (!options.containsKey(GpuOptions.MEMORY) || transports.stream().allMatch(Transport::needsGpu)) {
+            if (invocation.get(SweepSettings.MEMORY).stream()
+                            .noneMatch(pair -> pair.src().onGpu() || pair.dst().onGpu())
+                    || transports.stream().allMatch(Transport::needsGpu)) {
                 throw new UsageException(
                         "--staged is for GPU memory on a transport other than cuda and nccl; leave it out");
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.PrintWriter;
 import java.util.DoubleSummaryStatistics;
+import org.linkgauge.internal.report.GpuTable;
 import org.linkgauge.internal.report.HeatMap;
 import org.linkgauge.internal.report.SweepTable;
 import org.linkgauge.internal.report.TextTable;
@@ -26,6 +27,7 @@ final class MatrixOutput {
             }
         }
         SweepTable.sweeps(result.points()).forEach(sweep -> out.println(SweepTable.render(sweep)));
+        GpuTable.of(result).ifPresent(gpus -> out.println(gpus.text()));
         matrix.notes().forEach(note -> out.println("Note: " + note));
         result.findings().forEach(finding -> out.println("Finding: " + finding.message()));
         if (result.findings().isEmpty() && result.state() == Result.State.COMPLETE) {

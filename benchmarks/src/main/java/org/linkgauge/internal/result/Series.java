@@ -36,7 +36,11 @@ public record Series(PointKey key, Scale scale, Route route) {
 
     /** "unidirectional 1 MiB", for messages. */
     public String name() {
-        return key.pattern() + " " + Sizes.format(key.sizeBytes());
+        boolean onHost = key.srcMemory().equals("host")
+                && key.dstMemory().equals("host")
+                && key.path().equals("direct");
+        return key.pattern() + " " + (onHost ? "" : key.srcMemory() + ":" + key.dstMemory() + " " + key.path() + " ")
+                + Sizes.format(key.sizeBytes());
     }
 
     /** A time as people judge this series: "1.52 us" or "11.9 MB/s". */
