@@ -36,8 +36,9 @@ import org.linkgauge.internal.transport.Transports;
 class LinkTestOptionsIT {
     private static final String SION = "pingpong_results_bin.sion";
 
-    /** Ranks take turns on two hosts, as far as Linkgauge can tell. */
-    private static final String TWO_HOSTS = "SLURMD_NODENAME=n$((OMPI_COMM_WORLD_RANK % 2)) exec \"$@\"";
+    /** Ranks take turns on two hosts, as far as Linkgauge can tell. As under Slurm, each sees one GPU. */
+    private static final String TWO_HOSTS =
+            "CUDA_VISIBLE_DEVICES=$OMPI_COMM_WORLD_RANK SLURMD_NODENAME=n$((OMPI_COMM_WORLD_RANK % 2)) exec \"$@\"";
 
     /** What makes a transport work without its hardware. The others run only on the real thing. */
     private static final Map<String, String> SOFTWARE = Map.of(
