@@ -37,7 +37,8 @@ CUresult cuIpcCloseMemHandle(CUdeviceptr address) {
 CUmemAllocationProp fabric_properties(void) {
     return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .requestedHandleTypes = CU_MEM_HANDLE_TYPE_FABRIC,
-                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, double_current_device()},
+                                 .location.type = CU_MEM_LOCATION_TYPE_DEVICE,
+                                 .location.id = double_current_device(),
                                  .allocFlags.gpuDirectRDMACapable = 1};
 }
 
