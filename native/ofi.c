@@ -190,6 +190,15 @@ __attribute__((flatten)) static lg_status ofi_post(lg_link *link, lg_transfer *t
         self->awaited += self->pieces.total;
         return LG_OK;
     }
+    /* A lone short message skips the backlog, whose cost would show in its latency. */
+    if (self->injected && transfer->direction == LG_SEND && transfer->count == 1 && !owner->outgoing.first) {
+        ssize_t code = fi_tinject(owner->endpoint, transfer->address, transfer->size,
+                                  owner->peers[transfer->peer].address, (uint64_t)link->rank);
+        if (code != -FI_EAGAIN) {
+            self->pieces.finished = 1;
+            return ofi_check(link, "fi_tinject", code);
+        }
+    }
     return lg_submit(link,
                      transfer->direction == LG_RECEIVE ? &owner->peers[transfer->peer].incoming : &owner->outgoing,
                      &self->pieces, ofi_issue);

@@ -254,13 +254,15 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
     if (transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
         return ucx_post_one_sided(owner, self);
     }
-    for (int i = 0; i < transfer->count; i++) {
-        void *message = lg_message(transfer, i);
-        void *request = transfer->direction == LG_SEND
-                            ? ucp_tag_send_nbx(owner->endpoints[transfer->peer], message, transfer->size,
-                                               (ucp_tag_t)link->rank, &PLAIN)
-                            : ucp_tag_recv_nbx(owner->worker, message, transfer->size, (ucp_tag_t)transfer->peer,
-                                               ~(ucp_tag_t)0, &PLAIN);
+    /* Copies, which the compiler need not load again after each call. */
+    const lg_transfer own = *transfer;
+    ucp_ep_h endpoint = owner->endpoints[own.peer];
+    ucp_tag_t tag = (ucp_tag_t)(own.direction == LG_SEND ? link->rank : own.peer);
+    for (int i = 0; i < own.count; i++) {
+        void *message = lg_message(&own, i);
+        void *request = own.direction == LG_SEND
+                            ? ucp_tag_send_nbx(endpoint, message, own.size, tag, &PLAIN)
+                            : ucp_tag_recv_nbx(owner->worker, message, own.size, tag, ~(ucp_tag_t)0, &PLAIN);
         if (ucx_keep(link, self, request) != LG_OK) {
             return LG_FAILED;
         }
@@ -284,6 +286,26 @@ static lg_status ucx_test(lg_link *link, lg_transfer *transfer) {
             return status == UCS_INPROGRESS ? LG_PENDING : ucx_check(link, ucx_call(transfer), status);
         }
         ucp_request_free(request);
+    }
+    return LG_OK;
+}
+
+/* The same in one loop, so that little lies between a message's arrival and the next step. */
+static lg_status ucx_wait(lg_link *link, lg_transfer *transfer) {
+    ucx_transfer *self = (ucx_transfer *)transfer;
+    ucp_worker_h worker = ((ucx_link *)link)->worker;
+    for (void **next = self->requests + self->completed, **end = self->requests + self->posted; next < end; next++) {
+        ucs_status_t status;
+        while ((status = ucp_request_check_status(*next)) == UCS_INPROGRESS) {
+            ucp_worker_progress(worker);
+        }
+        if (status != UCS_OK) {
+            return ucx_check(link, ucx_call(transfer), status);
+        }
+        ucp_request_free(*next);
+    }
+    self->completed = self->posted;
+    while (transfer->direction == LG_WRITE_TARGET && ucx_test(link, transfer) == LG_PENDING) {
     }
     return LG_OK;
 }
@@ -313,6 +335,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .aim = ucx_aim,
     .post = ucx_post,
     .test = ucx_test,
+    .wait = ucx_wait,
     .progress = ucx_progress,
     .describe = ucx_describe,
     .thresholds = ucx_describe, /* Thresholds.java reads UCX's own words */

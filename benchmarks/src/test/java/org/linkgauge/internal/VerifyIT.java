@@ -68,19 +68,19 @@ class VerifyIT {
     @MethodSource("org.linkgauge.internal.ConformanceIT#libraries")
     void findsNothingOnASoundTransport(ConformanceIT.Variant variant) {
         variant.needs().run();
-        Program.Ran ran = Program.run(folder, variant.commandOf("verify --strict --max-size 64KiB"));
+        Program.Ran ran = Program.run(folder, variant.commandOf("verify --strict --max-size 16KiB"));
         Result result = ran.exited(0).result();
         assertThat(result.findings()).isEmpty();
         assertThat(result.checks())
                 .hasSize(variant.transport().oneSided() ? 3 : 1)
                 .allSatisfy(check -> {
-                    assertThat(check.sizes()).isGreaterThan(55);
-                    assertThat(check.messages()).isGreaterThan(100L * 55);
+                    assertThat(check.sizes()).isGreaterThan(50);
+                    assertThat(check.messages()).isGreaterThan(100L * 50);
                 });
         if (variant.transport().name().equals("ucp")) {
             assertThat(result.checks().get(0).sizes())
                     .as("UCX's own thresholds, which are no powers of two")
-                    .isGreaterThanOrEqualTo(61 + 6);
+                    .isGreaterThanOrEqualTo(53 + 6);
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Json;
@@ -25,6 +26,8 @@ import org.linkgauge.internal.result.Route;
 /** {@code summary.csv}: one row per point. The columns are the record's own fields, so the two cannot drift apart. */
 public final class SummaryCsv {
     private static final CsvMapper CSV = new CsvMapper();
+
+    private static final Map<Class<?>, List<String>> COLUMNS = new ConcurrentHashMap<>();
 
     private SummaryCsv() {}
 
@@ -72,11 +75,17 @@ public final class SummaryCsv {
     /** Sets a column for each field of {@code type}, from the field of that name in {@code value}. */
     static void addFields(Map<String, String> row, Class<?> type, @Nullable Object value) {
         JsonNode fields = Json.MAPPER.valueToTree(value == null ? Map.of() : value);
-        Json.MAPPER
+        COLUMNS.computeIfAbsent(type, SummaryCsv::columns).forEach(name -> row.put(name, cell(fields.path(name))));
+    }
+
+    private static List<String> columns(Class<?> type) {
+        return Json.MAPPER
                 .getSerializationConfig()
                 .introspect(Json.MAPPER.constructType(type))
                 .findProperties()
-                .forEach(field -> row.put(field.getName(), cell(fields.path(field.getName()))));
+                .stream()
+                .map(field -> field.getName())
+                .toList();
     }
 
     private static String cell(JsonNode value) {

@@ -144,6 +144,13 @@ public final class Recording {
         return result();
     }
 
+    /** An unchanged point stays the same object, which {@link RunningJson} need not write again. */
+    private Point withPath(Point point) {
+        boolean host = point.key().srcMemory().equals("host")
+                && point.key().dstMemory().equals("host");
+        return host ? point : point.withKey(withPath(point.key()));
+    }
+
     public Result result() {
         return new Result(
                 Result.FORMAT,
@@ -156,9 +163,7 @@ public final class Recording {
                 List.copyOf(failures),
                 heading.plan(),
                 List.copyOf(jobs),
-                points.values().stream()
-                        .map(point -> point.withKey(withPath(point.key())))
-                        .toList(),
+                points.values().stream().map(this::withPath).toList(),
                 List.copyOf(findings),
                 List.copyOf(cliffs),
                 List.copyOf(checks),

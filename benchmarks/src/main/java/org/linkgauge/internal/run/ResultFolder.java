@@ -43,6 +43,7 @@ public final class ResultFolder {
     private final Path folder;
     private final List<String> log = new ArrayList<>();
     private final Rescue record = new Rescue();
+    private final RunningJson running = new RunningJson();
     private boolean scratch;
     private long derivedNs = System.nanoTime();
 
@@ -113,7 +114,9 @@ public final class ResultFolder {
         if (scratch) {
             return;
         }
-        record.write(folder.resolve(RECORD), Json.pretty(result));
+        record.write(
+                folder.resolve(RECORD),
+                result.state() == Result.State.RUNNING ? running.render(result) : Json.pretty(result));
         if (result.state() != Result.State.RUNNING || System.nanoTime() - derivedNs > DERIVE_EVERY_NS) {
             saveSummary(result);
             TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhJson.render(result));
