@@ -3,6 +3,7 @@ package org.linkgauge.internal.common;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -50,11 +51,23 @@ public final class TextFiles {
 
     /** Replaces a file in one step. If that fails, on a full disk say, the old content stays. */
     public static void writeAtomically(Path file, String text) {
+        streamAtomically(file, out -> out.write(text));
+    }
+
+    /** Text that is too long to be held at once. */
+    public interface Content {
+        void writeTo(Writer out) throws IOException;
+    }
+
+    /** The same, piece by piece. */
+    public static void streamAtomically(Path file, Content content) {
         Path draft = file.resolveSibling(
                 "." + file.getFileName() + "." + ProcessHandle.current().pid());
         try {
             try {
-                Files.writeString(draft, text);
+                try (Writer out = Files.newBufferedWriter(draft)) {
+                    content.writeTo(out);
+                }
                 Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(draft);

@@ -12,6 +12,9 @@ final class Drift {
     /** Assumed even where forks agree to the last digit. */
     static final double LEAST = 0.01;
 
+    /** A tail follows the neighbours' work, which the pace does not show, and so moves more. */
+    private static final double LEAST_OF_TAIL = 0.05;
+
     /** The assumed drift as a share of the spread between forks: a machine that is restless in seconds is so in hours. */
     private static final double SHARE_OF_SPREAD = 0.1;
 
@@ -21,7 +24,8 @@ final class Drift {
     private Drift() {}
 
     /** What drift adds to the variance of a ratio. Each side is the logarithms of its forks, run by run. */
-    static List<Estimate.Part> parts(List<List<Double>> base, List<List<Double>> changed, @Nullable Double given) {
+    static List<Estimate.Part> parts(
+            List<List<Double>> base, List<List<Double>> changed, Metric metric, @Nullable Double given) {
         double exposure = exposure(base) + exposure(changed);
         if (given != null) {
             return List.of(part(exposure * Math.pow(Math.log1p(given), 2), Estimate.KNOWN, "given"));
@@ -29,7 +33,8 @@ final class Drift {
         int degrees = base.size() + changed.size() - 2;
         double assumed = WEIGHT / (WEIGHT + degrees);
         List<Estimate.Part> parts = new ArrayList<>();
-        parts.add(part(assumed * exposure * LEAST * LEAST, Estimate.KNOWN, "given"));
+        double least = metric == Metric.P99 ? LEAST_OF_TAIL : LEAST;
+        parts.add(part(assumed * exposure * least * least, Estimate.KNOWN, "given"));
         parts.add(fromSpread(base, assumed, "base"));
         parts.add(fromSpread(changed, assumed, "new"));
         if (degrees > 0) {

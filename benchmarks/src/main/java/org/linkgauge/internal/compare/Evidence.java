@@ -44,6 +44,9 @@ record Evidence(
                                 .flatMap(weigh)
                                 .map(it -> new Evidence(
                                         metric, it.logBase(), it.logRatio(), it.estimate(), measured.logRatio()))
+                                .or(() -> interleaved
+                                        ? Optional.empty()
+                                        : weigh.apply(Levelled.doubted(base.forks(key), changed.forks(key), metric)))
                                 .orElse(measured));
     }
 
@@ -61,7 +64,7 @@ record Evidence(
         if (before.degrees() < 1 || after.degrees() < 1) {
             return Optional.of(new Evidence(metric, before.mean(), logRatio, null, null));
         }
-        List<Estimate.Part> parts = new ArrayList<>(Drift.parts(baseRuns, newRuns, rules.drift()));
+        List<Estimate.Part> parts = new ArrayList<>(Drift.parts(baseRuns, newRuns, metric, rules.drift()));
         parts.add(scatter(before, forks, "base"));
         parts.add(scatter(after, forks, "new"));
         parts.add(fit(forks));

@@ -6,6 +6,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.linkgauge.internal.input.Reading;
 import org.linkgauge.internal.result.Pace;
@@ -38,6 +39,19 @@ final class States {
         common = byLowestHop.values().stream()
                 .filter(state -> Math.min(count(base, state), count(changed, state)) >= LEAST_FORKS)
                 .toList();
+    }
+
+    /** By how much, as a logarithm, the sides' hops differ on average, if that is as much as states do; or else 0. */
+    static double apart(List<Reading> base, List<Reading> changed) {
+        ToDoubleFunction<List<Reading>> mean = forks -> forks.stream()
+                .flatMap(fork ->
+                        Stream.concat(Stream.ofNullable(fork.paceBefore()), Stream.ofNullable(fork.paceAfter())))
+                .flatMap(pace -> Stream.ofNullable(pace.hopNs()))
+                .mapToDouble(Math::log)
+                .average()
+                .orElse(Double.NaN);
+        double distance = Math.abs(mean.applyAsDouble(changed) - mean.applyAsDouble(base));
+        return distance > GAP ? distance : 0;
     }
 
     /** How many states both sides met. */

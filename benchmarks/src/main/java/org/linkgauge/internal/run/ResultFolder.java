@@ -3,7 +3,6 @@ package org.linkgauge.internal.run;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -151,11 +150,7 @@ public final class ResultFolder {
         }
         Shards shards = new Shards(folder, matrix.ranks().size());
         if (result.state() != Result.State.RUNNING && shards.records() <= PairsCsv.MOST_SUMMARY_ROWS) {
-            try (Writer out = Files.newBufferedWriter(file)) {
-                PairsCsv.write(result, matrix, shards, out);
-            } catch (IOException e) {
-                throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
-            }
+            TextFiles.streamAtomically(file, out -> PairsCsv.write(result, matrix, shards, out));
         }
     }
 

@@ -90,6 +90,14 @@ class LevelledTest {
     }
 
     @Test
+    void threeForksThatAllMetFarCoresProveNothing() {
+        Function<Double, List<Source>> side = far -> List.of(source(
+                run(new Machine(far, 1, 1, "17")).entries().get(0).forks().subList(0, 3), "17"));
+        assertThat(Judge.compare(side.apply(0.0), side.apply(1.0), Rules.USUAL).verdict())
+                .isEqualTo(Verdict.INCONCLUSIVE);
+    }
+
+    @Test
     void anotherJvmsSlowerCodeIsNotTakenForASlowerMachine() {
         assertThat(ratio(against(new Machine(0.9, 1.08, 1, "25"), Rules.USUAL)).ratio())
                 .isCloseTo(1.08, within(0.04));
