@@ -21,8 +21,9 @@ record Baseline(double usualNs, double limitNs, double tolerance) {
      * can slow most pairs between switches, so there the lower quartile stands for the class, and elsewhere the median.
      *
      * @param picoseconds the typical time of each pair
+     * @param retested whether suspects get a retest, so that a noisy class need not hide a fault to avoid false alarms
      */
-    static Baseline of(Series series, int linkClass, Histogram picoseconds) {
+    static Baseline of(Series series, int linkClass, Histogram picoseconds, boolean retested) {
         boolean far = LinkClasses.betweenSwitches(linkClass);
         double usual = (double) picoseconds.getValueAtPercentile(far ? 25 : 50);
         double fast = (double) picoseconds.getValueAtPercentile(far ? 5 : 25);
@@ -30,7 +31,8 @@ record Baseline(double usualNs, double limitNs, double tolerance) {
         double deviation = Math.log(usual / fast) / (far ? 0.970 : 0.674);
         double betweenHosts = series.measuresLatency() ? LATENCY_TOLERANCE : BANDWIDTH_TOLERANCE;
         double tolerance = LinkClasses.withinHost(linkClass) ? HOST_TOLERANCE : betweenHosts;
+        double factor = Math.max(tolerance, Math.exp(DEVIATIONS * deviation));
         return new Baseline(
-                usual / 1000, usual / 1000 * Math.max(tolerance, Math.exp(DEVIATIONS * deviation)), tolerance);
+                usual / 1000, usual / 1000 * (retested ? Math.min(factor, tolerance * tolerance) : factor), tolerance);
     }
 }

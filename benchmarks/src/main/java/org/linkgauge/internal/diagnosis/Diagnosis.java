@@ -31,12 +31,16 @@ public final class Diagnosis {
     public Diagnosis(Matrix matrix, Pairs pairs, Expectations expectations, Retester retester) {
         this(matrix, pairs, retester);
         LinkClasses classes = new LinkClasses(matrix);
+        // LinkTest's retests have no control, and are of its slowest few pairs only.
+        boolean retested = !retester.equals(Retester.NONE)
+                || matrix.retests().stream().anyMatch(retest -> retest.controlNs() != null);
         for (int series = 0; series < matrix.series().size(); series++) {
-            judge(matrix, new Survey(matrix, classes, pairs, series, null));
+            judge(matrix, new Survey(matrix, classes, pairs, series, null, retested));
         }
         expectations
                 .limitsNs(matrix.series())
-                .forEach((series, limitNs) -> judge(matrix, new Survey(matrix, classes, pairs, series, limitNs)));
+                .forEach((series, limitNs) ->
+                        judge(matrix, new Survey(matrix, classes, pairs, series, limitNs, retested)));
     }
 
     private Diagnosis(Matrix matrix, Pairs pairs, Retester retester) {

@@ -30,7 +30,13 @@ final class Survey {
     private final float[][] slowNs;
 
     /** With a null {@code fixedLimitNs}, each class sets its own limit. */
-    Survey(Matrix matrix, LinkClasses classes, Pairs pairs, int index, @Nullable Double fixedLimitNs) {
+    Survey(
+            Matrix matrix,
+            LinkClasses classes,
+            Pairs pairs,
+            int index,
+            @Nullable Double fixedLimitNs,
+            boolean retested) {
         this.index = index;
         this.classes = classes;
         this.fixedLimitNs = fixedLimitNs;
@@ -50,7 +56,7 @@ final class Survey {
                 }
             }
         }
-        times.forEach((linkClass, all) -> baselines.put(linkClass, Baseline.of(series, linkClass, all)));
+        times.forEach((linkClass, all) -> baselines.put(linkClass, Baseline.of(series, linkClass, all, retested)));
         for (int src = 0; src < ranks; src++) {
             sift(src, pairs.row(index, src));
         }

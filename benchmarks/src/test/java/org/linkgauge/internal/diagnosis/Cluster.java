@@ -25,6 +25,7 @@ public final class Cluster implements Pairs, Retester {
     private static final int HOSTS_PER_SWITCH = 16;
 
     private final int perHost;
+    private double noise;
     private final Matrix matrix;
     private BiPredicate<Integer, Integer> slow = (src, dst) -> false;
     private BiPredicate<Integer, Integer> congested = (src, dst) -> false;
@@ -68,6 +69,12 @@ public final class Cluster implements Pairs, Retester {
         return this;
     }
 
+    /** Beside others, each pair takes up to this share longer. */
+    Cluster noisy(double share) {
+        noise = share;
+        return this;
+    }
+
     Cluster dead(BiPredicate<Integer, Integer> pairs) {
         dead = pairs;
         return this;
@@ -89,7 +96,10 @@ public final class Cluster implements Pairs, Retester {
                                 dst,
                                 1 + (src + dst) % 7,
                                 10,
-                                aloneNs(src, dst) * (congested.test(src, dst) ? 3 : 1)))
+                                aloneNs(src, dst)
+                                        * (congested.test(src, dst)
+                                                ? 3
+                                                : 1 + noise * new SplittableRandom(dst * 7919L + src).nextDouble())))
                 .toList();
     }
 

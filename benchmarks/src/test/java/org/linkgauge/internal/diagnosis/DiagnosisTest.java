@@ -47,6 +47,14 @@ class DiagnosisTest {
     }
 
     @Test
+    void aNoisyClassHidesNoRankAtHalfRate() {
+        List<Finding> findings = findings(new Cluster(8, 1).noisy(0.5).slow((src, dst) -> src == 3), Expectations.NONE);
+        assertThat(findings)
+                .extracting(finding -> finding.kind() + finding.ranks())
+                .containsExactly("slow-rank[3]");
+    }
+
+    @Test
     void namesAHostOnlyIfAllItsAdaptersAreSlow() {
         assertThat(said(new Cluster(8, 4).slow((src, dst) -> dst / 4 == 2)))
                 .containsExactly("slow-host: host n02 is slow to everyone when it receives");
