@@ -1,8 +1,6 @@
 package org.linkgauge.internal.result;
 
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The provenance of one job: one fork of one transport. Forks count from 1. */
 public record JobRecord(String transport, int fork, List<RankRecord> ranks) {
@@ -18,10 +16,7 @@ public record JobRecord(String transport, int fork, List<RankRecord> ranks) {
     }
 
     public List<String> stagedKinds() {
-        return ranks.stream()
-                .limit(1)
-                .flatMap(rank -> Stream.ofNullable(rank.facts().get(STAGED)))
-                .flatMap(kinds -> Arrays.stream(kinds.split(",", -1)))
-                .toList();
+        String kinds = ranks.isEmpty() ? null : ranks.get(0).facts().get(STAGED);
+        return kinds == null ? List.of() : List.of(kinds.split(",", -1));
     }
 }

@@ -146,9 +146,8 @@ public final class Recording {
 
     /** An unchanged point stays the same object, which {@link RunningJson} need not write again. */
     private Point withPath(Point point) {
-        boolean host = point.key().srcMemory().equals("host")
-                && point.key().dstMemory().equals("host");
-        return host ? point : point.withKey(withPath(point.key()));
+        PointKey key = withPath(point.key());
+        return key.path().equals(point.key().path()) ? point : point.withKey(key);
     }
 
     public Result result() {
