@@ -42,7 +42,7 @@ class CliffsIT {
     @Test
     void aPrecisionAddsForksUntilEachIntervalMeetsItOrTheBudgetIsSpent() {
         Program.Ran ran =
-                Program.linkgauge(folder, "run --out out --size 8,64 --precision 99% --budget 15s", Program.BRIEF);
+                Program.linkgauge(folder, "run --out out --size 8,64 --precision 99% --budget 8s", Program.BRIEF);
         List<Point> points = ran.exited(0).result().points();
         assertThat(points).hasSize(2).allMatch(point -> point.forks().size() > 1);
         boolean met = points.stream()

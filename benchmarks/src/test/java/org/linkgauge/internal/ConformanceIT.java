@@ -37,6 +37,10 @@ class ConformanceIT {
             return Transports.named(options.split(" ", 2)[0]);
         }
 
+        boolean onGpu() {
+            return transport().needsGpu() || options.contains("--memory");
+        }
+
         /** The command line of a run. PSM2 starts without an adapter only under its script. */
         List<String> command(Object... more) {
             return Program.words(commandOf("run " + Program.BRIEF), Program.words(more));
@@ -45,7 +49,7 @@ class ConformanceIT {
         List<String> commandOf(String subcommand) {
             return Program.words(
                     options.startsWith("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
-                    transport().needsGpu() || options.contains("--memory") ? GpuDouble.environment() : List.of(),
+                    onGpu() ? GpuDouble.environment() : List.of(),
                     Program.command(subcommand, "--out out --transport", options));
         }
 
@@ -82,6 +86,11 @@ class ConformanceIT {
     /** Portals' reference implementation has a spinning thread of its own, which never gives way, and so it is slow. */
     static Stream<Variant> singleThreaded() {
         return libraries().stream().filter(variant -> !variant.options().startsWith("portals"));
+    }
+
+    /** The double is slow, so only a run by hand has the time to repeat these cases on GPU memory. */
+    static Stream<Variant> onHostMemory() {
+        return singleThreaded().filter(variant -> !variant.onGpu() || Needs.byHand());
     }
 
     static Stream<Variant> variants() {
@@ -136,7 +145,7 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
-    @MethodSource("singleThreaded")
+    @MethodSource("onHostMemory")
     void carriesAMessagePastTwoGibibytes(Variant variant) {
         variant.needs().run();
         Needs.that(Host.availableBytes() > 10L << 30, "10 GiB of free memory");
@@ -147,7 +156,7 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
-    @MethodSource("singleThreaded")
+    @MethodSource("onHostMemory")
     void givesWayAndSaysSoWhenTheRanksShareACore(Variant variant) {
         variant.needs().run();
         String cpu = Integer.toString(Cpu.allowed().get(0).id());

@@ -181,7 +181,7 @@ class LinkTestOptionsIT {
 
     /** An emulated guest would take CI too long, and CI has no Portals. */
     private static boolean byHand(String transport) {
-        return System.getenv("LINKGAUGE_BY_HAND") != null && Needs.isBuilt(transport);
+        return Needs.byHand() && Needs.isBuilt(transport);
     }
 
     private static List<Object> wrapper(String transport) {

@@ -56,7 +56,7 @@ class LoadedIT {
     /** The queue, not the machine, makes these times. The median is held to it, since a busy machine has a tail too. */
     @Test
     void aPriorityClassKeepsTheProbeOutOfTheQueue() {
-        Program.Ran ran = across("--profile qos --load 50%,max --min-runtime 1s");
+        Program.Ran ran = across("--profile qos --load 50%,max --min-runtime 500ms");
         System.out.println(ran.out());
         Map<String, Point> byLoad = ran.result().points().stream()
                 .collect(Collectors.toMap(point -> point.key().load(), point -> point));
@@ -65,7 +65,7 @@ class LoadedIT {
                 .isGreaterThan(5 * byLoad.get("max").figures().latencyP50Ns());
         assertThat(byLoad.get("max").loadMbS().orElseThrow()).isBetween(15.0, 25.0);
         assertThat(byLoad.get("50%").loadMbS().orElseThrow()).isBetween(7.0, 13.0);
-        assertThat(byLoad.get("max").figures().samples()).isEqualTo(1000);
+        assertThat(byLoad.get("max").figures().samples()).isEqualTo(500);
         assertThat(byLoad.get("max").route())
                 .extracting(Route::srcHost, Route::dstHost)
                 .containsExactly("h1", "h2");

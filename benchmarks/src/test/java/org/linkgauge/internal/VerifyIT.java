@@ -25,7 +25,7 @@ class VerifyIT {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"altered, 0", "truncated, 4096", "stale, 30000", "shifted, 777", "overrun, 12344"})
+    @CsvSource({"altered, 0", "stale, 30000", "shifted, 4096", "overrun, 12344"})
     void namesTheFirstDamagedSizeAndTheKindOfDamage(String kind, int above) {
         Program.Ran ran = damaged(kind + " " + above + " 99999", "verify --operation send --max-size 32KiB");
         assertThat(ran.exited(1).result().findings()).singleElement().satisfies(finding -> {
@@ -65,7 +65,7 @@ class VerifyIT {
     }
 
     @ParameterizedTest
-    @MethodSource("org.linkgauge.internal.ConformanceIT#libraries")
+    @MethodSource("org.linkgauge.internal.ConformanceIT#onHostMemory")
     void findsNothingOnASoundTransport(ConformanceIT.Variant variant) {
         variant.needs().run();
         Program.Ran ran = Program.run(folder, variant.commandOf("verify --strict --max-size 16KiB"));

@@ -19,6 +19,11 @@ public final class Needs {
         Assumptions.assumeTrue(present, "needs " + what);
     }
 
+    /** Whether to run what would take CI too long. */
+    public static boolean byHand() {
+        return System.getenv("LINKGAUGE_BY_HAND") != null;
+    }
+
     public static void program(String name, String debianPackage) {
         that(
                 Host.which(name).isPresent() || Files.isExecutable(Path.of("/usr/sbin", name)),
