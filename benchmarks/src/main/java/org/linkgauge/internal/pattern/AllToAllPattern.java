@@ -9,9 +9,6 @@ import org.linkgauge.internal.result.Scale;
 
 /** Every rank sends a message to every other at once. None gets ahead, as each needs the others' messages to go on. */
 final class AllToAllPattern implements Pattern {
-    /** After a pause the peers' messages are already here, as in two-way traffic. */
-    private static final int SETTLING = 2;
-
     @Override
     public String name() {
         return "alltoall";
@@ -49,7 +46,8 @@ final class AllToAllPattern implements Pattern {
         List<Transfer> transfers = Stream.concat(
                         peers.stream().map(Ports::receive), peers.stream().map(Ports::send))
                 .toList();
-        return Role.wholeExchanges(SETTLING, Step.atOnce(transfers).toArray(Step[]::new));
+        return Role.wholeExchanges(
+                BidirectionalPattern.SETTLING, Step.atOnce(transfers).toArray(Step[]::new));
     }
 
     @Override

@@ -2,7 +2,6 @@ package org.linkgauge.internal.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,6 +12,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Names;
@@ -73,25 +73,21 @@ public final class Verifier {
 
     /** A finding for each range of failing sizes. {@code command} gives the command that tries one size. */
     public List<Finding> verify(SortedSet<Long> sizes, LongFunction<String> command) {
-        return Ranges.failing(sizes, this::fails).stream()
-                .map(range -> finding(range, sizes, command.apply(range.first())))
-                .toList();
+        return findings(sizes, this::fails, command);
     }
 
     /** What is known after a failure of the job: the sizes that were wrong, without the ends of their ranges. */
     public List<Finding> findingsSoFar(LongFunction<String> command) {
-        SortedSet<Long> sizes = new TreeSet<>(tried.keySet());
-        List<Finding> findings = new ArrayList<>();
-        long first = -1;
-        for (long size : sizes) {
-            SortedSet<Long> later = sizes.tailSet(size + 1);
-            first = first < 0 && fails(size) ? size : first;
-            if (first >= 0 && (later.isEmpty() || !fails(later.first()))) {
-                findings.add(finding(new Ranges.Range(first, size), sizes, command.apply(first)));
-                first = -1;
-            }
-        }
-        return findings;
+        // A size that was not tried counts as passing, so nothing more is sent.
+        return tried.isEmpty()
+                ? List.of()
+                : findings(new TreeSet<>(tried.keySet()), size -> tried.containsKey(size) && fails(size), command);
+    }
+
+    private List<Finding> findings(SortedSet<Long> sizes, LongPredicate fails, LongFunction<String> command) {
+        return Ranges.failing(sizes, fails).stream()
+                .map(range -> finding(range, sizes, command.apply(range.first())))
+                .toList();
     }
 
     public Check coverage(int failingRanges) {
