@@ -1,5 +1,8 @@
 package org.linkgauge.internal.cli;
 
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.Result;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +25,11 @@ public final class Main {
 
     static void run(List<Subcommand> commands, List<String> arguments) {
         Locale.setDefault(Locale.ROOT);
+                // Jackson's first use takes as long as reading the options, so another core does it meanwhile.
+        CompletableFuture<?> unused =
+                CompletableFuture.runAsync(() -> List.of(Result.class, Point.class).forEach(Json.MAPPER::writerFor));
         CompletableFuture<Integer> status = new CompletableFuture<>();
+
         Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(status)));
         try {
             status.complete(new Cli(commands, writer(System.out), writer(System.err)).run(arguments));

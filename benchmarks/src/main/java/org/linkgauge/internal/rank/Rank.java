@@ -1,5 +1,6 @@
 package org.linkgauge.internal.rank;
 
+import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -50,8 +51,15 @@ public final class Rank {
     }
 
     /** Runs commands until the rank is dismissed. */
-    public void serve() {
+        public void serve() {
         serveUntil(() -> dismissed);
+        try {
+            // An exiting JVM waits 300 ms for a thread that is in a system call, as the listener is.
+            uplink.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+
     }
 
     /** Runs commands until something holds. */
