@@ -1,5 +1,6 @@
 package org.linkgauge.internal.cli;
 
+import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +49,7 @@ final class CompareCommand implements Subcommand {
             throw new UsageException("compare takes BASE and NEW, and was given " + operands.size()
                     + "; for several results on a side, join them with commas or name their folder");
         }
+        requireApart(operands.get(0), operands.get(1));
         List<Source> base = Sources.read(operands.subList(0, 1));
         List<Source> changed = Sources.read(operands.subList(1, 2));
         Comparison comparison = Judge.compare(base, changed, VerdictSettings.rules(invocation));
@@ -58,6 +60,18 @@ final class CompareCommand implements Subcommand {
         }
         Output.print(invocation, VerdictSettings.render(invocation, comparison));
         return VerdictSettings.status(invocation, comparison);
+    }
+
+    /** A side may be set against itself, as a check. A file within both would only water a difference down. */
+    private static void requireApart(String base, String changed) {
+        List<Path> before =
+                Sources.files(List.of(base)).stream().map(Sources::real).toList();
+        List<Path> after =
+                Sources.files(List.of(changed)).stream().map(Sources::real).toList();
+        Optional<Path> shared = before.stream().filter(after::contains).findFirst();
+        if (shared.isPresent() && !before.equals(after)) {
+            throw new UsageException(shared.get() + " is on both sides; leave it out of one");
+        }
     }
 
     private static String contents(List<Source> side) {

@@ -93,7 +93,9 @@ final class ExportCommand implements Subcommand {
         sources.forEach(source ->
                 source.notes().forEach(note -> invocation.err().println("Note: " + source.name() + ": " + note)));
         boolean matrix = sources.stream().anyMatch(source -> source.matrix().isPresent());
-        if (!matrix && sources.stream().allMatch(source -> source.entries().isEmpty())) {
+        if (sources.stream()
+                .allMatch(source -> source.entries().isEmpty()
+                        && source.matrix().map(Matrix::series).orElse(List.of()).isEmpty())) {
             throw new UsageException("no point is left to export; check --transport, --pattern and --size");
         }
         switch (format) {
@@ -175,9 +177,7 @@ final class ExportCommand implements Subcommand {
                 .orElseThrow(() ->
                         new UsageException("a SION file holds one matrix; name one result of 'linkgauge matrix'"));
         List<Series> chosen = matrix.series();
-        if (chosen.isEmpty()) {
-            throw new UsageException("no series is left to export; check --transport, --pattern and --size");
-        }
+
         if (chosen.size() > 1 || !chosen.get(0).key().pattern().equals("pingpong")) {
             invocation
                     .err()

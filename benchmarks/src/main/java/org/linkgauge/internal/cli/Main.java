@@ -1,8 +1,5 @@
 package org.linkgauge.internal.cli;
 
-import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.result.Point;
-import org.linkgauge.internal.result.Result;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -12,6 +9,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Interruption;
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.Result;
 
 /** The {@code linkgauge} program. */
 public final class Main {
@@ -25,9 +25,9 @@ public final class Main {
 
     static void run(List<Subcommand> commands, List<String> arguments) {
         Locale.setDefault(Locale.ROOT);
-                // Jackson's first use takes as long as reading the options, so another core does it meanwhile.
-        CompletableFuture<?> unused =
-                CompletableFuture.runAsync(() -> List.of(Result.class, Point.class).forEach(Json.MAPPER::writerFor));
+        // Jackson's first use takes as long as reading the options, so another core does it meanwhile.
+        CompletableFuture<?> unused = CompletableFuture.runAsync(
+                () -> List.of(Result.class, Point.class).forEach(Json.MAPPER::writerFor));
         CompletableFuture<Integer> status = new CompletableFuture<>();
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(status)));

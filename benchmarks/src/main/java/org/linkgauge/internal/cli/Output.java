@@ -4,14 +4,16 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.input.Sources;
+import org.linkgauge.internal.result.Shards;
 
 /** Where a command's document goes: standard output, or the file of {@code --out}. */
 final class Output {
@@ -43,7 +45,10 @@ final class Output {
         try {
             text.writeTo(invocation.out());
         } catch (IOException e) {
-            throw new RunFailure("cannot write to standard output: " + RunFailure.explain(e), e);
+            throw new UncheckedIOException(e);
+        }
+        if (invocation.out().checkError()) {
+            throw new RunFailure("cannot write to standard output: its disk is full, or its reader has gone");
         }
     }
 
@@ -55,16 +60,17 @@ final class Output {
         };
     }
 
-    /** Never writes over a measurement: neither one that is being read, nor any run's record. */
+    /** Never writes over a measurement: neither one that is being read, nor any run's record or pairs. */
     static void toFile(Invocation invocation, Path file, Bytes bytes) {
-        Path target = file.toAbsolutePath().normalize();
-        boolean read = invocation.operands().stream()
-                .flatMap(operand -> Stream.concat(Stream.of(operand), Stream.of(operand.split(",", -1))))
-                .anyMatch(name -> Path.of(name).toAbsolutePath().normalize().equals(target));
+        Path target = Sources.real(file);
+        boolean read =
+                Sources.files(invocation.operands()).stream().map(Sources::real).anyMatch(target::equals);
+        boolean stored =
+                target.endsWith("result.json") || target.resolveSibling("").endsWith(Shards.FOLDER);
         if (Files.isDirectory(file)) {
             throw new UsageException(file + " is a folder; name a file with --out");
         }
-        if (read || (Files.exists(file) && file.endsWith("result.json"))) {
+        if (read || (stored && Files.exists(file))) {
             throw new UsageException(file + " holds a measurement; name another file with --out");
         }
         OutputStream opened;

@@ -43,11 +43,14 @@ final class ReportCommand implements Subcommand {
         if (invocation.operands().isEmpty()) {
             throw new UsageException("report needs a result: a run's folder, JMH JSON, OSU text or a SION file");
         }
-        List<Source> sources = Sources.read(invocation.operands());
+        List<List<Source>> named = Sources.readEach(invocation.operands());
+        List<Source> sources = named.stream().flatMap(List::stream).toList();
+        List<List<Source>> sides =
+                named.size() > 1 ? named : sources.stream().map(List::of).toList();
         Rules rules = VerdictSettings.rules(invocation);
-        List<Comparison> comparisons = sources.stream()
+        List<Comparison> comparisons = sides.stream()
                 .skip(1)
-                .map(source -> Judge.compare(sources.subList(0, 1), List.of(source), rules))
+                .map(side -> Judge.compare(sides.get(0), side, rules))
                 .filter(Comparison::overlaps)
                 .toList();
         String page = HtmlReport.render(sources, comparisons);

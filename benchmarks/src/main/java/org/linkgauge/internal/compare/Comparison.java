@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.PointKey;
@@ -67,14 +68,30 @@ public record Comparison(
     /** More forks on each side, or else more runs like the present ones at other times. The other count is 0. */
     public record Needed(int moreForks, int moreRuns) {}
 
-    /** {@code onlyIn} is {@code base} or {@code new}; the reason is the other side's. */
-    public record Missing(PointKey key, String onlyIn, String reason) {}
+    /**
+     * A point that one side lacks.
+     *
+     * @param onlyIn {@code base} or {@code new}
+     * @param reason the other side's
+     * @param verdict slower if it failed on the new side, inconclusive if that skipped it, and otherwise null
+     */
+    public record Missing(
+            PointKey key,
+            String onlyIn,
+            String reason,
+            @Nullable Verdict verdict) {}
 
     /** A value is null where its side does not record the fact. */
     public record Difference(
             String name,
             @Nullable String base,
             @JsonProperty("new") @Nullable String changed) {}
+
+    /** The version of the JSON layout. */
+    @JsonProperty
+    public int comparisonFormat() {
+        return 1;
+    }
 
     /** That of the point of most concern; inconclusive if no point has a verdict. */
     @JsonProperty
@@ -95,7 +112,9 @@ public record Comparison(
 
     /** Whether the sides have anything in common. */
     public boolean overlaps() {
-        return !points.isEmpty() || matrices.stream().anyMatch(links -> links.count() > 0);
+        return !points.isEmpty()
+                || matrices.stream().anyMatch(links -> links.count() > 0)
+                || missing.stream().anyMatch(point -> point.verdict() == Verdict.SLOWER);
     }
 
     public boolean fails(boolean strict) {
@@ -104,8 +123,10 @@ public record Comparison(
     }
 
     private Stream<Verdict> verdicts() {
-        return Stream.concat(
-                points.stream().map(row -> Objects.requireNonNullElse(row.verdict(), Verdict.INCONCLUSIVE)),
-                matrices.stream().map(Links::verdict));
+        return Stream.of(
+                        points.stream().map(row -> Objects.requireNonNullElse(row.verdict(), Verdict.INCONCLUSIVE)),
+                        matrices.stream().map(Links::verdict),
+                        missing.stream().flatMap(point -> Stream.ofNullable(point.verdict())))
+                .flatMap(Function.identity());
     }
 }

@@ -16,7 +16,7 @@ final class Drift {
     private static final double LEAST_OF_TAIL = 0.05;
 
     /** The assumed drift as a share of the spread between forks: a machine that is restless in seconds is so in hours. */
-    private static final double SHARE_OF_SPREAD = 0.1;
+    private static final double SHARE_OF_SPREAD = 0.25;
 
     /** How many degrees of freedom the assumption is worth against what several runs show. */
     private static final double WEIGHT = 2;

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.input.Titles;
 import org.linkgauge.internal.result.JobRecord;
@@ -56,6 +57,7 @@ public final class Judge {
 
     /** Compares two sides, which may have no point in common. The two halves of one {@code ab} are judged as it did. */
     public static Comparison compare(List<Source> base, List<Source> changed, Rules rules) {
+        List.of(base, changed).forEach(Judge::requireOneHalf);
         Optional<Integer> rounds = roundsTogether(base, changed);
         Judge judge = new Judge(new Side(base), new Side(changed), rules, rounds.isPresent());
         if (rounds.isEmpty()) {
@@ -64,6 +66,17 @@ public final class Judge {
         return Optional.of(judge.at(Looks.EARLY_RATE))
                 .filter(early -> Looks.at(rounds.get()) && early.settled())
                 .orElseGet(() -> judge.at(Looks.FINAL_RATE));
+    }
+
+    private static void requireOneHalf(List<Source> side) {
+        for (int next = 1; next < side.size(); next++) {
+            if (roundsTogether(side.subList(next - 1, next), side.subList(next, next + 1))
+                    .isPresent()) {
+                throw new UsageException(
+                        side.get(next - 1).name() + " and " + side.get(next).name()
+                                + " are the two sides of one ab, and cannot count together; name its folder a or b");
+            }
+        }
     }
 
     private static Optional<Integer> roundsTogether(List<Source> base, List<Source> changed) {
@@ -95,8 +108,10 @@ public final class Judge {
         List<Comparison.Row> rows = new ArrayList<>();
         points.forEach((key, evidence) -> rows.add(row(key, evidence, errorRate)));
         List<Comparison.Missing> missing = new ArrayList<>();
-        addMissing(missing, base, "base", changed);
-        addMissing(missing, changed, "new", base);
+        base.keysNotIn(changed)
+                .forEach(key ->
+                        missing.add(new Comparison.Missing(key, "base", changed.whyNot(key), changed.lossOf(key))));
+        changed.keysNotIn(base).forEach(key -> missing.add(new Comparison.Missing(key, "new", base.whyNot(key), null)));
         List<Links> matrices = LinkJudge.compare(base, changed, rules, missing);
         return new Comparison(
                 base.names(),
@@ -111,12 +126,18 @@ public final class Judge {
                 notes());
     }
 
-    /** Any figure that is slower makes the point slower. Otherwise the figure that the pattern is for decides. */
+    /**
+     * Any figure that is slower makes the point slower, and one that looks so leaves it open. Otherwise the figure that
+     * the pattern is for decides.
+     */
     private Comparison.Row row(PointKey key, List<Evidence> evidence, double errorRate) {
         List<Comparison.Ratio> ratios =
                 evidence.stream().map(figure -> ratio(figure, errorRate)).toList();
         Evidence last = evidence.get(evidence.size() - 1);
-        Evidence main = key.window() > 1 && last.metric() == Metric.BANDWIDTH ? last : evidence.get(0);
+        Evidence main = evidence.stream()
+                .filter(figure -> looksSlower(figure, errorRate))
+                .findFirst()
+                .orElse(key.window() > 1 && last.metric() == Metric.BANDWIDTH ? last : evidence.get(0));
         Verdict verdict = ratios.stream().anyMatch(ratio -> ratio.verdict() == Verdict.SLOWER)
                 ? Verdict.SLOWER
                 : ratios.get(evidence.indexOf(main)).verdict();
@@ -131,7 +152,16 @@ public final class Judge {
                         rules.logThreshold(),
                         errorRate,
                         errorRate / tests);
-        return new Comparison.Row(key, baseForks, newForks, ratios, verdict, needed);
+        boolean possible = needed == null || needed.moreRuns() == 0 || (base.dated() && changed.dated());
+        return new Comparison.Row(key, baseForks, newForks, ratios, verdict, possible ? needed : null);
+    }
+
+    /** Whether it is beyond the threshold, with an interval that excludes 1. */
+    private boolean looksSlower(Evidence figure, double errorRate) {
+        Estimate estimate = figure.estimate();
+        return estimate != null
+                && figure.logRatio() * figure.metric().worse()
+                        > Math.max(rules.logThreshold(), estimate.halfWidth(errorRate));
     }
 
     private Comparison.Ratio ratio(Evidence evidence, double errorRate) {
@@ -160,12 +190,6 @@ public final class Judge {
                 verdict);
     }
 
-    private void addMissing(List<Comparison.Missing> missing, Side has, String name, Side lacks) {
-        has.keys().stream()
-                .filter(key -> !lacks.keys().contains(key))
-                .forEach(key -> missing.add(new Comparison.Missing(key, name, lacks.whyNot(key))));
-    }
-
     /** Between different tools, only the facts that both record can be said to differ. */
     private List<Comparison.Difference> differences() {
         Map<String, String> before = base.environment();
@@ -192,6 +216,10 @@ public final class Judge {
                 source.notes().forEach(note -> notes.add(source.name() + ": " + note));
                 source.findings().forEach(finding -> notes.add(source.name() + ": finding: " + finding.message()));
             }
+        }
+        if (rules.drift() == null && !(base.dated() && changed.dated()) && tests > 0) {
+            notes.add("files that record no time count as one run, however many they are; if you know how much runs"
+                    + " differ from day to day, give that as --drift");
         }
         paceNote().ifPresent(notes::add);
         return notes.stream().distinct().toList();

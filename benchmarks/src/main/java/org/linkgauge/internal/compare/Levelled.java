@@ -73,11 +73,11 @@ record Levelled(Map<Reading, Double> logs, double variance, double degrees, doub
     }
 
     /**
-     * For sides that cannot be levelled. A few forks can all meet another state than the other side's by chance, and then
-     * agree closely on a figure that is off by as much as the hop.
+     * For sides that cannot be levelled. A state can last for many forks, which then agree closely on a figure that is off
+     * by as much as the hop.
      */
     static Levelled doubted(List<Reading> base, List<Reading> changed, Metric metric) {
-        double doubt = Math.min(base.size(), changed.size()) < LEAST_FORKS_FOR_SLOPES ? States.apart(base, changed) : 0;
+        double doubt = States.apart(base, changed);
         return new Levelled(asMeasured(base, changed, metric).logs(), doubt * doubt, Estimate.KNOWN, 1);
     }
 

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Endpoint;
@@ -43,8 +44,8 @@ final class LinkJudge {
 
     private record Listed(double concern, Links.Link link) {}
 
-    /** The half-width of an interval, and the least change that is no chance among all links. */
-    private record Margins(double interval, double significant) {}
+    /** The half-width of an interval, and the least change that is no chance among all links, or among all classes. */
+    private record Margins(double interval, double significant, double significantForClass) {}
 
     private interface Visitor {
         void visit(Endpoint src, Endpoint dst, double logBase, double logNew);
@@ -83,7 +84,7 @@ final class LinkJudge {
                 if (series(other).stream().anyMatch(candidate -> alike(series, candidate))) {
                     shared.add(series);
                 } else {
-                    missing.add(new Comparison.Missing(series.key(), name, "no such matrix"));
+                    missing.add(new Comparison.Missing(series.key(), name, "no such matrix", null));
                 }
             }
         }
@@ -118,7 +119,7 @@ final class LinkJudge {
             }
         });
         List<Optional<Margins>> margins = classes.stream()
-                .map(scatter -> margins(scatter, rules, all.count() * allSeries))
+                .map(scatter -> margins(scatter, rules, all.count(), allSeries))
                 .toList();
         forEach((src, dst, logBase, logNew) -> {
             if (Double.isFinite(logBase) && !Double.isNaN(logNew)) {
@@ -132,6 +133,18 @@ final class LinkJudge {
                 series.key(),
                 metric,
                 all.count() == 0 ? null : ratio(all.median()),
+                IntStream.range(0, classes.size())
+                        .boxed()
+                        .flatMap(index ->
+                                margins.get(index).map(it -> judgeClass(classes.get(index), it, rules)).stream())
+                        .max(Comparator.naturalOrder())
+                        .orElse(null),
+                margins.stream()
+                        .flatMap(Optional::stream)
+                        .map(it -> Math.max(it.significant(), rules.logThreshold()))
+                        .max(Comparator.naturalOrder())
+                        .map(this::ratio)
+                        .orElse(null),
                 count.apply(Verdict.SLOWER),
                 count.apply(Verdict.FASTER),
                 count.apply(Verdict.SAME),
@@ -144,7 +157,13 @@ final class LinkJudge {
                         .toList());
     }
 
-    private static Optional<Margins> margins(Scatter scatter, Rules rules, long tests) {
+    /** Links share hosts and switches, so the median of many is taken to be no surer than one link. */
+    private static Verdict judgeClass(Scatter links, Margins margins, Rules rules) {
+        double slowdown = links.median();
+        return rules.verdict(slowdown, margins.interval(), Math.abs(slowdown) > margins.significantForClass());
+    }
+
+    private static Optional<Margins> margins(Scatter scatter, Rules rules, long links, int allSeries) {
         if (scatter.count() < LEAST_LINKS) {
             return Optional.empty();
         }
@@ -155,8 +174,11 @@ final class LinkJudge {
                 List.of(
                         new Estimate.Part(Math.pow(scatter.deviation(), 2), degrees, Estimate.Cure.RUNS, "links"),
                         new Estimate.Part(2 * drift * drift + 1e-8, MOST_DEGREES, Estimate.Cure.RUNS, "links")));
-        return Optional.of(
-                new Margins(noise.halfWidth(Rules.ERROR_RATE), noise.halfWidth(Rules.ERROR_RATE / (double) tests)));
+        double perSeries = Rules.ERROR_RATE / allSeries;
+        return Optional.of(new Margins(
+                noise.halfWidth(Rules.ERROR_RATE),
+                noise.halfWidth(perSeries / (double) links),
+                noise.halfWidth(perSeries / 2)));
     }
 
     private void judgeLink(

@@ -13,7 +13,6 @@ import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
-import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Series;
 
 /**
@@ -21,7 +20,7 @@ import org.linkgauge.internal.result.Series;
  * order of the hosts does not matter.
  */
 final class LinkTimes {
-    /** Stands for a link that was tried and carried nothing, or wrong data. */
+    /** Stands for a link that carried nothing or wrong data, or of which a rank was lost. */
     static final double BROKEN = Double.POSITIVE_INFINITY;
 
     private final List<Member> members = new ArrayList<>();
@@ -76,15 +75,12 @@ final class LinkTimes {
         for (Member member : members) {
             int rank = member.rankOfPlace()[src];
             for (Cell cell : rank < 0 ? List.<Cell>of() : member.source().row(member.series(), rank)) {
-                if (cell.state().status() != Point.Status.SKIPPED) {
-                    double ns = median && !Double.isNaN(cell.p50Ns()) ? cell.p50Ns() : cell.meanNs();
-                    double alone = member.retests().isEmpty()
-                            ? ns
-                            : member.retests().getOrDefault(List.of(rank, cell.dst()), ns);
-                    int dst = member.placeOfRank()[cell.dst()];
-                    sums[dst] += cell.ok() ? Math.log(Math.min(ns, alone)) : BROKEN;
-                    counts[dst]++;
-                }
+                double ns = median && !Double.isNaN(cell.p50Ns()) ? cell.p50Ns() : cell.meanNs();
+                double alone =
+                        member.retests().isEmpty() ? ns : member.retests().getOrDefault(List.of(rank, cell.dst()), ns);
+                int dst = member.placeOfRank()[cell.dst()];
+                sums[dst] += cell.ok() ? Math.log(Math.min(ns, alone)) : BROKEN;
+                counts[dst]++;
             }
         }
         Arrays.setAll(sums, dst -> sums[dst] / counts[dst]);

@@ -9,6 +9,8 @@ import org.linkgauge.internal.result.PointKey;
  * One series of two matrices, link by link. Each direction is a link.
  *
  * @param medianRatio new over base, in {@code metric}; null if no link has figures on both sides
+ * @param medianVerdict that of the median link within hosts or between them, whichever is of more concern
+ * @param singleLinkRatio from which ratio on a single link is called slower; null, as is the last, for too few links
  * @param missing how many links only one side measured
  * @param links all of them, or the 1,000 of most concern
  */
@@ -16,6 +18,8 @@ public record Links(
         PointKey key,
         Metric metric,
         @Nullable Double medianRatio,
+        @Nullable Verdict medianVerdict,
+        @Nullable Double singleLinkRatio,
         long slower,
         long faster,
         long same,
@@ -47,7 +51,7 @@ public record Links(
 
     @JsonProperty
     public Verdict verdict() {
-        if (slower > 0) {
+        if (slower > 0 || medianVerdict == Verdict.SLOWER) {
             return Verdict.SLOWER;
         }
         if (inconclusive + ratioOnly > 0 || count() == 0) {

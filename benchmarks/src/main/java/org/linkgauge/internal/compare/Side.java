@@ -13,10 +13,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.input.Entry;
 import org.linkgauge.internal.input.Reading;
 import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 
 /** The results on one side of a comparison. Their forks count together. */
@@ -27,7 +29,7 @@ final class Side {
     private final List<Source> sources;
     private final Map<PointKey, Map<Integer, List<Reading>>> forksByRun = new LinkedHashMap<>();
     private final Map<PointKey, Double> roundings = new HashMap<>();
-    private final Map<PointKey, String> reasons = new HashMap<>();
+    private final Map<PointKey, Entry> unmeasured = new HashMap<>();
 
     Side(List<Source> sources) {
         this.sources = sources;
@@ -49,7 +51,7 @@ final class Side {
 
     private void add(Entry entry, int run) {
         if (entry.overall() == null) {
-            reasons.put(entry.key(), Names.of(entry.status()) + ": " + entry.reason());
+            unmeasured.merge(entry.key(), entry, (kept, next) -> kept.status() == Point.Status.FAILED ? kept : next);
             return;
         }
         forksByRun
@@ -69,6 +71,10 @@ final class Side {
 
     Set<PointKey> keys() {
         return forksByRun.keySet();
+    }
+
+    Stream<PointKey> keysNotIn(Side other) {
+        return keys().stream().filter(key -> !other.keys().contains(key));
     }
 
     List<Reading> forks(PointKey key) {
@@ -95,7 +101,20 @@ final class Side {
     }
 
     String whyNot(PointKey key) {
-        return reasons.getOrDefault(key, "not in its plan");
+        Entry entry = unmeasured.get(key);
+        return entry == null ? "not in its plan" : Names.of(entry.status()) + ": " + entry.reason();
+    }
+
+    /** What it means that the new side lacks a point: one that broke is slower, and one that it never planned nothing. */
+    @Nullable
+    Verdict lossOf(PointKey key) {
+        Entry entry = unmeasured.get(key);
+        return entry == null ? null : entry.status() == Point.Status.FAILED ? Verdict.SLOWER : Verdict.INCONCLUSIVE;
+    }
+
+    /** Whether its files say when they were measured, without which runs cannot be told apart. */
+    boolean dated() {
+        return sources.stream().allMatch(source -> source.started() != null);
     }
 
     Map<String, String> environment() {

@@ -41,7 +41,7 @@ final class States {
                 .toList();
     }
 
-    /** By how much, as a logarithm, the sides' hops differ on average, if that is as much as states do; or else 0. */
+    /** By how much, as a logarithm, the sides' hops differ on average; 0 if a side has none. */
     static double apart(List<Reading> base, List<Reading> changed) {
         ToDoubleFunction<List<Reading>> mean = forks -> forks.stream()
                 .flatMap(fork ->
@@ -51,7 +51,7 @@ final class States {
                 .average()
                 .orElse(Double.NaN);
         double distance = Math.abs(mean.applyAsDouble(changed) - mean.applyAsDouble(base));
-        return distance > GAP ? distance : 0;
+        return Double.isNaN(distance) ? 0 : distance;
     }
 
     /** How many states both sides met. */

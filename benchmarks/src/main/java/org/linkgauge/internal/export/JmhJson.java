@@ -64,7 +64,7 @@ public final class JmhJson {
                 .findFirst()
                 .orElseThrow()
                 .ranks()
-                .get(key.srcRank());
+                .get(0);
         int iterations = point.forks().get(0).samples().iterations().size();
         Duration warmup = Durations.parse(result.plan().getOrDefault("warmup", "0"));
         Duration runtime = Durations.parse(result.plan().getOrDefault("min-runtime", "0"));
@@ -94,12 +94,28 @@ public final class JmhJson {
         if (!key.pattern().equals("pingpong")) {
             params.put("window", Integer.toString(key.window()));
         }
+        // The rest are no parameters of the benchmarks, and stand only where they tell points apart.
+        if (!key.path().equals("direct")) {
+            params.put("path", key.path());
+        }
+        if (key.load() != null) {
+            params.put("load", key.load());
+        }
+        if (key.checked()) {
+            params.put("checked", "true");
+        }
+        if (key.srcRank() != 0 || key.dstRank() != 1) {
+            params.put("ranks", key.srcRank() + "-" + key.dstRank());
+        }
     }
 
     static String benchmarkName(String pattern) {
         String type = switch (pattern) {
             case "pingpong", "loaded" -> "PingPong";
             case "alltoall" -> "AllToAll";
+            case "allreduce" -> "AllReduce";
+            case "allgather" -> "AllGather";
+            case "reducescatter" -> "ReduceScatter";
             default -> pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
         };
         return "org.linkgauge.benchmark." + type + ".message";

@@ -33,7 +33,7 @@ public final class JunitXml {
             xml.add(links.key(), gaps ? null : links.verdict(), String.join(" ", section.sentences()), section.text());
         }
         for (Comparison.Missing point : comparison.missing()) {
-            xml.add(point.key(), null, "only in " + point.onlyIn(), point.reason());
+            xml.add(point.key(), point.verdict(), "only in " + point.onlyIn(), point.reason());
         }
         return String.format(Locale.ROOT, """
                 <?xml version="1.0" encoding="UTF-8"?>

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +29,8 @@ public final class Latex {
             "|", "\\textbar{}",
             "-", "-{}");
     private static final Pattern SPECIAL = Pattern.compile("[\\\\~^<>|#$%&_{}]|-(?=-)");
+
+    private static final Set<String> PAIRWISE = Set.of("pingpong", "unidirectional", "bidirectional", "loaded");
 
     private record Column(String heading, Function<Reading, String> cell) {}
 
@@ -56,9 +59,13 @@ public final class Latex {
                         sweep.stream().anyMatch(entry -> !cell(column, entry).equals("--")))
                 .toList();
         PointKey key = sweep.get(0).key();
-        String times = key.window() > 1
-                ? "Times are per message, and percentiles are of the means of windows of " + key.window()
-                : "Times are one-way";
+        String times =
+                key.transport().equals("jmh") || key.operation().equals("read") || !PAIRWISE.contains(key.pattern())
+                        ? "Times are of a whole operation"
+                        : key.window() > 1
+                                ? "Times are per message, and percentiles are of the means of windows of "
+                                        + key.window()
+                                : "Times are one-way";
         text.append("\\begin{table}\n  \\centering\n  \\caption{" + escaped(source.name() + ": " + Titles.sweep(key))
                 + ". " + times + "; MB is $10^6$ bytes.}\n");
         text.append("  \\begin{tabular}{" + "r".repeat(columns.size() + 1) + "}\n    \\toprule\n");

@@ -17,7 +17,11 @@ public final class OsuText {
             "pingpong", "Latency",
             "unidirectional", "Bandwidth",
             "bidirectional", "Bi-Directional Bandwidth",
-            "alltoall", "All-to-All Personalized Exchange Latency");
+            "alltoall", "All-to-All Personalized Exchange Latency",
+            "allreduce", "Allreduce Latency",
+            "allgather", "Allgather Latency",
+            "allgather-per-rank", "Allgather Latency",
+            "reducescatter", "Reduce_scatter Latency");
     private static final Map<String, String> ONE_SIDED = Map.of("write", "_Put", "read", "_Get");
     private static final Map<String, String> BUFFERS =
             Map.of("host", "HOST (H)", "device", "DEVICE (D)", "managed", "MANAGED (M)");
@@ -43,14 +47,16 @@ public final class OsuText {
             text.append("# Send Buffer on " + buffer(key.srcMemory()) + " and Receive Buffer on "
                     + buffer(key.dstMemory()) + "\n");
         }
-        text.append("# Datatype: MPI_CHAR.\n");
+        text.append("# Datatype: " + (key.pattern().contains("reduce") ? "MPI_FLOAT" : "MPI_CHAR") + ".\n");
+        // OSU's size of an allgather is one rank's part.
+        int parts = key.pattern().equals("allgather") ? key.dstRank() + 1 : 1;
         text.append(String.format(Locale.ROOT, "%-10s%18s\n", "# Size", rate ? "Bandwidth (MB/s)" : "Avg Latency(us)"));
         for (Entry entry : sweep) {
             Reading all = requireNonNull(entry.overall());
             Double value = rate ? all.bandwidthMbS() : all.latencyMeanNs();
             if (value != null) {
                 text.append(String.format(
-                        Locale.ROOT, "%-10d%18.2f\n", entry.key().sizeBytes(), rate ? value : value / 1000));
+                        Locale.ROOT, "%-10d%18.2f\n", entry.key().sizeBytes() / parts, rate ? value : value / 1000));
             }
         }
     }

@@ -36,10 +36,9 @@ public final class TidyJmh {
         PointKey key = entry.key();
         boolean unrelated = key.transport().equals("jmh");
         benchmark.put("benchmark", unrelated ? key.pattern() : JmhJson.benchmarkName(key.pattern()));
-        benchmark
-                .put("mode", "avgt")
-                .put("threads", 1)
-                .put("forks", entry.forks().size());
+        String mode = unrelated ? key.operation() : "avgt";
+        boolean rate = mode.equals("thrpt");
+        benchmark.put("mode", mode).put("threads", 1).put("forks", entry.forks().size());
         benchmark.put("measurementIterations", 1);
         if (unrelated) {
             benchmark.putObject("params").put("size", Long.toString(key.sizeBytes()));
@@ -47,9 +46,10 @@ public final class TidyJmh {
             JmhJson.addParams(benchmark, key);
         }
         List<List<Double>> scores = entry.forks().stream()
-                .map(fork -> List.of(requireNonNull(fork.latencyMeanNs())))
+                .map(fork -> requireNonNull(fork.latencyMeanNs()))
+                .map(ns -> List.of(rate ? 1e9 / ns : ns))
                 .toList();
-        benchmark.set("primaryMetric", JmhJson.metric("ns/op", scores));
+        benchmark.set("primaryMetric", JmhJson.metric(rate ? "ops/s" : "ns/op", scores));
         benchmark.putObject("secondaryMetrics");
     }
 }

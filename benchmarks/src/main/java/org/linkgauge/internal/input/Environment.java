@@ -1,14 +1,18 @@
 package org.linkgauge.internal.input;
 
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Route;
 
 /** Flattens a result's provenance to one value per fact, so that two results can be set side by side. */
 final class Environment {
@@ -16,7 +20,10 @@ final class Environment {
     private static final Set<String> NEUTRAL = Set.of(
             "out", "label", "rendezvous", "strict", "control-port", "ssh", "timeout", "seed", "budget", "threshold");
 
-    private final Map<String, Set<String>> values = new TreeMap<>();
+    private static final int MOST_HOSTS = 4;
+
+    /** By fact and value, the hosts that have it. */
+    private final Map<String, Map<String, Set<String>>> values = new TreeMap<>();
 
     private Environment() {}
 
@@ -26,29 +33,53 @@ final class Environment {
         result.plan().forEach((name, value) -> facts.add("--" + name, NEUTRAL.contains(name) ? null : value));
         result.jobs().stream().flatMap(job -> job.ranks().stream()).forEach(facts::add);
         for (Point point : result.points()) {
-            String transport = point.key().transport();
-            for (Fork fork : point.forks()) {
-                facts.add(transport + " library", fork.route().library());
-                facts.add(transport + " protocol", fork.route().protocol());
-                facts.add(transport + " device", fork.route().srcDevice());
-                facts.add(transport + " device", fork.route().dstDevice());
-            }
+            point.forks().forEach(fork -> facts.add(point.key(), fork.route()));
         }
+        Stream.ofNullable(result.matrix())
+                .flatMap(matrix -> matrix.series().stream())
+                .forEach(series -> facts.add(series.key(), series.route()));
         Map<String, String> flat = new TreeMap<>();
-        facts.values.forEach((name, all) -> flat.put(name, String.join(", ", all)));
+        facts.values.forEach((name, all) -> flat.put(name, describe(all)));
         return flat;
+    }
+
+    /** Where hosts differ, it names them: else an update of some of them would not show. */
+    private static String describe(Map<String, Set<String>> hostsByValue) {
+        boolean alike = new HashSet<>(hostsByValue.values()).size() == 1;
+        return hostsByValue.entrySet().stream()
+                .map(value -> alike || value.getValue().equals(Set.of(value.getKey()))
+                        ? value.getKey()
+                        : value.getKey() + " (" + some(value.getValue()) + ")")
+                .collect(Collectors.joining(", "));
+    }
+
+    private static String some(Set<String> hosts) {
+        return hosts.stream().limit(MOST_HOSTS).collect(Collectors.joining(" "))
+                + (hosts.size() > MOST_HOSTS ? " and " + (hosts.size() - MOST_HOSTS) + " more" : "");
+    }
+
+    private void add(PointKey key, Route route) {
+        add(key.transport() + " library", route.library());
+        add(key.transport() + " protocol", route.protocol());
+        add(key.transport() + " device", route.srcDevice());
+        add(key.transport() + " device", route.dstDevice());
     }
 
     private void add(RankRecord rank) {
         add("hosts", rank.host());
         add("jvm_args", String.join(" ", rank.jvmArgs()));
-        rank.facts().forEach(this::add);
+        rank.facts().forEach((name, value) -> hostsOf(name, value).add(rank.host()));
         rank.environment().forEach((name, value) -> add("$" + name, value));
     }
 
     private void add(String name, @Nullable String value) {
         if (value != null) {
-            values.computeIfAbsent(name, unused -> new TreeSet<>()).add(value);
+            hostsOf(name, value);
         }
+    }
+
+    private Set<String> hostsOf(String name, String value) {
+        return values.computeIfAbsent(name, unused -> new TreeMap<>())
+                .computeIfAbsent(value, unused -> new TreeSet<>());
     }
 }

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Point;
@@ -19,7 +20,9 @@ import org.linkgauge.internal.result.Scale;
 
 /** Reads JMH's JSON. Linkgauge's own benchmarks get the keys that {@code run} gives them; any other keeps its name. */
 final class JmhReader {
-    private static final Pattern OURS = Pattern.compile("org\\.linkgauge\\.benchmark\\.(\\w+)\\.message");
+    private static final Pattern OURS = Pattern.compile("org\\.linkgauge\\.benchmark\\.([\\w-]+)\\.message");
+    private static final Pattern RANKS = Pattern.compile("(\\d{1,9})-(\\d{1,9})");
+    private static final Map<String, Integer> STREAMS = Map.of("pingpong", 1, "unidirectional", 1, "bidirectional", 2);
     private static final Map<String, Double> NANOS =
             Map.of("ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 60e9, "hr", 3600e9, "day", 86_400e9);
     private static final Map<String, String> FACTS = Map.of(
@@ -77,7 +80,9 @@ final class JmhReader {
             long bytes = sized ? Long.parseLong(size) : 0;
             return new PointKey("jmh", title, mode, "host", "host", "direct", bytes, 1, null, false, 0, 1);
         }
-        String pattern = ours.group(1).toLowerCase(Locale.ROOT);
+        String pattern = params.containsKey("load") ? "loaded" : ours.group(1).toLowerCase(Locale.ROOT);
+        Matcher ranks = RANKS.matcher(params.getOrDefault("ranks", ""));
+        boolean named = ranks.matches();
         String[] memory = params.getOrDefault("memory", "host").split(":", -1);
         long size = Sizes.parse(params.getOrDefault("size", "0"));
         String window = params.getOrDefault("window", "1");
@@ -87,13 +92,13 @@ final class JmhReader {
                 params.getOrDefault("operation", "send") + (mode.equals("avgt") ? "" : " " + mode),
                 memory[0],
                 memory[memory.length - 1],
-                "direct",
+                params.getOrDefault("path", "direct"),
                 size,
                 window.matches("\\d{1,9}") ? Integer.parseInt(window) : autoWindow(size),
-                null,
+                params.get("load"),
                 Boolean.parseBoolean(params.get("checked")),
-                0,
-                1);
+                named ? Integer.parseInt(ranks.group(1)) : 0,
+                named ? Integer.parseInt(ranks.group(2)) : 1);
     }
 
     /** What the parameter {@code window=auto} comes to: 64 messages, or as many as fit in 256 MiB. */
@@ -129,15 +134,27 @@ final class JmhReader {
                     .sum();
             if (sum > 0) {
                 double meanNs = nanos.apply(sum / count);
-                Scale scale = new Scale(1, key.pattern().equals("bidirectional") ? 2 : 1);
+
                 forks.add(Reading.ofFork(
                         forks.size() + 1,
                         meanNs,
                         sampled ? nanos.apply(percentile(values, count, 0.5)) : null,
                         sampled && count >= 100 ? nanos.apply(percentile(values, count, 0.99)) : null,
-                        key.transport().equals("jmh") ? null : scale.bandwidthMbS(key.sizeBytes(), meanNs)));
+                        bandwidthMbS(benchmark, key, meanNs)));
             }
         }
+    }
+
+    /** Time times bandwidth is a constant of a point. A file of {@code run} shows it, and of a pair it is known. */
+    private static @Nullable Double bandwidthMbS(JsonNode benchmark, PointKey key, double meanNs) {
+        JsonNode stored = benchmark.at("/secondaryMetrics/bandwidth/rawData/0/0");
+        Integer streams = STREAMS.get(key.pattern());
+        if (stored.isNumber() && !key.transport().equals("jmh")) {
+            return stored.doubleValue()
+                    * benchmark.at("/primaryMetric/rawData/0/0").doubleValue()
+                    / meanNs;
+        }
+        return streams == null ? null : new Scale(1, streams).bandwidthMbS(key.sizeBytes(), meanNs);
     }
 
     /** JMH writes what is not finite as a string, such as "NaN". */

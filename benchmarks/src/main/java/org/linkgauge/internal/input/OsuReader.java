@@ -23,7 +23,10 @@ import org.linkgauge.internal.result.Scale;
 /** Reads the tables that the OSU benchmarks print, from among whatever else a job's log holds. */
 final class OsuReader {
     private static final Pattern TITLE = Pattern.compile(
-            "#\\s*osu\\s+(?:((?:mpi|nccl|rccl|xccl|openshmem|upc)\\S*)\\s+)?(.{1,80}?)\\s+test(?:\\s+(v\\S+))?");
+            "#\\s*osu\\s+(?:((?:mpi|nccl|rccl|xccl|openshmem|upc)\\S*)\\s+)?(.{1,80}?)\\s+test(?:\\s+(v[^\\s\"]+))?$");
+
+    private static final Pattern SETTING = Pattern.compile("#\\s*(synchronization|window creation): (.+)");
+    private static final String COLOUR = "\\e\\[[\\d;]*m";
     /** What {@code srun --label} and {@code mpirun --tag-output} or {@code -prepend-rank} put before each line. */
     private static final String RANK_PREFIX = "^\\s*(\\d+:|\\[[\\d,]+](<stdout>:)?)";
 
@@ -35,7 +38,7 @@ final class OsuReader {
     private final Set<String> notes = new LinkedHashSet<>();
     private final Map<String, String> environment = new TreeMap<>();
     private @Nullable OsuTable table;
-    private int rowsOfTable;
+    private final Set<PointKey> keysOfTable = new HashSet<>();
     private int lastDecimals;
 
     private OsuReader() {}
@@ -43,7 +46,7 @@ final class OsuReader {
     static boolean recognizes(String text) {
         return text.lines()
                 .anyMatch(
-                        line -> line.contains("#") && TITLE.matcher(clean(line)).matches());
+                        line -> line.contains("#") && TITLE.matcher(clean(line)).find());
     }
 
     static Source read(String name, String text) {
@@ -62,7 +65,8 @@ final class OsuReader {
     }
 
     private static String clean(String line) {
-        return line.replaceFirst(RANK_PREFIX, "")
+        return line.replaceAll(COLOUR, "")
+                .replaceFirst(RANK_PREFIX, "")
                 .replaceAll("\\h+", " ")
                 .strip()
                 .toLowerCase(Locale.ROOT);
@@ -70,10 +74,13 @@ final class OsuReader {
 
     private void take(String line, boolean unended) {
         Matcher title = TITLE.matcher(line);
-        if (title.matches()) {
+        Matcher setting = SETTING.matcher(line);
+        if (title.find()) {
             endTable();
             table = new OsuTable(Objects.requireNonNullElse(title.group(1), ""), title.group(2));
             environment.put("tool", ("OSU " + Objects.requireNonNullElse(title.group(3), "")).strip());
+        } else if (setting.matches()) {
+            environment.put(setting.group(1), setting.group(2));
         } else if (table != null && line.startsWith("#")) {
             table.describe(line.substring(1).strip());
         } else if (table != null && table.hasFigures()) {
@@ -82,6 +89,8 @@ final class OsuReader {
                 takeRow(table, cells, unended);
             } else if (line.matches("\\d+[ ;,|]+\\d+[.,]\\d.*")) {
                 throw new UsageException("starts as a row, but is not numbers with spaces between: '" + line + "'");
+            } else if (line.matches(".*\\D\\d+( \\d+\\.\\d\\d)+")) {
+                notes.add("a line that ends like a row is left out, as other text stands before it: '" + line + "'");
             }
         }
     }
@@ -89,7 +98,7 @@ final class OsuReader {
     private void takeRow(OsuTable heading, List<String> cells, boolean unended) {
         if (cells.size() != heading.columns().size()) {
             // A bare number among the tables of a job's log is the script's, such as a time stamp.
-            if (cells.size() == 1 && !unended && cells.get(0).matches("\\d+")) {
+            if (cells.size() == 1 && !unended && cells.get(0).matches("\\d+(\\.\\d+)?")) {
                 return;
             }
             throw new UsageException("has " + cells.size() + " of "
@@ -103,12 +112,15 @@ final class OsuReader {
         boolean timed = heading.latencyColumn() >= 0;
         String printed = cells.get(timed ? heading.latencyColumn() : heading.bandwidthColumn());
         int decimals = printed.replaceFirst("^[^.,]*[.,]?", "").length();
-        if (unended && rowsOfTable > 0 && decimals < lastDecimals) {
+        if (unended && !keysOfTable.isEmpty() && decimals < lastDecimals) {
             throw new UsageException("breaks off in the number '" + printed + "'; the file is truncated");
         }
-        rowsOfTable++;
+
         lastDecimals = decimals;
         PointKey key = heading.key(Long.parseLong(size));
+        if (!keysOfTable.add(key)) {
+            throw new UsageException("repeats the size " + size + " under one title; give each table its title line");
+        }
         List<Reading> forks = points.computeIfAbsent(key, unused -> new ArrayList<>());
         if (cells.contains("fail")) {
             corrupt.add(key);
@@ -159,12 +171,16 @@ final class OsuReader {
     }
 
     private void endTable() {
-        if (table != null && rowsOfTable == 0) {
+        if (table != null && keysOfTable.isEmpty()) {
             notes.add("its table '" + table + "' has no rows of one figure per size");
         } else if (table != null && !table.memoryKnown()) {
             notes.add("it does not say whether its buffers were on the host or the device");
         }
-        rowsOfTable = 0;
+        if (table != null && table.ofAllRanks()) {
+            notes.add(
+                    "it does not say how many ranks took part in a collective; compare it only with a run of as many");
+        }
+        keysOfTable.clear();
     }
 
     private Source source(String name) {

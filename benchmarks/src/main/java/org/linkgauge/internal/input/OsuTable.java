@@ -16,16 +16,17 @@ final class OsuTable {
             "size(?: \\[b])?|iterations|validation|transmit size|messages/s|mb/s|[^\\s(\\[][^(\\[]*[(\\[][^)\\]]*[)\\]]");
     private static final Pattern BUFFERS = Pattern.compile("send buffer on (\\w+).* receive buffer on (\\w+).*");
     private static final Pattern PAIRS = Pattern.compile("\\[ pairs: (\\d{1,9}) ] \\[ window size: (\\d{1,9}) ]");
+    private static final String EXPORTED = "exported by linkgauge:";
     private static final int USUAL_WINDOW = 64;
 
-    private final String transport;
+    private String transport;
     private final String test;
     private String operation;
     private String srcMemory;
     private String dstMemory;
     private int pairs = 1;
     private int window = USUAL_WINDOW;
-    private @Nullable String firstDatatype;
+    private @Nullable String exportedAs;
     private String datatype = "";
     private List<String> columns = List.of();
 
@@ -53,8 +54,10 @@ final class OsuTable {
         } else if (comment.startsWith("datatype:")) {
             String name =
                     comment.substring("datatype:".length()).replace(".", "").strip();
-            firstDatatype = firstDatatype == null ? name : firstDatatype;
-            datatype = name.equals(firstDatatype) ? "" : " " + name;
+            datatype = name.equals(test.contains("reduce") ? "mpi_float" : "mpi_char") ? "" : " " + name;
+        } else if (comment.startsWith(EXPORTED)) {
+            exportedAs = comment.substring(EXPORTED.length()).strip();
+            transport = exportedAs.split(" ", 2)[0];
         } else if (comment.matches("(size|avg latency|overall ?\\().*")) {
             columns = COLUMN.matcher(comment)
                     .results()
@@ -91,11 +94,23 @@ final class OsuTable {
         return !srcMemory.equals("unknown");
     }
 
+    boolean ofAllRanks() {
+        return test.matches(".*(all|barrier|broadcast|gather|reduce|scatter).*");
+    }
+
+    /** OSU's lines cannot tell all of our sweeps apart, so one that they would misname keeps its own title. */
     PointKey key(long sizeBytes) {
+        PointKey plain = key(sizeBytes, datatype);
+        return exportedAs == null || exportedAs.equals(Titles.sweep(plain))
+                ? plain
+                : key(sizeBytes, " (" + exportedAs + ")");
+    }
+
+    private PointKey key(long sizeBytes, String variant) {
         return new PointKey(
                 transport,
                 pattern(),
-                operation + datatype,
+                operation + variant,
                 srcMemory,
                 dstMemory,
                 "direct",
@@ -122,6 +137,9 @@ final class OsuTable {
             case "multiple bandwidth / message rate" ->
                 pairs == 1 ? "unidirectional" : "unidirectional-" + pairs + "-pairs";
             case "all-to-all personalized exchange latency" -> "alltoall";
+            // Its size is what each rank gives, and ours is what all give together.
+            case "allgather latency" -> "allgather-per-rank";
+            case "reduce_scatter latency" -> "reducescatter";
             default -> test.replaceFirst(" latency$", "").replaceAll("[^a-z0-9]+", "-");
         };
     }

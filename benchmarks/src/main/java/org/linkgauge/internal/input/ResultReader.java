@@ -21,7 +21,9 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Fork;
+import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
@@ -47,7 +49,7 @@ final class ResultReader {
                     .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                     .readValue(json);
             Instant unused = Instant.parse(result.started());
-            result.points().forEach(ResultReader::check);
+            result.points().forEach(point -> check(point, result.jobs()));
             return result;
         } catch (JsonMappingException e) {
             String path = e.getPath().stream()
@@ -82,10 +84,20 @@ final class ResultReader {
         }
     }
 
-    private static void check(Point point) {
+    private static void check(Point point, List<JobRecord> jobs) {
         String title = Titles.point(point.key());
-        if (point.figures() != null && point.forks().isEmpty()) {
-            throw damaged(title + " has figures but no fork");
+        Figures figures = point.figures();
+        if (figures != null && (point.forks().isEmpty() || !(figures.latencyMeanNs() > 0))) {
+            throw damaged(title + " has figures, but no fork or no time above zero");
+        }
+        if (figures != null
+                && jobs.stream()
+                        .noneMatch(job -> job.transport().equals(point.key().transport())
+                                && !job.ranks().isEmpty())) {
+            throw damaged(title + " has figures but no job");
+        }
+        if (point.scale().messagesPerSample() < 1 || point.scale().streams() < 1) {
+            throw damaged(title + " has a scale below 1");
         }
         for (Fork fork : point.forks()) {
             if (!(fork.figures().latencyMeanNs() > 0) || fork.samples().count() <= 0) {

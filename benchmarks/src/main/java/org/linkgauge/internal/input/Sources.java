@@ -8,13 +8,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Shards;
 import org.linkgauge.internal.sion.LinkTestReader;
 import org.linkgauge.internal.sion.SionFile;
 
@@ -27,10 +32,7 @@ public final class Sources {
 
     /** Reads each operand: a file, a run's folder, a folder of those, or several of these with commas between. */
     public static List<Source> read(List<String> operands) {
-        List<Path> files = operands.stream()
-                .flatMap(Sources::items)
-                .flatMap(Sources::files)
-                .toList();
+        List<Path> files = files(operands);
         List<Source> sources = new ArrayList<>();
         for (Path file : files) {
             Source source = readFile(file);
@@ -47,6 +49,20 @@ public final class Sources {
             sources.add(taken ? source.named(source.name() + " (" + place(file) + ")") : source);
         }
         return sources;
+    }
+
+    /** The same, operand by operand. */
+    public static List<List<Source>> readEach(List<String> operands) {
+        Iterator<Source> all = read(operands).iterator();
+        return operands.stream()
+                .map(operand ->
+                        files(List.of(operand)).stream().map(file -> all.next()).toList())
+                .toList();
+    }
+
+    /** The files that the operands stand for. */
+    public static List<Path> files(List<String> operands) {
+        return operands.stream().flatMap(Sources::items).flatMap(Sources::files).toList();
     }
 
     private static Stream<Path> items(String operand) {
@@ -70,7 +86,7 @@ public final class Sources {
         }
         try (Stream<Path> listing = Files.list(path)) {
             List<Path> children = listing.filter(
-                            child -> !child.getFileName().toString().startsWith("."))
+                            child -> !child.getFileName().toString().matches("\\..*|.*\\.html"))
                     .sorted()
                     .toList();
             List<Path> runs = children.stream()
@@ -121,7 +137,9 @@ public final class Sources {
                     e);
         }
         if (json.has("format") && json.has("linkgauge")) {
-            return Source.of(place(file), file.resolveSibling(""), ResultReader.read(json));
+            Result result = ResultReader.read(json);
+            requireAllPairs(file.resolveSibling(""), result.matrix());
+            return Source.of(place(file), file.resolveSibling(""), result);
         }
         if (json.path(0).has("primaryMetric")) {
             return JmhReader.read(place(file), json);
@@ -129,12 +147,25 @@ public final class Sources {
         throw new UsageException(json.isEmpty() ? "it holds no measurement" : "it is JSON, but not " + KNOWN);
     }
 
+    private static void requireAllPairs(Path folder, @Nullable Matrix matrix) {
+        long present = matrix == null ? 0 : new Shards(folder, matrix.ranks().size()).records();
+        if (matrix != null && present < matrix.records()) {
+            throw new UsageException("it is truncated: " + folder.resolve(Shards.FOLDER) + " has " + present + " of "
+                    + matrix.records() + " records; a matrix needs its whole folder");
+        }
+    }
+
     private static String place(Path file) {
         Path folder = file.getParent();
         return (folder != null && file.endsWith(RECORD) ? folder : file).toString();
     }
 
-    private static Path real(Path file) {
-        return file.toAbsolutePath().normalize();
+    /** A path by which equal files can be told. */
+    public static Path real(Path file) {
+        try {
+            return file.toRealPath();
+        } catch (IOException absent) {
+            return file;
+        }
     }
 }

@@ -125,7 +125,8 @@ public final class Journal implements AutoCloseable {
                 kept,
                 retests,
                 List.copyOf(jmhStepSeconds),
-                List.copyOf(notes));
+                List.copyOf(notes),
+                0);
     }
 
     /** Whether the hosts of the ranks are known yet. */

@@ -1,9 +1,9 @@
 package org.linkgauge.internal.rank;
 
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -51,7 +51,7 @@ public final class Rank {
     }
 
     /** Runs commands until the rank is dismissed. */
-        public void serve() {
+    public void serve() {
         serveUntil(() -> dismissed);
         try {
             // An exiting JVM waits 300 ms for a thread that is in a system call, as the listener is.
@@ -59,7 +59,6 @@ public final class Rank {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-
     }
 
     /** Runs commands until something holds. */

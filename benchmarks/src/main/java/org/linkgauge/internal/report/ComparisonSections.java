@@ -41,7 +41,10 @@ public final class ComparisonSections {
         if (!comparison.notes().isEmpty()) {
             sections.add(Section.prose("Notes", comparison.notes()));
         }
-        sections.add(Section.prose("Verdict: " + comparison.verdict(), summary(comparison)));
+        sections.add(Section.prose(
+                "Verdict: " + comparison.verdict(),
+                Stream.concat(summary(comparison).stream(), method(comparison).stream())
+                        .toList()));
         return sections;
     }
 
@@ -116,17 +119,19 @@ public final class ComparisonSections {
                         link.dst(),
                         link.ratio() == null ? "slower: it no longer works" : Objects.toString(link.verdict(), "none")))
                 .toList();
-        List<String> sentences = new ArrayList<>(List.of(tally(
-                links.count(),
-                "link",
-                links.slower(),
-                links.faster(),
-                links.same(),
-                links.inconclusive(),
-                links.ratioOnly())));
+        List<String> sentences = new ArrayList<>(List.of(tally(links)));
         if (links.medianRatio() != null) {
-            sentences.add("The median ratio is " + ratio(links.medianRatio(), null, null) + "."
+            sentences.add("The median ratio is " + ratio(links.medianRatio(), null, null)
+                    + (links.medianVerdict() == null
+                            ? "."
+                            : ", and the median link is "
+                                    + (links.medianVerdict() == Verdict.SAME ? "the same" : links.medianVerdict())
+                                    + ".")
                     + (links.count() > rows.size() ? " The " + rows.size() + " of most concern are shown." : ""));
+        }
+        if (links.inconclusive() > 0 && links.singleLinkRatio() != null) {
+            sentences.add("Among so many, one link alone is called slower from a ratio of "
+                    + bound(links.singleLinkRatio()) + "; a longer --min-runtime on both sides would settle more.");
         }
         if (links.missing() > 0) {
             sentences.add("Links that only one side measured: " + links.missing() + ".");
@@ -189,6 +194,22 @@ public final class ComparisonSections {
                     comparison.count(Verdict.INCONCLUSIVE),
                     comparison.count(null)));
         }
+        comparison.matrices().forEach(links -> lines.add(Titles.point(links.key()) + ", " + tally(links)));
+        long lost = comparison.missing().stream()
+                .filter(point -> point.verdict() != null)
+                .count();
+        long broken = comparison.missing().stream()
+                .filter(point -> point.verdict() == Verdict.SLOWER)
+                .count();
+        if (lost > 0) {
+            lines.add(
+                    "Of the base's points, the new side failed at " + broken + " and skipped " + (lost - broken) + ".");
+        }
+        return lines;
+    }
+
+    private static List<String> method(Comparison comparison) {
+        List<String> lines = new ArrayList<>();
         lines.add("Ratios are new over base, with " + percent(comparison.confidence()) + " intervals that "
                 + (comparison.interleaved() ? "pair the forks of each round" : "allow for drift between runs")
                 + ". The threshold is " + percent(comparison.threshold()) + ".");
@@ -200,6 +221,17 @@ public final class ComparisonSections {
                                     + " 'linkgauge ab' has no drift to allow for.");
         }
         return lines;
+    }
+
+    private static String tally(Links links) {
+        return tally(
+                links.count(),
+                "link",
+                links.slower(),
+                links.faster(),
+                links.same(),
+                links.inconclusive(),
+                links.ratioOnly());
     }
 
     private static String tally(long all, String what, long slower, long faster, long same, long open, long bare) {

@@ -114,9 +114,7 @@ public final class HtmlReport {
             Verdict verdict = comparison.verdict();
             remarks.add(new Remark(
                     verdict == Verdict.SLOWER ? "bad" : verdict == Verdict.INCONCLUSIVE ? "note" : "good",
-                    "Verdict: " + verdict + ". "
-                            + String.join(
-                                    " ", ComparisonSections.summary(comparison).subList(0, 2))));
+                    "Verdict: " + verdict + ". " + String.join(" ", ComparisonSections.summary(comparison))));
         }
         return remarks.stream()
                 .distinct()

@@ -41,12 +41,13 @@ public final class TextTable {
         return text.toString();
     }
 
-    /** Prints a figure with at least four significant digits and at most three decimals, or a dash for none. */
+    /** Prints a figure with four significant digits, or three if it is below 1, or a dash for none. */
     public static String number(@Nullable Double value) {
         if (value == null) {
             return "-";
         }
-        int decimals = value >= 1000 ? 0 : value >= 100 ? 1 : value >= 10 ? 2 : 3;
+        int magnitude = value > 0 ? (int) Math.floor(Math.log10(value)) : 0;
+        int decimals = Math.max(0, (magnitude < 0 ? 2 : 3) - magnitude);
         return String.format(Locale.ROOT, "%." + decimals + "f", value);
     }
 

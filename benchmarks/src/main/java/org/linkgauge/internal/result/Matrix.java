@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param retests the pairs that were measured again, alone
  * @param jmhStepSeconds how long each step took, as JMH timed it on rank 0
  * @param notes what is worth knowing and is no finding, such as congestion
+ * @param records how many the shards held when this was stored, so that a loss shows
  */
 public record Matrix(
         List<Endpoint> ranks,
@@ -23,22 +24,27 @@ public record Matrix(
         List<LinkClass> classes,
         List<Retest> retests,
         List<Double> jmhStepSeconds,
-        List<String> notes) {
+        List<String> notes,
+        long records) {
     /** A matrix of which only the ranks and series are known. */
     public static Matrix of(List<Endpoint> ranks, List<Series> series) {
-        return new Matrix(ranks, series, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+        return new Matrix(ranks, series, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), 0);
     }
 
     public Matrix withSwitches(List<Switch> others) {
-        return new Matrix(ranks, series, others, steps, classes, retests, jmhStepSeconds, notes);
+        return new Matrix(ranks, series, others, steps, classes, retests, jmhStepSeconds, notes, records);
     }
 
     public Matrix withRetests(List<Retest> others) {
-        return new Matrix(ranks, series, switches, steps, classes, others, jmhStepSeconds, notes);
+        return new Matrix(ranks, series, switches, steps, classes, others, jmhStepSeconds, notes, records);
     }
 
     public Matrix withNotes(List<String> others) {
-        return new Matrix(ranks, series, switches, steps, classes, retests, jmhStepSeconds, others);
+        return new Matrix(ranks, series, switches, steps, classes, retests, jmhStepSeconds, others, records);
+    }
+
+    public Matrix withRecords(long count) {
+        return new Matrix(ranks, series, switches, steps, classes, retests, jmhStepSeconds, notes, count);
     }
 
     /**

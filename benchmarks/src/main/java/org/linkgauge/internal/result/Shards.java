@@ -20,6 +20,8 @@ import org.linkgauge.internal.common.UsageException;
  * i32, series and state as i16, samples as i32, then mean, minimum, p50, p99, p99.9 and maximum as f32.
  */
 public final class Shards implements Pairs {
+    public static final String FOLDER = "pairs";
+
     static final int RECORD_BYTES = 40;
     private static final List<Cell.State> STATES = List.of(Cell.State.values());
 
@@ -44,7 +46,8 @@ public final class Shards implements Pairs {
         }
         Cell[] byDestination = new Cell[ranks];
         for (int at = 0; at + RECORD_BYTES <= bytes.limit(); at += RECORD_BYTES) {
-            if (bytes.getShort(at + 8) == series) {
+            // Decoding refuses a record that is none.
+            if (bytes.getShort(at + 8) == series || Integer.compareUnsigned(bytes.getInt(at), ranks) >= 0) {
                 Cell cell = decode(bytes, at, src, file);
                 byDestination[cell.dst()] = cell;
             }
@@ -60,7 +63,7 @@ public final class Shards implements Pairs {
     }
 
     static Path file(Path folder, int rank) {
-        return folder.resolve(String.format(Locale.ROOT, "pairs/%06d.bin", rank));
+        return folder.resolve(FOLDER).resolve(String.format(Locale.ROOT, "%06d.bin", rank));
     }
 
     static void encode(Cell cell, ByteBuffer record) {

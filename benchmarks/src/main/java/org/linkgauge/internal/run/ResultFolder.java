@@ -41,7 +41,7 @@ public final class ResultFolder {
 
     private final Path folder;
     private final List<String> log = new ArrayList<>();
-    private final Rescue record = new Rescue();
+    private final Rescue rescue = new Rescue();
     private final RunningJson running = new RunningJson();
     private boolean scratch;
     private long derivedNs = System.nanoTime();
@@ -58,7 +58,7 @@ public final class ResultFolder {
                         "results",
                         NAME.format(LocalDateTime.now(ZoneId.systemDefault())) + "-"
                                 + ProcessHandle.current().pid());
-        if (Files.exists(folder.resolve(RECORD))) {
+        if (Files.exists(folder.resolve(RECORD)) || Files.exists(folder.resolve(Shards.FOLDER))) {
             throw new UsageException(folder + " already holds a result; name another folder with --out, or remove it");
         }
         try {
@@ -113,9 +113,15 @@ public final class ResultFolder {
         if (scratch) {
             return;
         }
-        record.write(
-                folder.resolve(RECORD),
-                result.state() == Result.State.RUNNING ? running.render(result) : Json.pretty(result));
+        Matrix matrix = result.matrix();
+        if (matrix == null) {
+            rescue.write(folder.resolve(RECORD), render(result));
+        } else {
+            // A copy elsewhere would be of no use without the pairs.
+            Matrix counted =
+                    matrix.withRecords(new Shards(folder, matrix.ranks().size()).records());
+            TextFiles.writeAtomically(folder.resolve(RECORD), render(result.withMatrix(counted, result.findings())));
+        }
         if (result.state() != Result.State.RUNNING || System.nanoTime() - derivedNs > DERIVE_EVERY_NS) {
             saveSummary(result);
             TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhJson.render(result));
@@ -125,6 +131,10 @@ public final class ResultFolder {
             TextFiles.writeAtomically(
                     folder.resolve(HtmlReport.FILE), HtmlReport.render(List.of(Source.of(folder, result)), List.of()));
         }
+    }
+
+    private String render(Result result) {
+        return result.state() == Result.State.RUNNING ? running.render(result) : Json.pretty(result);
     }
 
     /** Saves a matrix whose pairs are elsewhere. */

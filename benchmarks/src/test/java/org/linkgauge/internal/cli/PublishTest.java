@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringReader;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -26,7 +27,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.input.Entry;
 import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Made;
 import org.linkgauge.internal.testing.Needs;
@@ -112,6 +115,7 @@ class PublishTest {
     void aComparisonComesAsJsonJunitAndMarkdown() throws Exception {
         JsonNode json = Json.MAPPER.readTree(
                 cli("compare --format json", base, slower).exited(1).out());
+        assertThat(json.path("comparison_format").intValue()).isEqualTo(1);
         assertThat(json.path("verdict").asText()).isEqualTo("slower");
         assertThat(json.at("/points/0/ratios/0/ratio").doubleValue()).isCloseTo(1.5, within(1e-3));
         assertThat(json.at("/differences/0/new").asText()).isEqualTo("25");
@@ -147,8 +151,11 @@ class PublishTest {
                 .contains("5%");
         assertThat(cli("compare", base, folder.resolve("absent")).exited(2).message())
                 .contains("absent", "no such file");
-        assertThat(cli("compare", base, exported(base, "osu")).exited(2).message())
-                .contains("in common", "tcp pingpong", "mpi pingpong");
+        Path other = Made.store(folder.resolve("other"), result("", "17", 1, 3));
+        assertThat(cli("compare", base, other).exited(2).message())
+                .contains("in common", "pingpong 8 B", "pingpong 3 B");
+        assertThat(cli("compare", base + "," + slower, slower).exited(2).message())
+                .contains("on both sides");
         assertThat(cli("export --format sion", base).exited(2).message()).contains("matrix");
         assertThat(cli("export --format svg --per-fork", base).exited(2).message())
                 .contains("csv");
@@ -157,6 +164,51 @@ class PublishTest {
                         .exited(2)
                         .message())
                 .contains("holds a measurement");
+    }
+
+    @Test
+    void aPointThatBrokeIsSlowerAndOneNotReachedIsOpen() {
+        Point kept = Made.read(base).entries().get(0).point();
+        Point planned = Made.point(Made.key(1 << 20));
+        Path died = Made.store(folder.resolve("died"), Made.result("", kept, planned.failed("rank 1 died")));
+        Path cut = Made.store(folder.resolve("cut"), Made.result("", kept, planned));
+        assertThat(cli("compare --threshold 15%", base, died).exited(1).out()).contains("failed at 1 and skipped 0");
+        assertThat(cli("compare --threshold 15%", base, cut).exited(0).out()).contains("Verdict: inconclusive");
+    }
+
+    @Test
+    void noFileOfAFolderThatIsReadIsWrittenOver() throws IOException {
+        Path logs = Files.createDirectory(folder.resolve("logs"));
+        Path log = Files.move(exported(base, "osu"), logs.resolve("day1.txt"));
+        Path matrix = Made.matrix(folder.resolve("m"), Made.hosts(3), (src, dst) -> 900);
+        cli("export", logs, "--out", log).exited(2);
+        cli("export", matrix, "--out", matrix.resolve("pairs/000000.bin")).exited(2);
+        cli("report", logs, "--out", logs).exited(0);
+        assertThat(csv(export(logs, "csv"))).hasSize(2);
+    }
+
+    @Test
+    void outputThatCannotBeWrittenFails() throws IOException {
+        try (PrintWriter full = new PrintWriter("/dev/full", StandardCharsets.UTF_8)) {
+            assertThat(new Cli(Cli.COMMANDS, full, new PrintWriter(new StringWriter()))
+                            .run(Program.words("export", base)))
+                    .isEqualTo(3);
+        }
+    }
+
+    @Test
+    void pointsThatDifferStayApartInOtherToolsFormats() {
+        PointKey loaded = new PointKey("tcp", "loaded", "send", "host", "host", "direct", 8, 1, "idle", false, 0, 1);
+        PointKey gather = new PointKey("tcp", "allgather", "send", "host", "host", "staged", 64, 1, null, true, 0, 3);
+        Path mixed = Made.store(
+                folder.resolve("mixed"),
+                Made.result("", Made.point(loaded, 5), Made.point(loaded.under("max"), 900), Made.point(gather, 70)));
+        assertThat(Made.read(exported(mixed, "jmh")).entries())
+                .extracting(Entry::key)
+                .containsExactly(loaded, loaded.under("max"), gather);
+        assertThat(Made.read(exported(mixed, "osu")).entries())
+                .extracting(entry -> entry.key().sizeBytes())
+                .containsExactly(8L, 8L, 16L);
     }
 
     @Test

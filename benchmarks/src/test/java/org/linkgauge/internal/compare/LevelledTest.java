@@ -83,16 +83,11 @@ class LevelledTest {
     void aMachineThatIsSlowerThroughoutStaysARegression() {
         assertThat(ratio(against(new Machine(0.1, 1.4, 1, "17"), Rules.USUAL)).ratio())
                 .isCloseTo(1.4, within(0.06));
-        Comparison moved = Judge.compare(
-                List.of(run(new Machine(0, 1, 1, "17"))), List.of(run(new Machine(1, 1, 1, "17"))), Rules.USUAL);
-        assertThat(moved.verdict()).isEqualTo(Verdict.SLOWER);
-        assertThat(ratio(moved).measuredRatio()).isNull();
     }
 
     @Test
-    void threeForksThatAllMetFarCoresProveNothing() {
-        Function<Double, List<Source>> side = far -> List.of(source(
-                run(new Machine(far, 1, 1, "17")).entries().get(0).forks().subList(0, 3), "17"));
+    void forksThatAllMetFarCoresProveNothing() {
+        Function<Double, List<Source>> side = far -> List.of(run(new Machine(far, 1, 1, "17")));
         assertThat(Judge.compare(side.apply(0.0), side.apply(1.0), Rules.USUAL).verdict())
                 .isEqualTo(Verdict.INCONCLUSIVE);
     }
@@ -101,6 +96,20 @@ class LevelledTest {
     void anotherJvmsSlowerCodeIsNotTakenForASlowerMachine() {
         assertThat(ratio(against(new Machine(0.9, 1.08, 1, "25"), Rules.USUAL)).ratio())
                 .isCloseTo(1.08, within(0.04));
+    }
+
+    @Test
+    void aTailThatLooksTwiceAsLongIsNotCalledTheSame() {
+        Function<Double, List<Source>> side = factor -> List.of(source(
+                IntStream.range(0, 4)
+                        .mapToObj(fork -> Reading.ofFork(
+                                fork + 1, null, 1000.0 + fork, factor * 3000 * Math.pow(1.27, fork), null))
+                        .toList(),
+                "17"));
+        Comparison comparison = Judge.compare(side.apply(1.0), side.apply(2.0), Rules.USUAL);
+        assertThat(ratio(comparison).verdict()).isEqualTo(Verdict.SAME);
+        assertThat(comparison.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+        assertThat(comparison.points().get(0).needed()).isNotNull();
     }
 
     @Test

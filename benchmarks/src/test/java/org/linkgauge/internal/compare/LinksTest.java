@@ -8,9 +8,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.ShardWriter;
 import org.linkgauge.internal.testing.Made;
 
 class LinksTest {
@@ -59,6 +62,30 @@ class LinksTest {
                         .get(0)
                         .slower())
                 .isEqualTo(56);
+    }
+
+    @Test
+    void findsASlowdownOfTheWholeFabricThatNoSingleLinkProves() {
+        Function<Double, List<Source>> side = factor -> List.of(Made.read(Made.matrix(
+                folder.resolve("times" + factor),
+                Made.hosts(64),
+                (src, dst) -> factor * 2000 * Math.exp(0.015 * random.nextGaussian()))));
+        Comparison comparison = Judge.compare(side.apply(1.0), side.apply(1.12), Rules.USUAL);
+        assertThat(comparison.matrices().get(0).slower()).isZero();
+        assertThat(comparison.matrices().get(0).singleLinkRatio()).isGreaterThan(1.2);
+        assertThat(comparison.verdict()).isEqualTo(Verdict.SLOWER);
+    }
+
+    @Test
+    void theLinksOfALostRankAreSlower() {
+        List<Source> base =
+                List.of(Made.read(Made.matrix(folder.resolve("base"), Made.hosts(4), (src, dst) -> usualNs())));
+        Path changed = Made.matrix(folder.resolve("new"), Made.hosts(4), (src, dst) -> usualNs());
+        try (ShardWriter shards = new ShardWriter(changed, 4)) {
+            shards.add(Cell.without(0, 0, 3, 1, Cell.State.ABSENT));
+        }
+        assertThat(Judge.compare(base, List.of(Made.read(changed)), Rules.USUAL).verdict())
+                .isEqualTo(Verdict.SLOWER);
     }
 
     @Test

@@ -10,12 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.run.ResultFolder;
 import org.linkgauge.internal.testing.Made;
 
 class ReadersTest {
@@ -70,6 +72,8 @@ class ReadersTest {
         refused(kept().replace("\"size_bytes\"", "\"bytes\""), ".points[0].key.size_bytes is missing");
         refused(kept().replace("\"window\" : 1", "\"window\" : \"wide\""), ".points[0].key.window");
         refused(kept().replace("\"histogram\" : \"HIST", "\"histogram\" : \"AAAA"), "histogram");
+        refused(kept().replace("\"messages_per_sample\" : 2", "\"messages_per_sample\" : 0"), "scale");
+        refused(kept().replaceAll("\"transport\" : \"tcp\"(?=,\\s+\"fork\")", "\"transport\" : \"ucp\""), "no job");
         refused("{\"name\": \"left-pad\"}", "not a Linkgauge result");
         refused("size,latency\n8,1.5\n", "not a Linkgauge result");
         refused("[]", "no measurement");
@@ -102,6 +106,8 @@ class ReadersTest {
                 LATENCY.toUpperCase(Locale.ROOT).strip(),
                 LATENCY.replaceAll("(?m)^(?=.)", "0: "),
                 LATENCY.replaceAll("(?m)^(?=.)", "[1,0]<stdout>:"),
+                "running osu_latency... " + LATENCY + "1798224312.729666907\n",
+                LATENCY.replaceAll("(?m)^(.+)$", "\u001b[1;32m$1\u001b[0m"),
                 "{\"timestamp\":1}\n" + LATENCY.replace("2.50\n", "2.50\n\n2 more processes have sent help\n"))) {
             assertThat(read(text).entries()).as(text).isEqualTo(clean);
         }
@@ -163,6 +169,46 @@ class ReadersTest {
         refused(LATENCY.substring(0, LATENCY.length() - 5), "truncated");
         refused(LATENCY.replace("100.00", "1,100.00"), "line 6");
         refused(LATENCY.replace("100.00", "1,100"), "line 6");
+        refused(LATENCY + "8      3.00\n", "repeats the size 8");
+    }
+
+    @Test
+    void aRowBehindAWarningIsLeftOutWithANote() throws IOException {
+        Source source = read(LATENCY.replace("\n8 ", "\n[n1:77] UCX WARN no such device8 "));
+        assertThat(source.entries()).hasSize(1);
+        assertThat(source.notes()).singleElement().asString().contains("ends like a row");
+    }
+
+    @Test
+    void osusDatatypeAndItsAllgatherAreNotTakenForOurs() throws IOException {
+        assertThat(read(LATENCY.replace("CHAR", "FLOAT")).entries().get(0).key().operation())
+                .isEqualTo("send mpi_float");
+        Source allgather = read(LATENCY.replace("MPI L", "MPI Allgather L"));
+        assertThat(allgather.entries().get(0).key().pattern()).isEqualTo("allgather-per-rank");
+        assertThat(allgather.notes()).singleElement().asString().contains("how many ranks");
+    }
+
+    @Test
+    void aMatrixThatLostRecordsIsRefused() throws IOException {
+        Source whole = Made.read(Made.matrix(folder.resolve("made"), Made.hosts(3), (src, dst) -> 900));
+        Path copy = folder.resolve("copy");
+        ResultFolder.create(copy).saveCopy(whole.result(), whole::row);
+        Path shard = copy.resolve("pairs/000001.bin");
+        Files.writeString(shard, "not a record,".repeat(7));
+        assertThatThrownBy(() -> Made.read(copy).row(0, 1)).hasMessageContaining("damaged");
+        Files.write(shard, new byte[0]);
+        assertThatThrownBy(() -> Made.read(copy)).hasMessageContainingAll("truncated", "4 of 6");
+        Files.delete(copy.resolve("result.json"));
+        assertThatThrownBy(() -> ResultFolder.create(copy)).hasMessageContaining("already holds a result");
+    }
+
+    @Test
+    void factsNameTheirHostsWhereThoseDiffer() {
+        Result result = Made.result("", Made.NOON, Map.of("kernel", "6.1", "jdk", "17"));
+        result.jobs().get(0).ranks().get(1).facts().put("kernel", "6.8");
+        assertThat(Environment.of(result))
+                .containsEntry("kernel", "6.1 (n1), 6.8 (n2)")
+                .containsEntry("jdk", "17");
     }
 
     @Test
