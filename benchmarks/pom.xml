@@ -153,6 +153,10 @@
                 <argument>${project.build.directory}/native</argument>
                 <argument>${java.home}</argument>
               </arguments>
+              <successCodes>
+                <successCode>0</successCode>
+                <successCode>4</successCode>
+              </successCodes>
             </configuration>
           </execution>
         </executions>
@@ -277,6 +281,25 @@
                   <outputDirectory>${project.build.directory}/notices</outputDirectory>
                   <failOnMissing>true</failOnMissing>
                   <force>true</force>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- These two carry their licence only at the head of each source file, so one such file is the notice. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeArtifactIds>jcuda,jopt-simple</includeArtifactIds>
+                  <classifier>sources</classifier>
+                  <failOnMissingClassifierArtifact>true</failOnMissingClassifierArtifact>
+                  <includes>jcuda/JCudaVersion.java,joptsimple/ValueConverter.java</includes>
+                  <outputDirectory>${project.build.directory}/notices/third-party</outputDirectory>
                 </configuration>
               </execution>
             </executions>

@@ -17,8 +17,8 @@ has_header() {
 # compile NAME SOURCE [FLAG...] builds liblinkgauge-NAME.so. A running job keeps the library that it has loaded.
 compile() {
   local library=${out:?}/liblinkgauge-$1.so
-  "${cc[@]}" -std=c11 -O2 -g -Wall -Wextra -Werror -fPIC -fno-plt -fvisibility=hidden -shared \
-    "${site_cflags[@]}" -o "$library.new" "$2" "${site_ldflags[@]}" "${@:3}"
+  "${cc[@]}" -std=c11 -O2 -g -Wall -Wextra -fPIC -fno-plt -fvisibility=hidden -shared \
+    "${site_cflags[@]}" -o "$library.new" "$2" "${site_ldflags[@]}" "${@:3}" || return
   mv "$library.new" "$library"
   built+=("$1")
 }

@@ -4,4 +4,5 @@
 # Usage: sbatch [--nodes=N] matrix.sbatch [OPTION...], with linkgauge on PATH
 # Every pair of the allocation's nodes. The job outlives a node that fails. A minute before the time limit it saves, and
 # prints the command that measures the rest. It ends with status 1 if a link is bad. Options go to `linkgauge matrix`.
-exec linkgauge matrix --launcher srun --out "linkgauge-$SLURM_JOB_ID" "$@"
+[[ " $*" =~ \ --(out|resume) ]] || set -- --out "linkgauge-$SLURM_JOB_ID" "$@"
+exec linkgauge matrix --launcher srun "$@"

@@ -8,6 +8,33 @@
 
   <!-- Modes are stated, so that the builder's umask locks no user out. -->
   <fileSets>
+    <!-- A folder without an entry of its own would take the umask of whoever unpacks it. -->
+    <fileSet>
+      <outputDirectory>bin</outputDirectory>
+      <excludes>
+        <exclude>*/**</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>*/**</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/manuals</directory>
+      <outputDirectory>share</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/notices</directory>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>../scripts</directory>
       <outputDirectory>bin</outputDirectory>
@@ -22,7 +49,9 @@
       <outputDirectory>lib</outputDirectory>
       <includes>
         <include>benchmarks.jar</include>
+        <include>classes</include>
         <include>classes/*.options</include>
+        <include>native</include>
         <include>native/*.so</include>
       </includes>
       <fileMode>0644</fileMode>
@@ -37,29 +66,16 @@
         <include>docs/**</include>
         <include>native/**</include>
         <include>profiles/**</include>
+        <include>results</include>
+        <include>results/*</include>
         <include>results/*/README.md</include>
+        <include>scripts</include>
         <include>scripts/slurm/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
-  <files>
-    <file>
-      <source>${project.build.directory}/manuals/linkgauge.1</source>
-      <outputDirectory>share/man/man1</outputDirectory>
-      <fileMode>0644</fileMode>
-    </file>
-    <file>
-      <source>${project.build.directory}/manuals/linkgauge</source>
-      <outputDirectory>share/bash-completion/completions</outputDirectory>
-      <fileMode>0644</fileMode>
-    </file>
-    <file>
-      <source>${project.build.directory}/notices/THIRD-PARTY.txt</source>
-      <fileMode>0644</fileMode>
-    </file>
-  </files>
 
   <!-- The licences and notices that each library in the jar carries. -->
   <dependencySets>

@@ -7,12 +7,15 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Needs;
@@ -57,6 +60,21 @@ class FaultsIT {
                     .singleElement()
                     .extracting(Point::figures)
                     .isNull();
+        }
+    }
+
+    @Test
+    void measuresAPointAgainIfARankWasSuspendedInIt() {
+        try (Program run = Program.start(folder, Program.command(LONG_RUN.replace("1..1M", "1,2")))) {
+            ProcessHandle rank = Program.rank(run.awaitFirstPoint().folder(), 1);
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(300));
+            Program.signal(folder, "STOP", rank);
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(2));
+            Program.signal(folder, "CONT", rank);
+
+            assertThat(run.await().exited(0).result().points())
+                    .allMatch(point -> point.forks().get(0).samples().maxNs() < TimeUnit.SECONDS.toNanos(2))
+                    .noneMatch(point -> point.disturbances().contains(Disturbance.SUSPENDED));
         }
     }
 

@@ -100,6 +100,17 @@ class HostsIT {
     }
 
     @Test
+    void startsMoreRanksOnAHostThanSshdLetsLogInAtOnce() {
+        assertThat(run("head", "--hosts h1 --ranks 24 --size 8", Program.BRIEF)
+                        .exited(0)
+                        .result()
+                        .jobs()
+                        .get(0)
+                        .ranks())
+                .hasSize(24);
+    }
+
+    @Test
     void endsAStoppedRankOnAnotherHost() {
         try (Program run = start("head", FaultsIT.LONG_RUN, "--hosts h1,h2")) {
             Program.signal(folder, "STOP", Program.rank(run.awaitFirstPoint().folder(), 1));

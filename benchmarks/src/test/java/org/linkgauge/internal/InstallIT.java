@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,7 +37,13 @@ class InstallIT {
         Path parent = Files.createDirectory(place.resolve("site tools"));
         home = parent.resolve(NAME);
         jre = place.resolve("jre");
-        Program.run(place, "tar -xzf", Program.TARGET.resolve(NAME + ".tar.gz"), "-C", parent)
+        Program.run(
+                        place,
+                        List.of("sh", "-c", "umask 077; exec \"$@\"", "sh"),
+                        "tar -xzf",
+                        Program.TARGET.resolve(NAME + ".tar.gz"),
+                        "-C",
+                        parent)
                 .exited(0);
         Program.run(
                         place,
@@ -107,10 +114,36 @@ class InstallIT {
                         .exited(3)
                         .message())
                 .contains("my adapters");
+        Files.writeString(own.resolve(Installation.BUILT_BY), "0.0.1");
+        assertThat(asUser(variables, "run --transport ucp --out older")
+                        .exited(2)
+                        .message())
+                .contains("0.0.1", "build-adapters");
         assertThat(asUser(List.of(Installation.ADAPTERS + "=absent"), "run --transport ucp --out third")
                         .exited(2)
                         .message())
                 .contains("absent", "no folder");
+    }
+
+    @Test
+    void anAdapterThatDoesNotCompileCostsOnlyItself() throws IOException {
+        Needs.adapter("ofi");
+        Files.createFile(
+                Files.createDirectories(folder.resolve("old/include/ucp/api")).resolve("ucp.h"));
+        assertThat(asUser(List.of("CFLAGS=-O0"), "build-adapters --prefix old --out own")
+                        .exited(3)
+                        .err())
+                .contains("The ucp library did not compile");
+        assertThat(folder.resolve("own/liblinkgauge-ofi.so")).exists();
+    }
+
+    @Test
+    void namesAJavaThatIsTooOld() throws IOException {
+        Files.createDirectories(folder.resolve("jdk/bin"));
+        Files.copy(Path.of("/bin/true"), folder.resolve("jdk/bin/java"), StandardCopyOption.COPY_ATTRIBUTES);
+        Files.writeString(folder.resolve("jdk/release"), "JAVA_VERSION=\"11.0.22\"\n");
+        assertThat(asUser(List.of("JAVA_HOME=jdk"), "doctor").exited(3).message())
+                .contains("older than Java 17");
     }
 
     @Test
@@ -163,6 +196,9 @@ class InstallIT {
         }
         assertThat(notices).doesNotContain("junit");
         assertThat(home.resolve("third-party")).isDirectoryRecursivelyContaining("glob:**/jmh-core-*/LICENSE");
+        for (String file : List.of("jcuda/JCudaVersion.java", "joptsimple/ValueConverter.java")) {
+            assertThat(home.resolve("third-party/" + file)).content().contains("Permission is hereby granted");
+        }
         assertThat(home.resolve("profiles/quick.toml")).exists();
     }
 }

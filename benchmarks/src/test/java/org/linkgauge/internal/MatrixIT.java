@@ -109,6 +109,26 @@ class MatrixIT {
     }
 
     @Test
+    void anMpirunThatIsKilledCostsNoRank() {
+        Needs.mpi("openmpi");
+        try (Program run = Program.start(
+                folder,
+                Program.command(SLOW, "--ranks 3 --transport mpi --mpi openmpi --env OMPI_MCA_btl=self,vader"))) {
+            Program.awaitThat(
+                    "a pair is saved",
+                    () -> folder.resolve("out/pairs/000001.bin").toFile().length() > 0);
+            run.handle().children().forEach(ProcessHandle::destroyForcibly);
+
+            Program.Ran ran = run.await();
+            assertThat(ran.err()).contains("The job starts again: mpirun was killed by signal 9");
+            assertThat(Matrices.cells(ran, 0)).hasSize(6).allMatch(Cell::ok);
+            assertThat(ran.result().findings())
+                    .noneMatch(finding -> finding.kind().startsWith("dead"));
+            Program.assertNothingLeft(folder);
+        }
+    }
+
+    @Test
     void underSrunItSavesWhatItHasAndItsOwnCommandMeasuresTheRest(@TempDir Path home) throws IOException {
         try (SlurmCluster slurm = new SlurmCluster(home)) {
             Program.Ran cut = killRankOne(Program.words(slurm.login(), "srun -n 4", Program.command(SLOW)));
@@ -116,6 +136,9 @@ class MatrixIT {
             assertThat(before).hasSizeBetween(4, 8);
             assertThat(cut.result().findings()).extracting(Finding::ranks).containsExactly(List.of(1));
             assertThat(cut.err()).contains("To measure the rest: srun -n 4 linkgauge matrix --resume out\n");
+
+            assertThat(Program.linkgauge(folder, "matrix --from out").exited(3).message())
+                    .contains("not complete");
 
             Program.Ran rest = Program.run(folder, slurm.login(), "srun -n 4", Program.command("matrix --resume out"));
 

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.launch.RankProgram;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.openjdk.jmh.runner.CompilerHints;
@@ -98,7 +98,7 @@ class PlainJmhIT {
 
     @Test
     void aRankGetsTheCompilerHintsOfAJmhFork() {
-        List<String> rules = RankProgram.jvmOptions().stream()
+        List<String> rules = Installation.rankOptions().stream()
                 .map(option -> option.replace("-XX:CompileCommand=", "")
                         .replace(".", "\\.")
                         .replace("$", "\\$")

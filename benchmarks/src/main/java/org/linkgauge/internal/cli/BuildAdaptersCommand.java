@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.host.Host;
 
@@ -56,7 +57,7 @@ final class BuildAdaptersCommand implements Subcommand {
             throw new UsageException("there is no C compiler '" + compiler + "'; install gcc, or name one in CC");
         }
         Path inUse = Installation.ownAdapters().orElse(Installation.folder().resolve("native"));
-        Path out = writable(invocation.find(OUT).orElse(inUse).toAbsolutePath());
+        Path out = TextFiles.writableFolder(invocation.find(OUT).orElse(inUse).toAbsolutePath());
 
         ProcessBuilder build =
                 new ProcessBuilder("bash", script.toString(), out.toString(), System.getProperty("java.home"));
@@ -66,25 +67,26 @@ final class BuildAdaptersCommand implements Subcommand {
         prepend(environment, "LIBRARY_PATH", invocation.all(PREFIX), "lib64", "lib");
         prepend(environment, "LD_RUN_PATH", invocation.all(PREFIX), "lib64", "lib");
         invocation.find(MPI).ifPresent(wrapper -> environment.put("MPICC", wrapper.toString()));
-        // What another compiler or header warns of is no reason to go without a transport.
-        environment.merge("CFLAGS", "-Wno-error", (theirs, ours) -> ours + " " + theirs);
-        compile(build, invocation.err());
+        boolean whole = compile(build, invocation.err());
+        TextFiles.writeAtomically(out.resolve(Installation.BUILT_BY), Installation.build() + "\n");
 
         invocation.out().println("The adapters are in " + out);
         if (!out.equals(inUse)) {
             invocation.out().println("To use them, set " + Installation.ADAPTERS + " to that folder.");
         }
+        if (!whole) {
+            throw new RunFailure("an adapter did not compile; the compiler's words are above");
+        }
         return ExitStatus.FINE;
     }
 
-    private static void compile(ProcessBuilder build, PrintWriter err) {
+    /** Returns whether all adapters whose headers are there did compile. */
+    private static boolean compile(ProcessBuilder build, PrintWriter err) {
         try {
             Process process = build.redirectErrorStream(true).start();
             process.getOutputStream().close();
             process.inputReader(StandardCharsets.UTF_8).lines().forEach(err::println);
-            if (process.onExit().join().exitValue() != 0) {
-                throw new RunFailure("an adapter did not compile; the compiler's words are above");
-            }
+            return process.onExit().join().exitValue() == 0;
         } catch (IOException e) {
             throw new RunFailure("cannot start the build: " + RunFailure.explain(e), e);
         }
@@ -98,18 +100,6 @@ final class BuildAdaptersCommand implements Subcommand {
                 .reduce((first, second) -> first + ":" + second)
                 .ifPresent(ours -> environment.merge(
                         name, ours, (theirs, unused) -> theirs.isEmpty() ? ours : ours + ":" + theirs));
-    }
-
-    private static Path writable(Path folder) {
-        try {
-            Files.delete(Files.createTempFile(Files.createDirectories(folder), ".", null));
-            return folder;
-        } catch (IOException e) {
-            throw new UsageException(
-                    "cannot write to " + folder + ": " + RunFailure.explain(e)
-                            + "; name a folder of your own with --out",
-                    e);
-        }
     }
 
     private static Path prefix(String text) {

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
@@ -21,10 +20,8 @@ import org.linkgauge.internal.launch.DirectStart;
 import org.linkgauge.internal.launch.Hosts;
 import org.linkgauge.internal.launch.LaunchSpec;
 import org.linkgauge.internal.launch.RankProgram;
-import org.linkgauge.internal.link.Operation;
 import org.linkgauge.internal.transport.Mpi;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.TransportOption;
 import org.linkgauge.internal.transport.Transports;
 
 /** The options that say where and how a job's ranks start, and which transport they open. */
@@ -67,10 +64,7 @@ final class LaunchSettings {
     static final Setting<List<String>> LAUNCHER_ARG =
             Setting.repeated("launcher-arg", "ARG", "Pass an argument to mpirun or srun.", text -> text);
     static final Setting<List<String>> SSH = Setting.of(
-                    "ssh",
-                    "COMMAND",
-                    "The ssh command, with any arguments.",
-                    text -> List.of(text.strip().split("\\s+")))
+                    "ssh", "COMMAND", "The ssh command, with any arguments.", LaunchSettings::ssh)
             .orElse("ssh");
     static final Setting<Integer> CONTROL_PORT =
             Setting.count("control-port", "Port of the control channel. Default: any free one.", 1, 65_535);
@@ -85,19 +79,6 @@ final class LaunchSettings {
     static final List<Setting<?>> STARTING =
             List.of(LAUNCHER, HOSTS, HOSTFILE, RANKS_PER_HOST, JDK, ENV, JVM_ARG, LAUNCHER_ARG, SSH);
 
-    private static final Map<TransportOption, Setting<String>> OF_TRANSPORTS = new LinkedHashMap<>();
-
-    static {
-        Transports.options()
-                .forEach(option -> OF_TRANSPORTS.put(
-                        option,
-                        Setting.of(
-                                option.name(),
-                                option.label(),
-                                option.description() + " For " + String.join(", ", Transports.taking(option)) + ".",
-                                option.validator())));
-    }
-
     private final Invocation invocation;
     private final Optional<DirectStart> direct;
 
@@ -110,7 +91,7 @@ final class LaunchSettings {
     static List<Setting<?>> settings() {
         List<Setting<?>> all = new ArrayList<>(STARTING);
         all.addAll(List.of(RANKS, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
-        all.addAll(OF_TRANSPORTS.values());
+        all.addAll(TransportSettings.settings());
         all.addAll(GpuSettings.ALL);
         return all;
     }
@@ -130,7 +111,8 @@ final class LaunchSettings {
 
     /** The job of each transport. {@code usualRanks} says how many ranks a list of hosts gets without {@code --ranks}. */
     List<JobSpec> jobs(List<Transport> transports, Function<List<String>, Integer> usualRanks) {
-        Map<String, String> options = transportOptions(transports);
+        Map<String, String> options = TransportSettings.options(invocation, transports);
+        invocation.find(MPI).or(() -> direct.map(DirectStart::mpi)).ifPresent(mpi -> options.put(Mpi.OPTION, mpi));
         Duration timeout = invocation.get(TIMEOUT);
         int port = invocation.find(CONTROL_PORT).orElse(0);
         if (direct.isPresent()) {
@@ -220,34 +202,13 @@ final class LaunchSettings {
         }
     }
 
-    /** An option is never ignored in silence: one that no transport takes is refused, and one that some take is noted. */
-    private Map<String, String> transportOptions(List<Transport> transports) {
-        List<Operation> operations = invocation.get(SweepSettings.OPERATION);
-        for (Operation operation : operations) {
-            if (transports.stream()
-                    .allMatch(transport -> transport.lack(operation).isPresent())) {
-                throw new UsageException(transports.get(0).lack(operation).orElseThrow());
-            }
+    /** mpirun splits it at spaces, whatever the quotes. */
+    private static List<String> ssh(String text) {
+        if (text.matches("(?s).*[\"'\\\\].*")) {
+            throw new UsageException(
+                    "it is split at spaces, and takes no quotes; put such options in a file for ssh -F");
         }
-        Map<String, String> options = new TreeMap<>(Transports.optionsFor(operations));
-        GpuSettings.addOptions(invocation, transports, options);
-        OF_TRANSPORTS.forEach((option, setting) -> invocation.find(setting).ifPresent(value -> {
-            List<String> without = transports.stream()
-                    .filter(transport -> !transport.options().contains(option))
-                    .map(Transport::name)
-                    .toList();
-            String text = "--" + option.name() + " is for " + String.join(", ", Transports.taking(option))
-                    + ", and does not apply to " + String.join(", ", without);
-            if (without.size() == transports.size()) {
-                throw new UsageException(text + "; leave it out, or set the library's own variables with --env");
-            }
-            if (!without.isEmpty()) {
-                invocation.err().println("Note: " + text + ".");
-            }
-            options.put(option.name(), value);
-        }));
-        invocation.find(MPI).or(() -> direct.map(DirectStart::mpi)).ifPresent(mpi -> options.put(Mpi.OPTION, mpi));
-        return options;
+        return List.of(text.strip().split("\\s+"));
     }
 
     private static Path jdk(String folder) {

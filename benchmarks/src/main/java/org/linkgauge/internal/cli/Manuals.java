@@ -22,9 +22,10 @@ public final class Manuals {
 
     /** Takes the folder to write to. */
     public static void main(String[] arguments) throws IOException {
-        Path folder = Files.createDirectories(Path.of(arguments[0]));
-        Files.writeString(folder.resolve("linkgauge.1"), manPage(parser().getCommandSpec()));
-        Files.writeString(folder.resolve("linkgauge"), completion());
+        Path pages = Files.createDirectories(Path.of(arguments[0], "man/man1"));
+        Path completions = Files.createDirectories(Path.of(arguments[0], "bash-completion/completions"));
+        Files.writeString(pages.resolve("linkgauge.1"), manPage(parser().getCommandSpec()));
+        Files.writeString(completions.resolve("linkgauge"), completion());
     }
 
     private static CommandLine parser() {

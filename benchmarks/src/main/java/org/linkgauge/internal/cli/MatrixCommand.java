@@ -138,10 +138,11 @@ final class MatrixCommand implements Subcommand {
             run.finish();
         } catch (RunFailure e) {
             notices.clear();
-            journal.fail(launch.first().transport().name(), RunFailure.explain(e));
+            // This comes first, since saving may fail too.
             if (journal.hasSteps()) {
                 notices.note("To measure the rest: " + Resumption.command(invocation, folder, launch));
             }
+            journal.fail(launch.first().transport().name(), RunFailure.explain(e));
         }
         if (!journal.hasRanks()) {
             return journal.finish(List.of());
@@ -184,6 +185,9 @@ final class MatrixCommand implements Subcommand {
         invocation.find(SweepSettings.OUT).map(ResultFolder::create).ifPresent(copy -> copy.saveCopy(result, pairs));
         MatrixOutput.print(
                 invocation, result, pairs, "true".equals(stored.plan().get(MatrixSettings.BISECTION.name())));
+        if (stored.state() != Result.State.COMPLETE) {
+            throw new RunFailure("that matrix is not complete; measure the rest with --resume");
+        }
         return statusOf(result);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -12,6 +13,9 @@ import java.util.stream.Stream;
 public final class Installation {
     /** The environment variable that names a folder of adapters that a user has built. */
     public static final String ADAPTERS = "LINKGAUGE_ADAPTERS";
+
+    /** The file in such a folder that names the build which made it. */
+    public static final String BUILT_BY = "built-by";
 
     private Installation() {}
 
@@ -27,6 +31,15 @@ public final class Installation {
                         .filter(commit -> !commit.isEmpty())
                         .orElse("unknown")
                 + ")";
+    }
+
+    /** The options that the JVM of every rank needs. */
+    public static List<String> rankOptions() {
+        return TextFiles.resource("rank.options")
+                .orElseThrow()
+                .lines()
+                .filter(line -> line.startsWith("-"))
+                .toList();
     }
 
     /** The folder that holds the jar. */
@@ -46,6 +59,7 @@ public final class Installation {
     /** The file of a native library of ours. It exists only if the build found what it needs. */
     public static Path nativeLibrary(String name) {
         String file = "liblinkgauge-" + name + ".so";
+        ownAdapters().ifPresent(Installation::requireOfThisBuild);
         return ownAdapters()
                 .map(own -> own.resolve(file))
                 .filter(Files::exists)
@@ -63,6 +77,16 @@ public final class Installation {
                             + ", which is no folder here; run 'linkgauge build-adapters --out DIR' first, on a file system that all hosts share");
         }
         return own;
+    }
+
+    /** The bridge and the adapters call each other through a table that any version may change. */
+    private static void requireOfThisBuild(Path adapters) {
+        Path stamp = adapters.resolve(BUILT_BY);
+        String builder = Files.exists(stamp) ? TextFiles.read("stamp", stamp).strip() : build();
+        if (!builder.equals(build())) {
+            throw new UsageException("the adapters in " + adapters + " are those of Linkgauge " + builder
+                    + ", and this is " + build() + "; run 'linkgauge build-adapters' again");
+        }
     }
 
     /** Where the adapters' sources are, in the unpacked archive or in a checkout. */

@@ -19,7 +19,7 @@ public final class Interruption {
 
     public static void check() {
         if (requested) {
-            throw new RunFailure("interrupted by a signal (Ctrl-C)");
+            throw new RunFailure("interrupted by Ctrl-C or another signal");
         }
     }
 

@@ -1,6 +1,6 @@
 package org.linkgauge.internal.common;
 
-/** Words for a command line that a user will paste. */
+/** Words for a command line that a shell will read. */
 public final class Shell {
     private Shell() {}
 

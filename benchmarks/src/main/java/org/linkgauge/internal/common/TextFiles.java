@@ -49,6 +49,20 @@ public final class TextFiles {
         }
     }
 
+    /** Makes the folder that {@code --out} names, if need be, and tries whether a file can be made in it. */
+    public static Path writableFolder(Path folder) {
+        try {
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(folder);
+            }
+            Files.delete(Files.createTempFile(folder, ".", null));
+            return folder;
+        } catch (IOException e) {
+            throw new UsageException(
+                    "cannot write to " + folder + ": " + RunFailure.explain(e) + "; name another folder with --out", e);
+        }
+    }
+
     /** Replaces a file in one step. If that fails, on a full disk say, the old content stays. */
     public static void writeAtomically(Path file, String text) {
         streamAtomically(file, out -> out.write(text));

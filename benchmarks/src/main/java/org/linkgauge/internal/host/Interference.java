@@ -13,13 +13,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * What went on beside a measurement.
  *
- * @param waitingNs how long the measuring thread was ready to run while something else had its CPU
+ * @param waitingNs how long the measuring thread was ready to run while something else  had its CPU
+ * @param suspensions above 0 if the whole process was stopped, as by Ctrl-Z, a debugger or a scheduler's freezer
  */
-public record Interference(long elapsedNs, long collections, long compilingMs, long waitingNs) {
-    public static final Interference NONE = new Interference(0, 0, 0, 0);
+public record Interference(long elapsedNs, long collections, long compilingMs, long waitingNs, long suspensions) {
+    public static final Interference NONE = new Interference(0, 0, 0, 0, 0);
 
     /** Takes readings for the thread that makes it. Any thread may call {@link #read}. */
     public static final class Meter {
+        /** The first thread of a JVM sleeps until the end, so only stopping the process gives it a turn on a CPU. */
+        private static final String FIRST_THREAD = "/proc/self/schedstat";
+
+        private static final int WAITING_NS = 1;
+        private static final int TURNS = 2;
+
         private final String schedule =
                 "/proc/" + Proc.link("/proc/thread-self").orElse("self") + "/schedstat";
         private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
@@ -33,13 +40,19 @@ public record Interference(long elapsedNs, long collections, long compilingMs, l
             }
 
             long compilingMs = compiler == null ? 0 : compiler.getTotalCompilationTime();
-            return new Interference(System.nanoTime(), collections, compilingMs, waitingNs());
+            return new Interference(
+                    System.nanoTime(),
+                    collections,
+                    compilingMs,
+                    statistic(schedule, WAITING_NS),
+                    statistic(FIRST_THREAD, TURNS));
         }
 
         /** Reads into a small buffer of its own, since JMH's allocation profiler counts this too. */
-        private long waitingNs() {
-            try (InputStream in = new FileInputStream(schedule)) {
-                return Long.parseLong(new String(in.readNBytes(64), StandardCharsets.UTF_8).split(" ", 3)[1]);
+        private static long statistic(String file, int column) {
+            try (InputStream in = new FileInputStream(file)) {
+                return Long.parseLong(
+                        new String(in.readNBytes(64), StandardCharsets.UTF_8).split(" ", 3)[column].strip());
             } catch (IOException noSchedulerStatistics) {
                 return 0;
             }
@@ -47,8 +60,12 @@ public record Interference(long elapsedNs, long collections, long compilingMs, l
     }
 
     public Interference since(Interference earlier) {
-        return plus(
-                new Interference(-earlier.elapsedNs, -earlier.collections, -earlier.compilingMs, -earlier.waitingNs));
+        return plus(new Interference(
+                -earlier.elapsedNs,
+                -earlier.collections,
+                -earlier.compilingMs,
+                -earlier.waitingNs,
+                -earlier.suspensions));
     }
 
     public Interference plus(Interference other) {
@@ -56,6 +73,7 @@ public record Interference(long elapsedNs, long collections, long compilingMs, l
                 elapsedNs + other.elapsedNs,
                 collections + other.collections,
                 compilingMs + other.compilingMs,
-                waitingNs + other.waitingNs);
+                waitingNs + other.waitingNs,
+                suspensions + other.suspensions);
     }
 }

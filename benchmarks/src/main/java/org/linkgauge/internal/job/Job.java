@@ -82,7 +82,7 @@ public final class Job implements AutoCloseable {
 
     /** The same, with further transport options for each rank, which overrule the job's. */
     public List<RankRecord> start(IntFunction<Map<String, String>> ownOptions) {
-        spec.launcher().start(hub.ticket(), processes);
+        spec.launcher().start(hub.ticket(), processes, hub::joined);
         awaitJoining();
         List<LinkCommands.Identity> identities = askEach(ranks(), rank -> new LinkCommands.Identify());
         ranks().forEach(rank -> ownHostNames.put(rank, identities.get(rank).host()));
@@ -334,6 +334,11 @@ public final class Job implements AutoCloseable {
                     || outstanding.stream()
                             .anyMatch(call ->
                                     call.rank() == loss.rank() && !call.reply().isDone())) {
+                // After a rank's death mpirun takes a while to end. If it is gone already, it went first.
+                processes.starterKilled().ifPresent(words -> {
+                    Interruption.check();
+                    throw new RankFailure(words + ", and " + name(loss.rank()) + " with it", Map.of());
+                });
                 throw failure(List.of(loss.rank()), rank -> loss.cause() + processes.testimony(rank));
             }
         }

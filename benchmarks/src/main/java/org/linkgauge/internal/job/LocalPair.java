@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
@@ -148,7 +149,7 @@ public final class LocalPair {
         }
 
         @Override
-        public void start(Ticket ticket, Processes processes) {
+        public void start(Ticket ticket, Processes processes, IntPredicate joined) {
             new ShellLauncher(LaunchSpec.local(ranks(), null)).startRank(1, ticket, processes);
             self.complete(Rank.join(ticket, 0, () -> {}));
         }

@@ -169,6 +169,9 @@ public final class PairTrial {
             if ((side.compilingMs() - 1) * 1e6 > COMPILING_SHARE * side.elapsedNs()) {
                 found.add(Disturbance.COMPILATION);
             }
+            if (side.suspensions() > 0) {
+                found.add(Disturbance.SUSPENDED);
+            }
             if (!sharedCore && side.waitingNs() > WAITING_SHARE * side.elapsedNs()) {
                 found.add(Disturbance.PREEMPTED);
             }

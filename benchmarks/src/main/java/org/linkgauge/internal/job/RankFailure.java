@@ -3,7 +3,7 @@ package org.linkgauge.internal.job;
 import java.util.Map;
 import org.linkgauge.internal.common.RunFailure;
 
-/** A job has failed because of certain ranks, so that a new job without them may succeed. */
+/** A job has failed because of certain ranks, if any, so that a new job without them may succeed. */
 public final class RankFailure extends RunFailure {
     private final transient Map<Integer, String> causes;
 

@@ -2,6 +2,7 @@ package org.linkgauge.internal.job;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.linkgauge.internal.rank.Schedule;
@@ -10,7 +11,7 @@ import org.linkgauge.internal.result.Disturbance;
 
 /** Keeps the JVM's own work out of the figures. */
 public final class Warmup {
-    private static final int ATTEMPTS = 3;
+    public static final int ATTEMPTS = 3;
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     /** Many short iterations, so that the code around the hot loop gets compiled too. */
@@ -18,6 +19,10 @@ public final class Warmup {
 
     /** One quiet round may lie between two tiers of the JIT. */
     private static final int QUIET_ROUNDS = 2;
+
+    private static final Set<Disturbance> OF_JVM = Set.of(Disturbance.COMPILATION, Disturbance.GC);
+    private static final Set<Disturbance> OF_JVM_OR_STOP =
+            Set.of(Disturbance.COMPILATION, Disturbance.GC, Disturbance.SUSPENDED);
 
     private Warmup() {}
 
@@ -32,25 +37,33 @@ public final class Warmup {
         long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
         int quietRounds = 0;
         while (quietRounds < rounds && System.nanoTime() - deadlineNs < 0) {
-            quietRounds = disturbedByJvm(round.get()) ? 0 : quietRounds + 1;
+            quietRounds = disturbed(round.get(), OF_JVM) ? 0 : quietRounds + 1;
         }
     }
 
     /**
-     * Measures a point. An attempt during which the JVM compiled or collected counts as more warm-up; the last attempt
-     * stands, with its disturbances. Nothing that the link does causes another attempt.
+     * Measures a point. An attempt during which the JVM compiled or collected, or a rank was suspended, counts as more
+     * warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another attempt.
      */
     public static PairTrial.Outcome measureSettled(Supplier<PairTrial.Outcome> attempt) {
+        return repeatWhile(OF_JVM_OR_STOP, attempt);
+    }
+
+    /** The same for a probe that is there to show stalls, a suspended rank's among them. */
+    public static PairTrial.Outcome measureStalls(Supplier<PairTrial.Outcome> attempt) {
+        return repeatWhile(OF_JVM, attempt);
+    }
+
+    private static PairTrial.Outcome repeatWhile(Set<Disturbance> causes, Supplier<PairTrial.Outcome> attempt) {
         PairTrial.Outcome outcome = attempt.get();
-        for (int attempts = 1; attempts < ATTEMPTS && disturbedByJvm(outcome); attempts++) {
+        for (int attempts = 1; attempts < ATTEMPTS && disturbed(outcome, causes); attempts++) {
             outcome = attempt.get();
         }
         return outcome;
     }
 
-    private static boolean disturbedByJvm(PairTrial.Outcome outcome) {
+    private static boolean disturbed(PairTrial.Outcome outcome, Set<Disturbance> causes) {
         return outcome instanceof PairTrial.Measured measured
-                && (measured.disturbances().contains(Disturbance.COMPILATION)
-                        || measured.disturbances().contains(Disturbance.GC));
+                && measured.disturbances().stream().anyMatch(causes::contains);
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.ExitStatus;
@@ -68,7 +69,7 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
     }
 
     @Override
-    public void start(Ticket ticket, Processes processes) {
+    public void start(Ticket ticket, Processes processes, IntPredicate joined) {
         try {
             // A temporary file is made with mode 0600.
             Path draft = Files.createTempFile(

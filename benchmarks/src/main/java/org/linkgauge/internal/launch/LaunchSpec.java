@@ -2,6 +2,8 @@ package org.linkgauge.internal.launch;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.transport.Transport;
 
 /**
@@ -21,6 +23,8 @@ public record LaunchSpec(
         List<String> ssh,
         List<String> launcherArgs,
         RankProgram program) {
+
+    private static final long MOST_ARGUMENT_BYTES = 128 << 10;
 
     /** The values of {@code --launcher}. */
     public enum Kind {
@@ -44,9 +48,14 @@ public record LaunchSpec(
 
     /** The launcher for a transport. MPI needs its own, so there {@code local} and {@code ssh} go through mpirun. */
     public Launcher launcher(Transport transport) {
-        if (kind == Kind.SRUN) {
-            return new SrunLauncher(this, transport.needsMpiLauncher());
+        if (kind != Kind.SRUN && kind != Kind.MPIRUN && !transport.needsMpiLauncher()) {
+            return new ShellLauncher(this);
         }
-        return kind == Kind.MPIRUN || transport.needsMpiLauncher() ? new MpirunLauncher(this) : new ShellLauncher(this);
+        if (hosts.stream().mapToLong(host -> host.length() + ":1,".length()).sum() > MOST_ARGUMENT_BYTES) {
+            throw new UsageException(
+                    "the hosts of " + ranks + " ranks do not fit in the " + Sizes.format(MOST_ARGUMENT_BYTES)
+                            + " that Linux allows one argument; start Linkgauge under your own srun or mpirun");
+        }
+        return kind == Kind.SRUN ? new SrunLauncher(this, transport.needsMpiLauncher()) : new MpirunLauncher(this);
     }
 }

@@ -1,6 +1,7 @@
 package org.linkgauge.internal.launch;
 
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.linkgauge.internal.control.Ticket;
 
 /** A way to start the ranks of a job. */
@@ -13,6 +14,6 @@ public interface Launcher {
     /** The host of a rank under the name that the user gave it, if the user gave one. */
     Optional<String> host(int rank);
 
-    /** Starts the ranks, and hands each the ticket. Whatever it starts, it adds to {@code processes}. */
-    void start(Ticket ticket, Processes processes);
+    /** Starts the ranks, and hands each the ticket. Whatever it starts, it adds to {@code processes}. {@code joined} tells which ranks have reached the hub. */
+    void start(Ticket ticket, Processes processes, IntPredicate joined);
 }

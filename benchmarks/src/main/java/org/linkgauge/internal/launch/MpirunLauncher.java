@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.transport.Mpi;
 
 /** Starts the ranks through the mpirun of Open MPI or MPICH. It binds nothing: the job pins its ranks itself. */
 record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
     @Override
-    public void start(Ticket ticket, Processes processes) {
+    public void start(Ticket ticket, Processes processes, IntPredicate joined) {
         Mpi mpi = Mpi.find(spec.mpi());
         ProcessBuilder mpirun = new ProcessBuilder(mpi.requireLauncher().toString(), "-n", Integer.toString(ranks()));
         mpirun.environment().put(Ticket.VARIABLE, ticket.encode());

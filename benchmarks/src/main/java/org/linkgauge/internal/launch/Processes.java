@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -41,7 +43,9 @@ public final class Processes implements AutoCloseable {
             children.add(new Child(rank, name, process, lines, reader));
             return process;
         } catch (IOException e) {
-            throw new RunFailure("cannot start " + builder.command().get(0) + "; is it installed, and on PATH?", e);
+            String reason = RunFailure.explain(Objects.requireNonNullElse(e.getCause(), e));
+            throw new RunFailure(
+                    "cannot start " + builder.command().get(0) + " (" + reason + "); is it installed, and on PATH?", e);
         }
     }
 
@@ -61,6 +65,14 @@ public final class Processes implements AutoCloseable {
                 .filter(child -> !child.process().isAlive())
                 .map(Child::rank)
                 .toList();
+    }
+
+    /** How mpirun or srun ended, if a signal ended it. */
+    public Optional<String> starterKilled() {
+        return children.stream()
+                .filter(child -> child.rank() == ALL_RANKS && signal(child) > 0)
+                .map(child -> child.name() + " was " + ending(child))
+                .findFirst();
     }
 
     /** What the process of a rank has to say about a failure: how it ended, if it has, and what it printed. */
@@ -151,18 +163,25 @@ public final class Processes implements AutoCloseable {
         if (child.process().isAlive()) {
             return "";
         }
-        int status = child.process().exitValue();
-        return status > 128 && status < 160
-                ? "killed by signal " + (status - 128)
-                : child.name() + " exited with status " + status;
+        return signal(child) > 0
+                ? "killed by signal " + signal(child)
+                : child.name() + " exited with status " + child.process().exitValue();
+    }
+
+    private static int signal(Child child) {
+        int status = child.process().isAlive() ? 0 : child.process().exitValue();
+        return status > 128 && status < 160 ? status - 128 : 0;
     }
 
     private static void collect(Process process, List<String> lines) {
         try (BufferedReader reader = process.inputReader(StandardCharsets.UTF_8)) {
             for (String line = reader.readLine(); line != null; line = reader.readLine()) {
-                if (lines.size() < MAX_LINES) {
-                    lines.add(line);
+                if (lines.size() == MAX_LINES) {
+                    // The first lines say how it began, and the last why it ended.
+                    lines.remove(MAX_LINES / 2);
+                    lines.set(MAX_LINES / 2, "[lines are left out here]");
                 }
+                lines.add(line);
             }
         } catch (IOException e) {
             lines.add("cannot read further: " + e.getMessage());

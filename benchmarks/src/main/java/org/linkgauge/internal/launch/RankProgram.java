@@ -8,22 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Installation;
-import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.rank.RankMain;
 
 /** The command line of a rank: the same under every launcher and on every host. */
 public record RankProgram(Path jdk, List<String> jvmArgs, Map<String, String> environment) {
     public static RankProgram standard() {
         return new RankProgram(Path.of(System.getProperty("java.home")), List.of(), Map.of());
-    }
-
-    /** The options that the JVM of every rank needs. */
-    public static List<String> jvmOptions() {
-        return TextFiles.resource("rank.options")
-                .orElseThrow()
-                .lines()
-                .filter(line -> line.startsWith("-"))
-                .toList();
     }
 
     /** The variables go through {@code env}, since ssh forwards none and each other launcher has its own way. */
@@ -33,7 +23,7 @@ public record RankProgram(Path jdk, List<String> jvmArgs, Map<String, String> en
         environment.forEach((name, value) -> command.add(name + "=" + value));
         command.addAll(launcherVariables);
         command.add(jdk.resolve("bin/java").toString());
-        command.addAll(jvmOptions());
+        command.addAll(Installation.rankOptions());
         Path sharedClasses = Installation.folder().resolve("linkgauge.jsa");
         if (Files.exists(sharedClasses)) {
             command.add("-XX:SharedArchiveFile=" + sharedClasses);

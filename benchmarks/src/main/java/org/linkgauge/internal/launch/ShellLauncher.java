@@ -2,10 +2,16 @@ package org.linkgauge.internal.launch;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.linkgauge.internal.common.Interruption;
+import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.rank.Membership;
 
@@ -20,11 +26,34 @@ public record ShellLauncher(LaunchSpec spec) implements SpecLauncher {
                     + "; exec 3<&0; \"$@\" 3<&- </dev/null & rank=$! ; (read -r end <&3; kill -9 $rank) >/dev/null 2>&1 & guard=$! ;"
                     + " wait $rank; status=$?; kill $guard 2>/dev/null; exit $status";
 
+    /** sshd begins to drop callers when ten have not logged in yet. */
+    private static final int MOST_LOGINS = 8;
+
+    /** Ranks that wait for logins that hang stay unstarted, and the job names them when they do not join. */
     @Override
-    public void start(Ticket ticket, Processes processes) {
-        for (int rank = 0; rank < ranks(); rank++) {
-            Interruption.check();
-            startRank(rank, ticket, processes);
+    public void start(Ticket ticket, Processes processes, IntPredicate joined) {
+        List<Integer> waiting = IntStream.range(0, ranks()).boxed().toList();
+        long startedNs = System.nanoTime();
+        while (!waiting.isEmpty()
+                && System.nanoTime() - startedNs < TimeUnit.MILLISECONDS.toNanos(ticket.timeoutMs())) {
+            Set<Integer> ended = Set.copyOf(processes.ended());
+            List<Integer> later = new ArrayList<>();
+            for (int rank : waiting) {
+                int ahead = rank - MOST_LOGINS;
+                if (!local()
+                        && ahead >= 0
+                        && host(ahead).equals(host(rank))
+                        && !joined.test(ahead)
+                        && !ended.contains(ahead)) {
+                    later.add(rank);
+                } else {
+                    Interruption.check();
+                    startRank(rank, ticket, processes);
+                    startedNs = System.nanoTime();
+                }
+            }
+            waiting = later;
+            Interruption.pause(Duration.ofMillis(waiting.isEmpty() ? 0 : 20));
         }
     }
 
@@ -47,10 +76,7 @@ public record ShellLauncher(LaunchSpec spec) implements SpecLauncher {
     private List<String> throughSsh(String host, List<String> command) {
         List<String> ssh = new ArrayList<>(spec.ssh());
         ssh.addAll(List.of("-T", "-o", "BatchMode=yes", "-o", "LogLevel=ERROR", host));
-        ssh.add("exec "
-                + command.stream()
-                        .map(word -> "'" + word.replace("'", "'\\''") + "'")
-                        .collect(Collectors.joining(" ")));
+        ssh.add("exec " + command.stream().map(Shell::quote).collect(Collectors.joining(" ")));
         return ssh;
     }
 }

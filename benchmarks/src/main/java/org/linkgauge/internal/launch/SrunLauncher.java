@@ -2,13 +2,14 @@ package org.linkgauge.internal.launch;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.linkgauge.internal.control.Ticket;
 import org.linkgauge.internal.transport.Mpi;
 
 /** Starts the ranks as one Slurm job step. Each keeps the CPU set that Slurm gives it. */
 record SrunLauncher(LaunchSpec spec, boolean forMpi) implements SpecLauncher {
     @Override
-    public void start(Ticket ticket, Processes processes) {
+    public void start(Ticket ticket, Processes processes, IntPredicate joined) {
         List<String> command = new ArrayList<>(List.of("srun", "--ntasks=" + ranks(), "--export=ALL", "--input=none"));
         Integer perHost = spec.ranksPerHost();
         if (!spec.hosts().isEmpty()) {

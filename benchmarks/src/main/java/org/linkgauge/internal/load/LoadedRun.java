@@ -138,7 +138,7 @@ public final class LoadedRun {
     }
 
     private PairTrial.Outcome settled(PairTrial trial, LoadCommands.Pace pace) {
-        return plan.warmup().isZero() ? trial.run(pace) : Warmup.measureSettled(() -> trial.run(pace));
+        return plan.warmup().isZero() ? trial.run(pace) : Warmup.measureStalls(() -> trial.run(pace));
     }
 
     /** The most that the load's ranks can move. The first try is their warm-up. */

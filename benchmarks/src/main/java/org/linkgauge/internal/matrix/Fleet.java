@@ -36,6 +36,9 @@ final class Fleet implements AutoCloseable {
     /** So many hosts that fail before any starts point to the options, not to the hosts. */
     private static final int MOST_FAILED_PROBES = 3;
 
+    /** Whatever keeps killing mpirun will do so again. */
+    private static final int MOST_BLAMELESS = 3;
+
     private final Launch launch;
     private final Journal journal;
     private final Consumer<String> notice;
@@ -43,6 +46,7 @@ final class Fleet implements AutoCloseable {
     private final Set<Integer> warm = new HashSet<>();
     private @Nullable Job job;
     private boolean started;
+    private int blameless;
     private @Nullable String firstFault;
 
     Fleet(Launch launch, Journal journal, Consumer<String> notice) {
@@ -94,6 +98,13 @@ final class Fleet implements AutoCloseable {
             }
         });
         abandon(RunFailure.explain(failure));
+        if (failure.causes().isEmpty()) {
+            if (++blameless > MOST_BLAMELESS) {
+                throw new RunFailure(
+                        RunFailure.explain(failure) + ", as in the " + MOST_BLAMELESS + " jobs before", failure);
+            }
+            notice.accept("The job starts again: " + RunFailure.explain(failure));
+        }
     }
 
     void abandon(String fault) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Samples;
@@ -43,6 +45,7 @@ public final class Journal implements AutoCloseable {
     private final List<Matrix.Step> steps = new ArrayList<>();
     private final Map<List<Object>, ClassSamples> classes = new LinkedHashMap<>();
     private final List<Double> jmhStepSeconds = new ArrayList<>();
+    private final Map<Integer, RankRecord> latest = new HashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private List<Matrix.Retest> retests = List.of();
     private List<Matrix.Switch> switches = List.of();
@@ -98,6 +101,7 @@ public final class Journal implements AutoCloseable {
                 .forEach(rank -> note("before the run was resumed, " + rank.name() + " was lost: " + rank.lost()));
         switches = switches.isEmpty() ? matrix.switches() : switches;
         earlier.jobs().forEach(recording::add);
+        earlier.jobs().forEach(job -> job.ranks().forEach(rank -> latest.put(rank.rank(), rank)));
         Collections.copy(series, matrix.series());
         steps.addAll(matrix.steps());
         matrix.classes()
@@ -185,9 +189,15 @@ public final class Journal implements AutoCloseable {
         folder.log(lines);
     }
 
-    /** A new job pins its ranks anew. */
+    /** A new job pins its ranks anew. Of those that are as they were, only the first is recorded again. */
     void add(JobRecord job) {
-        recording.add(job);
+        List<RankRecord> changed = new ArrayList<>();
+        for (RankRecord rank : job.ranks()) {
+            if (!rank.equals(latest.put(rank.rank(), rank)) || changed.isEmpty()) {
+                changed.add(rank);
+            }
+        }
+        recording.add(new JobRecord(job.transport(), job.fork(), changed));
         series.replaceAll(old -> new Series(recording.withPath(old.key()), old.scale(), old.route()));
         linkClasses = new LinkClasses(matrix());
         save();

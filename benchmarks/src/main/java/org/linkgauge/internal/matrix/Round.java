@@ -3,7 +3,6 @@ package org.linkgauge.internal.matrix;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.Placement;
+import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.link.Carrier;
 import org.linkgauge.internal.memory.Damage;
 import org.linkgauge.internal.rank.BurstCommands;
@@ -99,18 +99,26 @@ final class Round {
                 .addAll(pairs.stream().flatMap(pair -> pair.ranks().stream()).toList());
     }
 
-    /** One turn: the first rank of each pair starts, or else the second. */
+    /** One turn: the first rank of each pair starts, or else the second. It is made again if a rank was suspended. */
     List<Leg> measure(
             Workload workload, boolean reversed, MatrixPlan.Effort warmup, MatrixPlan.Effort effort, boolean describe) {
         List<Pair> turn = reversed ? pairs.stream().map(Pair::reversed).toList() : pairs;
-        Map<Pair, Integer> untimed = open(workload, turn);
-        Map<Pair, BurstCommands.Tally> latest = new HashMap<>();
-        runBursts(untimed, latest, warmup, true);
-        runBursts(untimed, latest, effort, false);
-        List<Leg> legs = new ArrayList<>();
-        ask(turn, (pair, rank, peer) -> new BurstCommands.Close(describe || roster.wantsDevice(pair)))
-                .forEach((pair, closed) -> legs.add(leg(pair, closed)));
-        return legs;
+        for (int attempt = 1; ; attempt++) {
+            Map<Pair, Integer> untimed = open(workload, turn);
+            Map<Pair, BurstCommands.Tally> latest = new HashMap<>();
+            runBursts(untimed, latest, warmup, true);
+            runBursts(untimed, latest, effort, false);
+            Map<Pair, Both<BurstCommands.Closed>> closed =
+                    ask(turn, (pair, rank, peer) -> new BurstCommands.Close(describe || roster.wantsDevice(pair)));
+            List<Leg> legs = closed.entrySet().stream()
+                    .map(both -> leg(both.getKey(), both.getValue()))
+                    .toList();
+            boolean suspended = closed.values().stream()
+                    .anyMatch(both -> both.src().suspended() || both.dst().suspended());
+            if (!suspended || attempt == Warmup.ATTEMPTS || legs.stream().anyMatch(leg -> leg.damage() != null)) {
+                return legs;
+            }
+        }
     }
 
     void disconnect() {

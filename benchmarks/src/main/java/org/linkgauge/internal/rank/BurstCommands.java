@@ -85,11 +85,15 @@ public final class BurstCommands {
         }
     }
 
-    /** A rank's samples if it has any, the first wrong byte that it received, and its carrier if that was asked for. */
+    /**
+     * A rank's samples if it has any, the first wrong byte that it received, its carrier if that was asked for, and whether
+     * its process was stopped meanwhile.
+     */
     public record Closed(
             @Nullable Samples samples,
             @Nullable Damage damage,
-            @Nullable Carrier carrier) {}
+            @Nullable Carrier carrier,
+            boolean suspended) {}
 
     /** Checks and frees the buffers. */
     public record Close(boolean describe) implements Command<Closed> {
@@ -104,8 +108,8 @@ public final class BurstCommands {
             Samples samples = trial.bursts().samples().orElse(null);
             TrialCommands.Inspection seen = describe ? trial.inspect() : null;
             Closed closed = seen != null
-                    ? new Closed(samples, seen.damage(), seen.carrier())
-                    : new Closed(samples, trial.ports().check().orElse(null), null);
+                    ? new Closed(samples, seen.damage(), seen.carrier(), trial.wasSuspended())
+                    : new Closed(samples, trial.ports().check().orElse(null), null, trial.wasSuspended());
             rank.replaceTrial(null);
             return closed;
         }

@@ -1,10 +1,12 @@
 package org.linkgauge.internal.rank;
 
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.gpu.Gpu;
 import org.linkgauge.internal.host.Cpu;
 import org.linkgauge.internal.host.Host;
@@ -48,6 +50,7 @@ public final class LinkCommands {
         @Override
         public RankRecord execute(Rank rank) {
             Map<String, String> facts = Host.facts();
+            facts.put("linkgauge_build", Installation.build());
             facts.put("numa_node", Integer.toString(setup.cpu().node()));
             if (GpuOptions.needGpu(Transports.named(transport), setup.options())) {
                 // Before the link, which takes the context that it finds; and before pinning, which the driver's
@@ -58,7 +61,10 @@ public final class LinkCommands {
             }
             setup.cpu().pin();
             rank.adopt(Transports.named(transport).open(setup));
-            List<String> jvmArgs = ManagementFactory.getRuntimeMXBean().getInputArguments();
+            // Our own follow from the build, and would be most of a large matrix's record.
+            List<String> jvmArgs =
+                    new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+            jvmArgs.removeAll(Installation.rankOptions());
             return new RankRecord(rank.number(), host, setup.cpu().id(), facts, Host.environment(variables), jvmArgs);
         }
     }

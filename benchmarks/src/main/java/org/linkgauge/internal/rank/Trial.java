@@ -34,7 +34,8 @@ public final class Trial implements AutoCloseable {
     private @Nullable Bursts bursts;
     private volatile boolean halted;
     private @Nullable PacedProbe pacedProbe;
-    private volatile Interference respondingSince = meter.read();
+    private final Interference began = meter.read();
+    private volatile Interference respondingSince = began;
 
     Trial(Rank rank, TrialCommands.Prepare order) {
         this.order = order;
@@ -107,6 +108,10 @@ public final class Trial implements AutoCloseable {
 
     boolean halted() {
         return halted;
+    }
+
+    boolean wasSuspended() {
+        return meter.read().since(began).suspensions() > 0;
     }
 
     long stopCount() {

@@ -12,7 +12,9 @@ public enum Disturbance {
     /** Two ranks were pinned to one core. */
     SHARED_CORE,
     /** Other threads or programs kept a rank from its CPU. */
-    PREEMPTED;
+    PREEMPTED,
+    /** A rank's process was stopped for a time. */
+    SUSPENDED;
 
     @JsonValue
     @Override

@@ -61,16 +61,7 @@ public final class ResultFolder {
         if (Files.exists(folder.resolve(RECORD)) || Files.exists(folder.resolve(Shards.FOLDER))) {
             throw new UsageException(folder + " already holds a result; name another folder with --out, or remove it");
         }
-        try {
-            if (!Files.isDirectory(folder)) {
-                Files.createDirectories(folder);
-            }
-            Files.delete(Files.createTempFile(folder, ".", null));
-        } catch (IOException e) {
-            throw new UsageException(
-                    "cannot write to " + folder + ": " + RunFailure.explain(e) + "; name another folder with --out", e);
-        }
-        return new ResultFolder(folder);
+        return new ResultFolder(TextFiles.writableFolder(folder));
     }
 
     /** The folder of a run that is to go on. */

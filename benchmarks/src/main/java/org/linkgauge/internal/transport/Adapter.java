@@ -72,7 +72,11 @@ record Adapter(String name, String packages) {
             GPU_DEFAULTS.forEach((variable, value) -> Libc.setenv(variable, value, 0));
             all.put("gpu-ordinal", Integer.toString(Gpu.current().ordinal()));
         }
-        System.load(Installation.nativeLibrary("bridge").toString());
+        try {
+            System.load(Installation.nativeLibrary("bridge").toString());
+        } catch (UnsatisfiedLinkError e) {
+            throw new RunFailure(e.getMessage() + "; run 'linkgauge build-adapters' here, with a JDK in JAVA_HOME", e);
+        }
         if (!libraries.isEmpty()) {
             loadAny(libraries);
         }

@@ -14,8 +14,9 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +31,9 @@ import org.linkgauge.internal.host.Network;
  */
 final class TcpConnector implements AutoCloseable {
     private static final int BACKLOG = 1024;
+
+    /** More would use up the process's descriptors, so the oldest goes. */
+    private static final int MOST_STRANGERS = 256;
 
     private final LinkSetup setup;
     private final InetAddress address;
@@ -112,7 +116,7 @@ final class TcpConnector implements AutoCloseable {
 
     private void accept(Set<Integer> callers, Map<Integer, SocketChannel> channels) throws IOException {
         long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(setup.timeoutMs() * 3 / 4);
-        Set<SocketChannel> strangers = new HashSet<>();
+        Deque<SocketChannel> strangers = new ArrayDeque<>();
         try (Selector selector = Selector.open()) {
             listener.register(selector, SelectionKey.OP_ACCEPT);
             while (!callers.isEmpty()) {
@@ -122,6 +126,9 @@ final class TcpConnector implements AutoCloseable {
                 }
                 selector.select(leftMs);
                 for (SelectionKey key : selector.selectedKeys()) {
+                    if (!key.isValid()) {
+                        continue;
+                    }
                     if (key.channel() instanceof SocketChannel caller) {
                         int peer = hear(key, caller);
                         if (callers.remove(peer)) {
@@ -129,7 +136,7 @@ final class TcpConnector implements AutoCloseable {
                             channels.put(peer, caller);
                         }
                     } else {
-                        admit(selector, strangers);
+                        admit(selector, strangers, callers.size());
                     }
                 }
                 selector.selectedKeys().clear();
@@ -141,7 +148,10 @@ final class TcpConnector implements AutoCloseable {
         }
     }
 
-    private void admit(Selector selector, Set<SocketChannel> strangers) throws IOException {
+    private void admit(Selector selector, Deque<SocketChannel> strangers, int expected) throws IOException {
+        if (strangers.size() >= expected + MOST_STRANGERS) {
+            strangers.remove().close();
+        }
         SocketChannel caller = listener.accept();
         if (caller != null) {
             strangers.add(caller);

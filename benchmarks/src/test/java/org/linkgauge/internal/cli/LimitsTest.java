@@ -56,6 +56,7 @@ class LimitsTest {
             --hosts n[1-65536] --ranks-per-host 65536          | at most 65536 ranks
             --hosts n[1-999999999]                             | at most 100000 hosts
             --hosts n[1,1,1,1][1,1,1,1][1,1,1,1][1-999][1-9]   | at most 100000 hosts
+            --hosts n[10000-30000] --launcher srun             | under your own srun
             --size 1025G                                       | largest size
             --forks 10001                                      | from 1 to 10000
             --window 65537                                     | from 1 to 65536

@@ -62,11 +62,13 @@ record Aftermath(Result result, List<Cell> cells) {
                                 && kept.dst() == cell.dst()));
     }
 
-    /** A stall as long as the time-out can only be the fault's, so no figure may hold one. */
-    void assertHonest(int status, int forks, Duration timeout) {
+    /** A stall that long can only be the fault's, so no figure may hold one. */
+    void assertHonest(int status, int forks, Duration stall) {
         assertThat(result.points()).allMatch(point -> (point.status() == Point.Status.OK) == (point.figures() != null));
-        assertThat(forks()).allMatch(fork -> fork.samples().maxNs() < timeout.toNanos());
-        assertThat(cells).filteredOn(Cell::ok).allMatch(cell -> cell.meanNs() > 0 && cell.maxNs() < timeout.toNanos());
+        assertThat(forks()).allMatch(fork -> fork.samples().maxNs() < stall.toNanos());
+        assertThat(cells)
+                .filteredOn(Cell::ok)
+                .allMatch(cell -> cell.meanNs() > 0 && cell.maxNs() < stall.toNanos() / 2);
         Matrix matrix = result.matrix();
         long pairs = matrix == null
                 ? 0

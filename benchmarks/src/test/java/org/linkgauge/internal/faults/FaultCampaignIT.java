@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Seeded faults at random moments on each launcher. By default it makes one trial on each; the properties {@code
+ * Seeded faults at random moments on each launcher. By default it makes two trials on each, which meet every fault; the properties {@code
  * linkgauge.test.seed} and {@code linkgauge.test.trials} ask for others.
  */
 class FaultCampaignIT {
@@ -30,7 +30,8 @@ class FaultCampaignIT {
 
     static Stream<Trial> trials() {
         long first = Long.getLong("linkgauge.test.seed", 0);
-        return LongStream.range(first, first + Integer.getInteger("linkgauge.test.trials", Site.Start.values().length))
+        return LongStream.range(
+                        first, first + Integer.getInteger("linkgauge.test.trials", 2 * Site.Start.values().length))
                 .mapToObj(Trial::of);
     }
 

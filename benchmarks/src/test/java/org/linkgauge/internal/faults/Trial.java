@@ -38,6 +38,9 @@ record Trial(
         Duration moment) {
     private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
+    /** Too short to end the job, and far longer than any exchange. */
+    private static final Duration PAUSE = Duration.ofMillis(1500);
+
     /** A matrix spends a time-out and a new job on each step that a cut crosses. */
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
@@ -45,6 +48,7 @@ record Trial(
     enum Fault {
         KILL_RANK,
         STOP_RANK,
+        PAUSE_RANK,
         KILL_LAUNCHER,
         STOP_LAUNCHER,
         END_LAUNCHER,
@@ -55,13 +59,13 @@ record Trial(
         FILL_DISK
     }
 
-    /** Seeds in a row take the launchers in turn, and any 60 of them meet each fault on each launcher. */
+    /** Seeds in a row take the launchers in turn. The first 12 meet each fault, and any 66 of them meet each fault on each launcher. */
     static Trial of(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         int starts = Site.Start.values().length;
         Site.Start start = List.of(Site.Start.values()).get(Math.floorMod(seed, starts));
         Fault fault =
-                List.of(Fault.values()).get(Math.floorMod(seed / starts + 7 * (seed % starts), Fault.values().length));
+                List.of(Fault.values()).get(Math.floorMod(seed / starts + 2 * (seed % starts), Fault.values().length));
         boolean matrix = random.nextInt(4) == 0;
         // MPI's data cannot be told from its launcher's traffic.
         boolean mpi = (start == Site.Start.OPENMPI || start == Site.Start.MPICH) && fault != Fault.CUT_LINK;
@@ -111,10 +115,15 @@ record Trial(
             assertThat(after.isPresent() || ran.status() != ExitStatus.FINE)
                     .as(ran.err())
                     .isTrue();
-            after.ifPresent(it -> it.assertHonest(ran.status(), forks(), TIMEOUT));
+            if (ran.err().contains("First point: ")) {
+                assertThat(after.orElseThrow().forks())
+                        .as("the point that was shown")
+                        .isNotEmpty();
+            }
+            after.ifPresent(it -> it.assertHonest(ran.status(), forks(), PAUSE));
             Matcher rescued = Pattern.compile("what was measured is in (\\S+)/result.json")
                     .matcher(ran.err());
-            if (!matrix && rescued.find()) {
+            if (rescued.find()) {
                 after.ifPresent(Aftermath.read(Path.of(rescued.group(1))).orElseThrow()::assertKeeps);
             }
             System.out.println(this + (struck ? " -> " : " came too late -> ") + ran.status() + " "
@@ -170,6 +179,11 @@ record Trial(
                                 it.children().filter(child -> !isJava(child)).findFirst());
         switch (fault) {
             case KILL_RANK -> signal(run, rank, "KILL");
+            case PAUSE_RANK ->
+                signal(run, rank, "STOP").ifPresent(stopped -> {
+                    LockSupport.parkNanos(PAUSE.toNanos());
+                    kill(folder, "CONT", stopped);
+                });
             case KILL_LAUNCHER -> signal(run, launcher, "KILL");
             case END_LAUNCHER -> signal(run, launcher, "TERM");
             case KILL_STARTER -> signal(run, starter, "KILL");
