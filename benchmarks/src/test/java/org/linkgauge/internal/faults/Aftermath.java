@@ -68,7 +68,7 @@ record Aftermath(Result result, List<Cell> cells) {
         assertThat(forks()).allMatch(fork -> fork.samples().maxNs() < stall.toNanos());
         assertThat(cells)
                 .filteredOn(Cell::ok)
-                .allMatch(cell -> cell.meanNs() > 0 && cell.maxNs() < stall.toNanos() / 2);
+                .allMatch(cell -> cell.meanNs() > 0 && cell.maxNs() < stall.toNanos() / 2.0);
         Matrix matrix = result.matrix();
         long pairs = matrix == null
                 ? 0
