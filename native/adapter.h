@@ -96,6 +96,12 @@ typedef struct {
     lg_status (*test)(lg_link *link, lg_transfer *transfer);
     /* Like test until it is no longer pending. NULL if the library has nothing faster than that. */
     lg_status (*wait)(lg_link *link, lg_transfer *transfer);
+    /*
+     * Like wait for a single receive and then post for a single send, which may be completed here. Whatever runs
+     * between the two adds to a ping-pong's latency, so this does it earlier or later. NULL if there is nothing to
+     * move.
+     */
+    lg_status (*answer)(lg_link *link, lg_transfer *arrival, lg_transfer *reply);
     /* Serves peers while this rank has nothing posted. NULL if the library never needs that. */
     void (*progress)(lg_link *link);
 

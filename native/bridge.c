@@ -282,12 +282,23 @@ BRIDGE(jboolean, test)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong tran
     return check(env, self, self->adapter->test(self->link, pointer(transfer))) == LG_OK;
 }
 
+static inline bool is_single(const step *any, int action, lg_direction direction) {
+    return (int)any->action == action && any->transfer->direction == direction && any->transfer->count == 1;
+}
+
 /* The hot path: a whole exchange in one crossing from Java. */
 BRIDGE(void, run)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, jint count) {
     session *self = pointer(handle);
+    bool answers = self->adapter->answer && !self->give_way;
     for (const step *next = pointer(steps), *end = next + count; next < end; next++) {
-        lg_status status =
-            next->action == POST ? self->adapter->post(self->link, next->transfer) : await(self, next->transfer);
+        lg_status status;
+        if (answers && next + 1 < end && is_single(next, AWAIT, LG_RECEIVE) && is_single(next + 1, POST, LG_SEND)) {
+            status = self->adapter->answer(self->link, next[0].transfer, next[1].transfer);
+            next++;
+        } else {
+            status =
+                next->action == POST ? self->adapter->post(self->link, next->transfer) : await(self, next->transfer);
+        }
         if (check(env, self, status) == LG_FAILED) {
             return;
         }

@@ -303,6 +303,23 @@ static lg_status mpi_wait(lg_link *link, lg_transfer *transfer) {
     return mpi_check_all(link, self, "MPI_Waitall", MPI_Waitall(self->request_count, self->requests, self->statuses));
 }
 
+/* The two blocking calls of osu_latency. */
+static lg_status mpi_answer(lg_link *link, lg_transfer *arrival, lg_transfer *reply) {
+    if (((mpi_link *)link)->deferred != arrival) {
+        return mpi_wait(link, arrival) == LG_OK ? mpi_post(link, reply) : LG_FAILED;
+    }
+    const mpi_transfer *in = (mpi_transfer *)arrival, *out = (mpi_transfer *)reply;
+    ((mpi_link *)link)->deferred = NULL;
+    out->requests[0] = MPI_REQUEST_NULL;
+    int code =
+        MPI_Recv(arrival->address, in->elements, in->type, arrival->peer, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (code != MPI_SUCCESS) {
+        return mpi_fail(link, "MPI_Recv", code);
+    }
+    return mpi_check(link, "MPI_Send",
+                     MPI_Send(reply->address, out->elements, out->type, reply->peer, TAG, MPI_COMM_WORLD));
+}
+
 /* A probe that finds a message may return without making progress. */
 static void mpi_progress(lg_link *link) {
     (void)link;
@@ -380,6 +397,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .post = mpi_post,
     .test = mpi_test,
     .wait = mpi_wait,
+    .answer = mpi_answer,
     .progress = mpi_progress,
     .describe = mpi_describe,
     .thresholds = mpi_thresholds,

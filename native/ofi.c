@@ -279,6 +279,36 @@ static lg_status ofi_wait(lg_link *link, lg_transfer *transfer) {
     return LG_OK;
 }
 
+/* A short reply is injected before the arrival is booked. Any other completion takes the usual way. */
+static lg_status ofi_answer(lg_link *link, lg_transfer *arrival, lg_transfer *reply) {
+    ofi_link *owner = (ofi_link *)link;
+    ofi_transfer *in = (ofi_transfer *)arrival, *out = (ofi_transfer *)reply;
+    bool plain = out->injected && !owner->one_sided && !owner->outgoing.first;
+    if (plain && in->pieces.total == 1 && in->pieces.issued == 1 && !in->pieces.finished) {
+        struct fid_cq *completions = owner->completions;
+        struct fid_ep *endpoint = owner->endpoint;
+        fi_addr_t peer = owner->peers[reply->peer].address;
+        struct fi_cq_entry entry;
+        ssize_t code;
+        while ((code = fi_cq_read(completions, &entry, 1)) == -FI_EAGAIN) {
+        }
+        if (code != 1) {
+            return ofi_explain(owner, code);
+        }
+        code = entry.op_context == in->contexts
+                   ? fi_tinject(endpoint, reply->address, reply->size, peer, (uint64_t)link->rank)
+                   : -FI_EAGAIN;
+        if (ofi_finish(owner, entry.op_context) != LG_OK) {
+            return LG_FAILED;
+        }
+        if (code != -FI_EAGAIN) {
+            out->pieces.finished = 1;
+            return ofi_check(link, "fi_tinject", code);
+        }
+    }
+    return ofi_wait(link, arrival) == LG_OK ? ofi_post(link, reply) : LG_FAILED;
+}
+
 /* Takes no completion, so that a fault stays in the queue for the next test. */
 static void ofi_progress(lg_link *link) {
     fi_cq_read(((ofi_link *)link)->completions, NULL, 0);
@@ -300,6 +330,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .post = ofi_post,
     .test = ofi_test,
     .wait = ofi_wait,
+    .answer = ofi_answer,
     .progress = ofi_progress,
     .describe = ofi_describe,
     .thresholds = ofi_thresholds,

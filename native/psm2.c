@@ -176,6 +176,23 @@ static lg_status opa_wait(lg_link *link, lg_transfer *transfer) {
     return opa_finish(link, (opa_transfer *)transfer, true);
 }
 
+static lg_status opa_answer(lg_link *link, lg_transfer *arrival, lg_transfer *reply) {
+    opa_transfer *in = (opa_transfer *)arrival;
+    if (reply->size > SHORT_BYTES || in->pieces.total != 1 || in->pieces.finished) {
+        return opa_wait(link, arrival) == LG_OK ? opa_post(link, reply) : LG_FAILED;
+    }
+    psm2_mq_t queue = ((opa_link *)link)->queue;
+    psm2_epaddr_t peer = ((opa_link *)link)->peers[reply->peer];
+    in->pieces.finished = ((opa_transfer *)reply)->pieces.finished = 1;
+    psm2_mq_status_t status;
+    psm2_error_t code = psm2_mq_wait(in->requests, &status);
+    if (code != PSM2_OK || status.error_code != PSM2_OK) {
+        return opa_check(link, "a message failed", code == PSM2_OK ? status.error_code : code);
+    }
+    return opa_check(link, "psm2_mq_send",
+                     psm2_mq_send(queue, peer, 0, (uint64_t)link->rank, reply->address, (uint32_t)reply->size));
+}
+
 static void opa_describe(lg_link *link, int peer, FILE *out) {
     opa_link *self = (opa_link *)link;
     psm2_info_query_arg_t about[2] = {{.mq = self->queue}, {.epaddr = self->peers[peer]}};
@@ -213,6 +230,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .post = opa_post,
     .test = opa_test,
     .wait = opa_wait,
+    .answer = opa_answer,
     .progress = opa_progress,
     .describe = opa_describe,
     .thresholds = opa_thresholds,

@@ -310,6 +310,29 @@ static lg_status ucx_wait(lg_link *link, lg_transfer *transfer) {
     return LG_OK;
 }
 
+/* The receive's request is freed only once the reply is on its way. */
+static lg_status ucx_answer(lg_link *link, lg_transfer *arrival, lg_transfer *reply) {
+    ucx_transfer *in = (ucx_transfer *)arrival, *out = (ucx_transfer *)reply;
+    if (in->completed == in->posted) {
+        return ucx_post(link, reply);
+    }
+    ucp_worker_h worker = ((ucx_link *)link)->worker;
+    ucp_ep_h endpoint = ((ucx_link *)link)->endpoints[reply->peer];
+    void *received = in->requests[0];
+    in->completed = 1;
+    out->posted = out->completed = 0;
+    ucs_status_t status;
+    while ((status = ucp_request_check_status(received)) == UCS_INPROGRESS) {
+        ucp_worker_progress(worker);
+    }
+    if (status != UCS_OK) {
+        return ucx_check(link, ucx_call(arrival), status);
+    }
+    void *sent = ucp_tag_send_nbx(endpoint, reply->address, reply->size, (ucp_tag_t)link->rank, &PLAIN);
+    ucp_request_free(received);
+    return ucx_keep(link, out, sent);
+}
+
 static void ucx_progress(lg_link *link) {
     while (ucp_worker_progress(((ucx_link *)link)->worker)) {
     }
@@ -336,6 +359,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .post = ucx_post,
     .test = ucx_test,
     .wait = ucx_wait,
+    .answer = ucx_answer,
     .progress = ucx_progress,
     .describe = ucx_describe,
     .thresholds = ucx_describe, /* Thresholds.java reads UCX's own words */

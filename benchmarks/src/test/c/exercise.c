@@ -185,12 +185,32 @@ static void exchange(unsigned peers, lg_direction giving, lg_direction getting, 
     }
 }
 
+/* The lower rank of a pair asks, and the higher one answers. */
+static void ping_pong(int peer, size_t size) {
+    lg_transfer *out = prepare(LG_SEND, peer, (shape){size, 1}), *in = prepare(LG_RECEIVE, peer, (shape){size, 1});
+    for (int round = 0; round < 2; round++) {
+        fill(out, round);
+        post(in);
+        REQUIRE((own->rank < peer ? adapter->post(own, out) : adapter->answer(own, in, out)) == LG_OK);
+        finish(out);
+        if (own->rank < peer) {
+            finish(in);
+        }
+        check(in, round);
+    }
+    release(out);
+    release(in);
+}
+
 /* `members` is a set of ranks, each of which exchanges with all the others. */
 static void step(unsigned members, const shape *forms, size_t count) {
     unsigned peers = members >> own->rank & 1 ? members & ~(1u << own->rank) : 0;
     connect_to(peers);
     for (const shape *form = forms; form < forms + count; form++) {
         exchange(peers, LG_SEND, LG_RECEIVE, *form);
+        if (adapter->answer && __builtin_popcount(peers) == 1) {
+            ping_pong(__builtin_ctz(peers), form->size);
+        }
         if (lg_option(own, "one-sided") && form->size > 0) {
             exchange(peers, LG_WRITE, LG_WRITE_TARGET, *form);
             exchange(peers, LG_READ_TARGET, LG_READ, *form);

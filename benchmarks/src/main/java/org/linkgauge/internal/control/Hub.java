@@ -52,6 +52,8 @@ public final class Hub implements AutoCloseable {
     private final List<Loss> losses = new ArrayList<>();
     private long calls;
     private long progressNs = System.nanoTime();
+private long awakeNs = progressNs;
+private boolean overslept;
 
     /** A rank that the hub can no longer talk to; {@code cause} is a phrase that follows the rank's name. */
     public record Loss(int rank, String cause) {}
@@ -120,7 +122,24 @@ public final class Hub implements AutoCloseable {
 
     /** Whether the time-out is up since a rank last joined, replied or moved data. */
     public synchronized boolean stalled() {
+                noteSleep();
         return System.nanoTime() - progressNs > (PINGS_PER_TIMEOUT - 1) * pingIntervalNs();
+    }
+
+    /** Whether this process has stood still for a time-out, as after Ctrl-Z. Its ranks give up after two. */
+    public synchronized boolean overslept() {
+        noteSleep();
+        return overslept;
+    }
+
+    /** The hub's thread wakes for every ping, so a longer gap is a suspension, and no time without progress. */
+    private void noteSleep() {
+        long nowNs = System.nanoTime();
+        if (nowNs - awakeNs > 2 * pingIntervalNs()) {
+            overslept |= nowNs - awakeNs > PINGS_PER_TIMEOUT * pingIntervalNs();
+            progressNs = nowNs;
+        }
+        awakeNs = nowNs;
     }
 
     /** Hangs up on every rank, which makes it exit. */
@@ -148,7 +167,9 @@ public final class Hub implements AutoCloseable {
         try {
             while (selector.isOpen()) {
                 selector.select(Math.max(1, TimeUnit.NANOSECONDS.toMillis(nextPingNs - System.nanoTime())));
-                synchronized (this) {
+                                synchronized (this) {
+                    noteSleep();
+
                     selector.selectedKeys().stream()
                             .filter(SelectionKey::isValid)
                             .forEach(key -> ((Runnable) key.attachment()).run());

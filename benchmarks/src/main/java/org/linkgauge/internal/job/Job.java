@@ -334,14 +334,18 @@ public final class Job implements AutoCloseable {
                     || outstanding.stream()
                             .anyMatch(call ->
                                     call.rank() == loss.rank() && !call.reply().isDone())) {
-                // After a rank's death mpirun takes a while to end. If it is gone already, it went first.
-                processes.starterKilled().ifPresent(words -> {
+                                ownFault().ifPresent(words -> {
                     Interruption.check();
-                    throw new RankFailure(words + ", and " + name(loss.rank()) + " with it", Map.of());
+                    throw new RankFailure(words + ", and so " + name(loss.rank()) + " has ended", Map.of());
                 });
                 throw failure(List.of(loss.rank()), rank -> loss.cause() + processes.testimony(rank));
             }
         }
+    }
+
+        /** What on this host explains a lost rank. After a rank's death mpirun takes a while to end, so one that is gone went first. */
+    private Optional<String> ownFault() {
+        return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
     }
 
     private static String errorOf(Call<?> call) {
