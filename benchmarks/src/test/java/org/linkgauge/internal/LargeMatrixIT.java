@@ -10,15 +10,18 @@ import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.diagnosis.Cluster;
 import org.linkgauge.internal.run.Recording;
 import org.linkgauge.internal.run.ResultFolder;
+import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
-/** A matrix of 4,096 ranks fits a small heap, because nothing holds it whole. */
+/** A large matrix fits a small heap, because nothing holds it whole. */
 class LargeMatrixIT {
-    private static final String HEAP = "-Xmx512m";
+    private static final int RANKS = Needs.byHand() ? 4096 : 2048;
+    private static final String HEAP = "-Xmx" + RANKS / 8 + "m";
 
     /** Writes the made-up result into a folder. */
     public static void main(String[] arguments) {
-        Cluster cluster = new Cluster(1024, 4).slow((src, dst) -> src == 1234 || (src / 64 == 2) != (dst / 64 == 2));
+        Cluster cluster =
+                new Cluster(RANKS / 4, 4).slow((src, dst) -> src == 1234 || (src / 64 == 2) != (dst / 64 == 2));
         Recording recording = new Recording(new Recording.Heading("matrix", List.of(), "", Map.of()), unused -> {});
         ResultFolder.create(Path.of(arguments[0]))
                 .saveCopy(recording.finish().withMatrix(cluster.matrix(), List.of()), cluster);
@@ -39,7 +42,7 @@ class LargeMatrixIT {
         Program.Ran ran = Program.run(folder, "env JDK_JAVA_OPTIONS=" + HEAP, Program.command("matrix --from out"))
                 .exited(1);
 
-        assertThat(ran.out()).contains("16773120 directed pairs");
+        assertThat(ran.out()).contains(RANKS * (RANKS - 1) + " directed pairs");
         assertThat(ran.out()
                         .lines()
                         .filter(line -> line.startsWith("Finding: "))

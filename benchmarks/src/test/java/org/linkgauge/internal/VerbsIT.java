@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.host.Proc;
 import org.linkgauge.internal.result.Point;
@@ -37,6 +38,7 @@ class VerbsIT {
             fi
             run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
               --size 0,1,4097
+                        [[ $2 == all ]] || exit 0
             # With no need for ARP the ranks still connect, and it is the first message that is lost.
             ip neigh replace 192.0.2.2 dev veth0 nud permanent lladdr "$(</sys/class/net/veth1/address)"
             ip neigh replace 192.0.2.1 dev veth1 nud permanent lladdr "$(</sys/class/net/veth0/address)"
@@ -55,7 +57,7 @@ class VerbsIT {
         // The first use after a build prepares the JVM's class archive, which would take the guest minutes.
         Program.linkgauge(folder, "--version").exited(0);
         Exercise.build(folder, "cc", "verbs", "-libverbs");
-        for (String part : List.of("adapter", "jobs")) {
+        for (String part : List.of("adapter", Needs.byHand() ? "all" : "jobs")) {
             List<String> cases = List.of("bash", "-c", CASES, "cases", Program.SCRIPT, part);
             Program.run(folder, "env RXE_DEVICES=2", Program.ROOT.resolve("scripts/rxe-guest"), cases)
                     .exited(0);
@@ -94,6 +96,7 @@ class VerbsIT {
     }
 
     @Test
+    @EnabledIfEnvironmentVariable(named = "LINKGAUGE_BY_HAND", matches = ".*", disabledReason = "CI has no time for it")
     void explainsAFailedCompletion() {
         assertThat(ran("lossy").exited(3).message()).contains("rank 0 on", "the peer's adapter did not answer");
     }

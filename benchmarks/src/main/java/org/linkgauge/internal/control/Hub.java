@@ -52,8 +52,8 @@ public final class Hub implements AutoCloseable {
     private final List<Loss> losses = new ArrayList<>();
     private long calls;
     private long progressNs = System.nanoTime();
-private long awakeNs = progressNs;
-private boolean overslept;
+    private long awakeNs = progressNs;
+    private boolean overslept;
 
     /** A rank that the hub can no longer talk to; {@code cause} is a phrase that follows the rank's name. */
     public record Loss(int rank, String cause) {}
@@ -122,7 +122,7 @@ private boolean overslept;
 
     /** Whether the time-out is up since a rank last joined, replied or moved data. */
     public synchronized boolean stalled() {
-                noteSleep();
+        noteSleep();
         return System.nanoTime() - progressNs > (PINGS_PER_TIMEOUT - 1) * pingIntervalNs();
     }
 
@@ -167,7 +167,7 @@ private boolean overslept;
         try {
             while (selector.isOpen()) {
                 selector.select(Math.max(1, TimeUnit.NANOSECONDS.toMillis(nextPingNs - System.nanoTime())));
-                                synchronized (this) {
+                synchronized (this) {
                     noteSleep();
 
                     selector.selectedKeys().stream()

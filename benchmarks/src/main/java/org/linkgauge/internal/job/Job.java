@@ -334,7 +334,7 @@ public final class Job implements AutoCloseable {
                     || outstanding.stream()
                             .anyMatch(call ->
                                     call.rank() == loss.rank() && !call.reply().isDone())) {
-                                ownFault().ifPresent(words -> {
+                ownFault().ifPresent(words -> {
                     Interruption.check();
                     throw new RankFailure(words + ", and so " + name(loss.rank()) + " has ended", Map.of());
                 });
@@ -343,7 +343,7 @@ public final class Job implements AutoCloseable {
         }
     }
 
-        /** What on this host explains a lost rank. After a rank's death mpirun takes a while to end, so one that is gone went first. */
+    /** What on this host explains a lost rank. After a rank's death mpirun takes a while to end, so one that is gone went first. */
     private Optional<String> ownFault() {
         return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
     }

@@ -21,8 +21,6 @@ public final class Warmup {
     private static final int QUIET_ROUNDS = 2;
 
     private static final Set<Disturbance> OF_JVM = Set.of(Disturbance.COMPILATION, Disturbance.GC);
-    private static final Set<Disturbance> OF_JVM_OR_STOP =
-            Set.of(Disturbance.COMPILATION, Disturbance.GC, Disturbance.SUSPENDED);
 
     private Warmup() {}
 
@@ -46,7 +44,7 @@ public final class Warmup {
      * warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another attempt.
      */
     public static PairTrial.Outcome measureSettled(Supplier<PairTrial.Outcome> attempt) {
-        return repeatWhile(OF_JVM_OR_STOP, attempt);
+        return repeatWhile(Set.of(Disturbance.SUSPENDED), () -> measureStalls(attempt));
     }
 
     /** The same for a probe that is there to show stalls, a suspended rank's among them. */

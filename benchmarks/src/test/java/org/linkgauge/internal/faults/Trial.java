@@ -121,8 +121,10 @@ record Trial(
                         .isNotEmpty();
             }
             after.ifPresent(it -> it.assertHonest(ran.status(), forks(), PAUSE));
-                        if (fault == Fault.STOP_LAUNCHER && struck && underWay && start != Site.Start.DIRECT) {
-                assertThat(after.orElseThrow().result().findings()).as("no rank is to blame").noneMatch(finding -> finding.kind().startsWith("dead"));
+            if (fault == Fault.STOP_LAUNCHER && struck && underWay && start != Site.Start.DIRECT) {
+                assertThat(after.orElseThrow().result().findings())
+                        .as("no rank is to blame")
+                        .noneMatch(finding -> finding.kind().startsWith("dead"));
             }
             Matcher rescued = Pattern.compile("what was measured is in (\\S+)/result.json")
                     .matcher(ran.err());
