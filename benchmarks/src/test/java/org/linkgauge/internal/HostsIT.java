@@ -111,6 +111,19 @@ class HostsIT {
     }
 
     @Test
+    void verifySkipsTheOneSidedTransfersThatOpenMpiLacksOverTcp() {
+        Needs.mpi("openmpi");
+        try (Program verify = start("head", "verify --out out --hosts h1,h2 --size 8 --transport mpi --mpi openmpi")) {
+            assertThat(verify.await().exited(0).result().checks())
+                    .extracting(check -> check.messages() > 0 ? "checked" : check.skipped())
+                    .satisfiesExactly(
+                            send -> assertThat(send).isEqualTo("checked"),
+                            write -> assertThat(write).contains("no one-sided"),
+                            read -> assertThat(read).contains("no one-sided"));
+        }
+    }
+
+    @Test
     void endsAStoppedRankOnAnotherHost() {
         try (Program run = start("head", FaultsIT.LONG_RUN, "--hosts h1,h2")) {
             Program.signal(folder, "STOP", Program.rank(run.awaitFirstPoint().folder(), 1));

@@ -129,6 +129,14 @@ class MatrixIT {
     }
 
     @Test
+    void ranksThatCannotOpenTheirLinksAreLostTogether() {
+        Program.Ran ran = Program.linkgauge(folder, QUICK, "--ranks 4 --interface nowhere0")
+                .exited(3);
+        assertThat(ran.message()).contains("nowhere0");
+        assertThat(ran.result().matrix().ranks()).allMatch(rank -> rank.lost() != null);
+    }
+
+    @Test
     void underSrunItSavesWhatItHasAndItsOwnCommandMeasuresTheRest(@TempDir Path home) throws IOException {
         try (SlurmCluster slurm = new SlurmCluster(home)) {
             Program.Ran cut = killRankOne(Program.words(slurm.login(), "srun -n 4", Program.command(SLOW)));

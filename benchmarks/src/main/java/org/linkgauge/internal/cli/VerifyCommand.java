@@ -18,15 +18,17 @@ import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.job.RankFailure;
 import org.linkgauge.internal.link.Operation;
-import org.linkgauge.internal.memory.MemoryPair;
 import org.linkgauge.internal.pattern.Patterns;
 import org.linkgauge.internal.rank.Workload;
 import org.linkgauge.internal.report.CheckTable;
 import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.run.Recording;
 import org.linkgauge.internal.run.ResultFolder;
 import org.linkgauge.internal.transport.TransportOption;
@@ -138,29 +140,41 @@ final class VerifyCommand implements Subcommand {
             Recording recording,
             ProgressBar progress) {
         String transport = spec.transport().name();
-        recording.add(new JobRecord(transport, 1, job.start(rank -> Transports.optionsFor(operations))));
-        job.connectAll(2);
-        for (Operation operation : operations) {
-            for (MemoryPair memory : invocation.get(SweepSettings.MEMORY)) {
-                Workload kind = Workload.of(transport, Patterns.UNIDIRECTIONAL, memory, 0, 1)
-                        .with(operation);
-                Verifier verifier = new Verifier(job, kind, invocation.get(BufferSettings.SEED), progress::show);
-                LongFunction<String> command = size -> command(invocation, spec, kind, size);
-                List<Finding> findings;
-                try {
-                    findings = verifier.verify(
-                            invocation
-                                    .find(SIZE)
-                                    .<SortedSet<Long>>map(TreeSet::new)
-                                    .orElseGet(() -> verifier.sizesUpTo(invocation.get(MAX_SIZE))),
-                            command);
-                } catch (RunFailure e) {
-                    verifier.findingsSoFar(command).forEach(recording::add);
-                    throw e;
-                }
-                findings.forEach(recording::add);
-                recording.add(verifier.coverage(findings.size()));
+        List<Workload> kinds = operations.stream()
+                .flatMap(operation -> invocation.get(SweepSettings.MEMORY).stream()
+                        .map(memory -> Workload.of(transport, Patterns.UNIDIRECTIONAL, memory, 0, 1)
+                                .with(operation)))
+                .toList();
+        try {
+            recording.add(new JobRecord(transport, 1, job.start(rank -> Transports.optionsFor(operations))));
+        } catch (RankFailure e) {
+            // A library may have one-sided transfers on one network and not on another.
+            if (invocation.has(OPERATION) || operations.contains(Operation.SEND)) {
+                throw e;
             }
+            kinds.forEach(
+                    kind -> recording.add(new Check(kind.key(), Route.UNKNOWN, 0, 0, 0, 0, RunFailure.explain(e))));
+            return;
+        }
+        job.connectAll(2);
+        for (Workload kind : kinds) {
+
+            Verifier verifier = new Verifier(job, kind, invocation.get(BufferSettings.SEED), progress::show);
+            LongFunction<String> command = size -> command(invocation, spec, kind, size);
+            List<Finding> findings;
+            try {
+                findings = verifier.verify(
+                        invocation
+                                .find(SIZE)
+                                .<SortedSet<Long>>map(TreeSet::new)
+                                .orElseGet(() -> verifier.sizesUpTo(invocation.get(MAX_SIZE))),
+                        command);
+            } catch (RunFailure e) {
+                verifier.findingsSoFar(command).forEach(recording::add);
+                throw e;
+            }
+            findings.forEach(recording::add);
+            recording.add(verifier.coverage(findings.size()));
         }
         job.finish();
     }

@@ -47,8 +47,8 @@ record Estimate(double logRatio, List<Part> parts) {
     Comparison.@Nullable Needed needed(
             int forks, int runs, double logThreshold, double errorRate, double correctedRate) {
         boolean beyond = Math.abs(logRatio) > logThreshold;
-        Predicate<Estimate> settled =
-                estimate -> beyond ? estimate.pValue() <= correctedRate : estimate.pValue(logThreshold) <= errorRate;
+        Predicate<Estimate> settled = estimate ->
+                beyond ? estimate.pValue() <= correctedRate : estimate.pValue(logThreshold) <= 2 * errorRate;
         for (int more = 1; more <= MOST_FORKS; more++) {
             if (settled.test(repeated(1 + (double) more / forks, 1))) {
                 return new Comparison.Needed(more, 0);

@@ -177,7 +177,9 @@ public final class Judge {
         }
         double half = estimate.halfWidth(errorRate);
         double p = correctedP.getOrDefault(estimate.pValue(), 1.0);
-        Verdict verdict = rules.verdict(log * evidence.metric().worse(), half, p <= errorRate);
+        // Sameness is two one-sided tests, each at the whole error rate.
+        Verdict verdict =
+                rules.verdict(log * evidence.metric().worse(), estimate.halfWidth(2 * errorRate), p <= errorRate);
         return new Comparison.Ratio(
                 evidence.metric(),
                 before,

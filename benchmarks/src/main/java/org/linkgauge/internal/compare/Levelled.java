@@ -31,6 +31,9 @@ record Levelled(Map<Reading, Double> logs, double variance, double degrees, doub
     private static final int LEAST_FORKS = 5;
     private static final int LEAST_FORKS_FOR_SLOPES = 8;
 
+    /** A pace is read in a millisecond, and its noise flattens the slopes. What they allow for is unsure by this share. */
+    private static final double DILUTION = 0.15;
+
     private static final List<ToDoubleFunction<Pace>> PARTS =
             List.of(Pace::chainNs, Pace::wideNs, Pace::copyNs, pace -> Objects.requireNonNullElse(pace.hopNs(), 1.0));
 
@@ -124,8 +127,10 @@ record Levelled(Map<Reading, Double> logs, double variance, double degrees, doub
             logs.put(all.get(row), values[row] - slopes.dotProduct(new ArrayRealVector(rows[row], 2, columns.size())));
         }
         double degrees = rows.length - width;
-        return new Levelled(
-                logs, apart.dotProduct(fit.covariance().operate(apart)), degrees, (rows.length - 2) / degrees);
+        int times = columns.size() - firstSlope;
+        double allowance = apart.getSubVector(2 + firstSlope, times).dotProduct(slopes.getSubVector(firstSlope, times));
+        double variance = apart.dotProduct(fit.covariance().operate(apart)) + Math.pow(DILUTION * allowance, 2);
+        return new Levelled(logs, variance, degrees, (rows.length - 2) / degrees);
     }
 
     private static ToDoubleFunction<Reading> logOf(ToDoubleFunction<Pace> part) {

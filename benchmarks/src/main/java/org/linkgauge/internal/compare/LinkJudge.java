@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Endpoint;
@@ -44,8 +43,11 @@ final class LinkJudge {
 
     private record Listed(double concern, Links.Link link) {}
 
-    /** The half-width of an interval, and the least change that is no chance among all links, or among all classes. */
-    private record Margins(double interval, double significant, double significantForClass) {}
+    /**
+     * Of one class of links: their median slowdown, the half-width of an interval, and the least change that is no chance
+     * among all links, or among the medians of all classes.
+     */
+    private record Margins(double median, double interval, double significant, double significantForMedian) {}
 
     private interface Visitor {
         void visit(Endpoint src, Endpoint dst, double logBase, double logNew);
@@ -128,19 +130,17 @@ final class LinkJudge {
                 missing++;
             }
         });
+        List<Margins> known = margins.stream().flatMap(Optional::stream).toList();
         Function<@Nullable Verdict, Long> count = verdict -> counts.getOrDefault(Optional.ofNullable(verdict), 0L);
         return new Links(
                 series.key(),
                 metric,
                 all.count() == 0 ? null : ratio(all.median()),
-                IntStream.range(0, classes.size())
-                        .boxed()
-                        .flatMap(index ->
-                                margins.get(index).map(it -> judgeClass(classes.get(index), it, rules)).stream())
+                known.stream()
+                        .map(it -> judgeMedian(it, rules))
                         .max(Comparator.naturalOrder())
                         .orElse(null),
-                margins.stream()
-                        .flatMap(Optional::stream)
+                known.stream()
                         .map(it -> Math.max(it.significant(), rules.logThreshold()))
                         .max(Comparator.naturalOrder())
                         .map(this::ratio)
@@ -158,9 +158,8 @@ final class LinkJudge {
     }
 
     /** Links share hosts and switches, so the median of many is taken to be no surer than one link. */
-    private static Verdict judgeClass(Scatter links, Margins margins, Rules rules) {
-        double slowdown = links.median();
-        return rules.verdict(slowdown, margins.interval(), Math.abs(slowdown) > margins.significantForClass());
+    private static Verdict judgeMedian(Margins links, Rules rules) {
+        return rules.verdict(links.median(), links.interval(), Math.abs(links.median()) > links.significantForMedian());
     }
 
     private static Optional<Margins> margins(Scatter scatter, Rules rules, long links, int allSeries) {
@@ -176,6 +175,7 @@ final class LinkJudge {
                         new Estimate.Part(2 * drift * drift + 1e-8, MOST_DEGREES, Estimate.Cure.RUNS, "links")));
         double perSeries = Rules.ERROR_RATE / allSeries;
         return Optional.of(new Margins(
+                scatter.median(),
                 noise.halfWidth(Rules.ERROR_RATE),
                 noise.halfWidth(perSeries / (double) links),
                 noise.halfWidth(perSeries / 2)));
@@ -227,10 +227,14 @@ final class LinkJudge {
 
     private void forEach(Visitor visitor) {
         for (int src = 0; src < places.size(); src++) {
-            double[] before = base.row(src, metric == Metric.P50);
-            double[] after = changed.row(src, metric == Metric.P50);
+            List<LinkTimes.Time> before = base.row(src, metric == Metric.P50);
+            List<LinkTimes.Time> after = changed.row(src, metric == Metric.P50);
             for (int dst = 0; dst < places.size(); dst++) {
-                visitor.visit(places.get(src), places.get(dst), before[dst], after[dst]);
+                visitor.visit(
+                        places.get(src),
+                        places.get(dst),
+                        before.get(dst).against(after.get(dst)),
+                        after.get(dst).against(before.get(dst)));
             }
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,24 +67,47 @@ final class LinkTimes {
     }
 
     /**
-     * The logarithm of the time from one place to each other, as the mean over the matrices; NaN where none measured it.
-     * A pair that was faster when retested alone counts with that time, since its neighbours had slowed it.
+     * The logarithm of a link's time, as the mean over the matrices; NaN if none measured it.
+     *
+     * @param best the same, with its retest alone wherever that was faster
      */
-    double[] row(int src, boolean median) {
+    record Time(double inStep, double best, boolean retested) {
+        /**
+         * What stands against the other side's time. A pair is faster alone than among others, so a retest that only this
+         * side has can explain a difference away, but makes none.
+         */
+        double against(Time other) {
+            if (!retested || other.retested() || !Double.isFinite(other.inStep())) {
+                return best;
+            }
+            return Math.max(best, Math.min(inStep, other.inStep()));
+        }
+    }
+
+    /** The times from one place to each other. */
+    List<Time> row(int src, boolean median) {
         double[] sums = new double[places];
+        double[] bestSums = new double[places];
         int[] counts = new int[places];
+        BitSet retested = new BitSet();
         for (Member member : members) {
             int rank = member.rankOfPlace()[src];
             for (Cell cell : rank < 0 ? List.<Cell>of() : member.source().row(member.series(), rank)) {
                 double ns = median && !Double.isNaN(cell.p50Ns()) ? cell.p50Ns() : cell.meanNs();
-                double alone =
-                        member.retests().isEmpty() ? ns : member.retests().getOrDefault(List.of(rank, cell.dst()), ns);
+                Double alone =
+                        member.retests().isEmpty() ? null : member.retests().get(List.of(rank, cell.dst()));
                 int dst = member.placeOfRank()[cell.dst()];
-                sums[dst] += cell.ok() ? Math.log(Math.min(ns, alone)) : BROKEN;
+                double log = cell.ok() ? Math.log(ns) : BROKEN;
+                sums[dst] += log;
+                bestSums[dst] += alone != null && cell.ok() ? Math.min(log, Math.log(alone)) : log;
                 counts[dst]++;
+                if (alone != null) {
+                    retested.set(dst);
+                }
             }
         }
-        Arrays.setAll(sums, dst -> sums[dst] / counts[dst]);
-        return sums;
+        return IntStream.range(0, places)
+                .mapToObj(dst -> new Time(sums[dst] / counts[dst], bestSums[dst] / counts[dst], retested.get(dst)))
+                .toList();
     }
 }

@@ -10,7 +10,7 @@ import org.linkgauge.internal.result.PointKey;
  *
  * @param medianRatio new over base, in {@code metric}; null if no link has figures on both sides
  * @param medianVerdict that of the median link within hosts or between them, whichever is of more concern
- * @param singleLinkRatio from which ratio on a single link is called slower; null, as is the last, for too few links
+ * @param singleLinkRatio from which ratio on a single link is called slower; like {@code medianVerdict}, null for few links
  * @param missing how many links only one side measured
  * @param links all of them, or the 1,000 of most concern
  */

@@ -27,7 +27,7 @@ public record Rules(double threshold, @Nullable Double drift, boolean asMeasured
      * The one rule for points and links.
      *
      * @param logSlowdown above 0 if the new side is slower
-     * @param halfWidth that of its interval
+     * @param halfWidth that of the interval that must lie within the threshold
      * @param significant whether chance is ruled out, after the correction for all tests
      */
     Verdict verdict(double logSlowdown, double halfWidth, boolean significant) {

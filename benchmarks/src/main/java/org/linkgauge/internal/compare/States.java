@@ -74,11 +74,11 @@ final class States {
         return steadyHop(fork).map(byLowestHop::floorEntry).map(Map.Entry::getValue);
     }
 
-    /** Ranks on two machines have no hop, and so one state. */
+    /** Ranks on two machines have no hop, and so one state. Other work on the machine is no steady state. */
     private static Optional<Double> steadyHop(Reading fork) {
         Pace before = fork.paceBefore();
         Pace after = fork.paceAfter();
-        if (before == null || after == null) {
+        if (before == null || after == null || fork.preempted()) {
             return Optional.empty();
         }
         double first = Math.log(Objects.requireNonNullElse(before.hopNs(), 1.0));

@@ -59,15 +59,8 @@ public final class Latex {
                         sweep.stream().anyMatch(entry -> !cell(column, entry).equals("--")))
                 .toList();
         PointKey key = sweep.get(0).key();
-        String times =
-                key.transport().equals("jmh") || key.operation().equals("read") || !PAIRWISE.contains(key.pattern())
-                        ? "Times are of a whole operation"
-                        : key.window() > 1
-                                ? "Times are per message, and percentiles are of the means of windows of "
-                                        + key.window()
-                                : "Times are one-way";
         text.append("\\begin{table}\n  \\centering\n  \\caption{" + escaped(source.name() + ": " + Titles.sweep(key))
-                + ". " + times + "; MB is $10^6$ bytes.}\n");
+                + ". " + times(key) + "; MB is $10^6$ bytes.}\n");
         text.append("  \\begin{tabular}{" + "r".repeat(columns.size() + 1) + "}\n    \\toprule\n");
         text.append(row("Size", columns.stream().map(Column::heading))).append("    \\midrule\n");
         for (Entry entry : sweep) {
@@ -75,6 +68,15 @@ public final class Latex {
             text.append(row(size, columns.stream().map(column -> cell(column, entry))));
         }
         text.append("    \\bottomrule\n  \\end{tabular}\n\\end{table}\n");
+    }
+
+    private static String times(PointKey key) {
+        if (key.operation().equals("read") || !PAIRWISE.contains(key.pattern())) {
+            return "Times are of a whole operation";
+        }
+        return key.window() > 1
+                ? "Times are per message, and percentiles are of the means of windows of " + key.window()
+                : "Times are one-way";
     }
 
     private static String cell(Column column, Entry entry) {

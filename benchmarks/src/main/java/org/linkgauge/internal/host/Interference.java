@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What went on beside a measurement.
  *
- * @param waitingNs how long the measuring thread was ready to run while something else  had its CPU
+ * @param waitingNs how long the measuring thread was ready to run while something else had its CPU
  * @param suspensions above 0 if the whole process was stopped, as by Ctrl-Z, a debugger or a scheduler's freezer
  */
 public record Interference(long elapsedNs, long collections, long compilingMs, long waitingNs, long suspensions) {

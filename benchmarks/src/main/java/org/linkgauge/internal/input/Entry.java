@@ -3,6 +3,7 @@ package org.linkgauge.internal.input;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Percentiles;
 import org.linkgauge.internal.result.Point;
@@ -27,7 +28,11 @@ public record Entry(
     static Entry of(Point point) {
         Figures figures = point.figures();
         List<Reading> forks = point.forks().stream()
-                .map(fork -> Reading.of(fork.fork(), fork.figures()).paced(fork.paceBefore(), fork.paceAfter()))
+                .map(fork -> Reading.of(fork.fork(), fork.figures())
+                        .paced(
+                                fork.paceBefore(),
+                                fork.paceAfter(),
+                                fork.disturbances().contains(Disturbance.PREEMPTED)))
                 .toList();
         return figures == null
                 ? new Entry(point.key(), point.status(), point.reason(), null, List.of(), 0, point)

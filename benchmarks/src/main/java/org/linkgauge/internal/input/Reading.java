@@ -12,6 +12,7 @@ import org.linkgauge.internal.result.Pace;
  * Figures}.
  *
  * @param fork counts from 1, and is 0 for a whole point
+ * @param preempted whether other work kept a rank of the fork from its CPU
  */
 public record Reading(
         int fork,
@@ -25,7 +26,8 @@ public record Reading(
         @Nullable Double bandwidthLowMbS,
         @Nullable Double bandwidthHighMbS,
         @Nullable Pace paceBefore,
-        @Nullable Pace paceAfter) {
+        @Nullable Pace paceAfter,
+        boolean preempted) {
 
     static Reading of(int fork, Figures figures) {
         return new Reading(
@@ -40,11 +42,12 @@ public record Reading(
                 figures.bandwidthLowMbS(),
                 figures.bandwidthHighMbS(),
                 null,
-                null);
+                null,
+                false);
     }
 
-    /** The same, with how fast the machine was around it. */
-    public Reading paced(@Nullable Pace before, @Nullable Pace after) {
+    /** The same, with how fast the machine was around it, and whether it was busy with other work. */
+    public Reading paced(@Nullable Pace before, @Nullable Pace after, boolean busy) {
         return new Reading(
                 fork,
                 latencyMeanNs,
@@ -57,7 +60,8 @@ public record Reading(
                 bandwidthLowMbS,
                 bandwidthHighMbS,
                 before,
-                after);
+                after,
+                busy);
     }
 
     /** One fork of another tool. */
@@ -67,7 +71,7 @@ public record Reading(
             @Nullable Double p50Ns,
             @Nullable Double p99Ns,
             @Nullable Double bandwidthMbS) {
-        return new Reading(fork, meanNs, null, null, p50Ns, p99Ns, null, bandwidthMbS, null, null, null, null);
+        return new Reading(fork, meanNs, null, null, p50Ns, p99Ns, null, bandwidthMbS, null, null, null, null, false);
     }
 
     /** Another tool's forks together. Percentiles cannot be merged without the samples, so only one fork keeps them. */
@@ -94,7 +98,8 @@ public record Reading(
                 bound(bandwidth, timesPerMb, -1),
                 bound(bandwidth, timesPerMb, 1),
                 null,
-                null);
+                null,
+                false);
     }
 
     private static @Nullable Double bound(@Nullable Double value, SummaryStatistics times, int side) {

@@ -308,8 +308,13 @@ public final class Job implements AutoCloseable {
             if (call.reply().isCompletedExceptionally()) {
                 Interruption.pause(ROOT_CAUSE_WAIT);
                 watchForLoss();
-                throw new RankFailure(
-                        name(call.rank()) + ": " + errorOf(call), Map.of(call.rank(), "failed: " + errorOf(call)));
+                // A rank opens its link by itself, so each that fails there has a fault of its own.
+                Map<Integer, String> causes = outstanding.stream()
+                        .filter(any -> any.equals(call)
+                                || (any.command() instanceof LinkCommands.Open
+                                        && any.reply().isCompletedExceptionally()))
+                        .collect(Collectors.toMap(Call::rank, any -> "failed: " + errorOf(any)));
+                throw new RankFailure(name(call.rank()) + ": " + errorOf(call), causes);
             }
         }
         if (hub.stalled()) {
@@ -343,7 +348,7 @@ public final class Job implements AutoCloseable {
         }
     }
 
-    /** What on this host explains a lost rank. After a rank's death mpirun takes a while to end, so one that is gone went first. */
+    /** What on this host explains a lost rank. mpirun outlives a rank that dies, so one that is gone went first. */
     private Optional<String> ownFault() {
         return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
     }

@@ -14,6 +14,10 @@ public interface Launcher {
     /** The host of a rank under the name that the user gave it, if the user gave one. */
     Optional<String> host(int rank);
 
-    /** Starts the ranks, and hands each the ticket. Whatever it starts, it adds to {@code processes}. {@code joined} tells which ranks have reached the hub. */
+    /**
+     * Starts the ranks, and hands each the ticket. Whatever it starts, it adds to {@code processes}.
+     *
+     * @param joined whether a rank has reached the hub
+     */
     void start(Ticket ticket, Processes processes, IntPredicate joined);
 }

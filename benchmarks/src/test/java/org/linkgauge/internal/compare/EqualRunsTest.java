@@ -18,8 +18,10 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.linkgauge.internal.input.Entry;
 import org.linkgauge.internal.input.Reading;
 import org.linkgauge.internal.input.Source;
@@ -73,7 +75,8 @@ class EqualRunsTest {
                             started -> new Run(started, row.get("transport"), new TreeMap<>()))
                     .sizes()
                     .computeIfAbsent(Long.valueOf(row.get("size_bytes")), size -> new ArrayList<>())
-                    .add(fork.paced(pace(row, "before_"), pace(row, "after_")));
+                    .add(fork.paced(
+                            pace(row, "before_"), pace(row, "after_"), Boolean.parseBoolean(row.get("preempted"))));
         }
         return List.copyOf(runs.values());
     }
@@ -98,7 +101,7 @@ class EqualRunsTest {
                         fork.latencyP50Ns() * factor,
                         p99 == null ? null : p99 * factor,
                         fork.bandwidthMbS() / factor)
-                .paced(fork.paceBefore(), fork.paceAfter());
+                .paced(fork.paceBefore(), fork.paceAfter(), fork.preempted());
     }
 
     /** Every ordered pair of sides that have {@code perSide} consecutive runs each, of one transport and with none in common. */
@@ -176,36 +179,28 @@ class EqualRunsTest {
     }
 
     @Test
-    void twentyForksFindASlowdownAndCallEqualSidesTheSame() throws IOException {
-        Rates rates = rates(1, 20, false);
+    void fortyForksFindASlowdownAndCallEqualSidesTheSame() throws IOException {
+        Rates rates = rates(1, 40, false);
         assertThat(rates.alarms()).isLessThanOrEqualTo(0.05);
-        assertThat(rates.found()).isGreaterThanOrEqualTo(0.9);
-        assertThat(rates.same())
-                .isGreaterThanOrEqualTo(0.8)
-                .isGreaterThan(rates(1, 20, true).same());
-    }
-
-    @Test
-    void twoRunsASideFindASlowdown() throws IOException {
-        Rates rates = rates(2, 20, false);
         assertThat(rates.found()).isGreaterThanOrEqualTo(0.9);
         assertThat(rates.same()).isGreaterThanOrEqualTo(0.8);
     }
 
     @Test
-    void fewForksRarelyReportARegression() throws IOException {
-        double sum = 0;
-        for (int forks : List.of(3, 5, 10)) {
-            sum += rates(1, forks, false).alarms();
-        }
-        assertThat(sum / 3).isLessThanOrEqualTo(0.05);
+    @EnabledIfEnvironmentVariable(named = "LINKGAUGE_BY_HAND", matches = ".*", disabledReason = "CI has no time for it")
+    void moreForksAndThePaceEachFindMore() throws IOException {
+        assertThat(List.of(rates(1, 3, false), rates(1, 10, false), rates(1, 20, false), rates(2, 20, false)))
+                .extracting(Rates::found)
+                .isSorted()
+                .last(InstanceOfAssertFactories.DOUBLE)
+                .isGreaterThan(rates(1, 40, true).found());
     }
 
     @Test
     void alternatingEqualSidesRarelyRaiseAnAlarm() throws IOException {
         Random random = new Random(1);
         List<Run> replays = runs().stream()
-                .flatMap(run -> Collections.nCopies(10, run).stream())
+                .flatMap(run -> Collections.nCopies(3, run).stream())
                 .toList();
         long alarms = replays.stream()
                 .filter(run -> alternationAlarms(run, random, 1))

@@ -34,7 +34,7 @@ class LevelledTest {
             double clock = machine.clock() * Math.exp(0.05 * random.nextGaussian());
             Pace pace = new Pace(clock, 1, 40, hop);
             double ns = 3 * hop * clock * machine.link() * Math.exp(0.01 * random.nextGaussian());
-            forks.add(Reading.ofFork(fork + 1, null, ns, null, null).paced(pace, pace));
+            forks.add(Reading.ofFork(fork + 1, null, ns, null, null).paced(pace, pace, false));
         }
         return source(forks, machine.jvm());
     }
@@ -96,6 +96,20 @@ class LevelledTest {
     void anotherJvmsSlowerCodeIsNotTakenForASlowerMachine() {
         assertThat(ratio(against(new Machine(0.9, 1.08, 1, "25"), Rules.USUAL)).ratio())
                 .isCloseTo(1.08, within(0.04));
+    }
+
+    @Test
+    void forksThatOtherWorkPreemptedDoNotCount() {
+        Source calm = run(new Machine(0, 1, 1, "17"));
+        List<Reading> forks = new ArrayList<>(calm.entries().get(0).forks().subList(0, 12));
+        run(new Machine(0, 1, 2, "17"))
+                .entries()
+                .get(0)
+                .forks()
+                .forEach(fork -> forks.add(fork.paced(fork.paceBefore(), fork.paceAfter(), true)));
+        assertThat(ratio(Judge.compare(List.of(calm), List.of(source(forks, "17")), Rules.USUAL))
+                        .ratio())
+                .isCloseTo(1, within(0.02));
     }
 
     @Test

@@ -9,10 +9,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.ShardWriter;
 import org.linkgauge.internal.testing.Made;
 
@@ -74,6 +77,35 @@ class LinksTest {
         assertThat(comparison.matrices().get(0).slower()).isZero();
         assertThat(comparison.matrices().get(0).singleLinkRatio()).isGreaterThan(1.2);
         assertThat(comparison.verdict()).isEqualTo(Verdict.SLOWER);
+    }
+
+    /** A matrix whose link from 0 to 1 took so long in its step, and so long alone if it was retested. */
+    private List<Source> retested(double inStepNs, double... aloneNs) {
+        Path place = Made.matrix(
+                folder.resolve("m" + random.nextInt()),
+                Made.hosts(8),
+                (src, dst) -> src == 0 && dst == 1 ? inStepNs : usualNs());
+        Result made = Made.read(place).result();
+        List<Matrix.Retest> retests = DoubleStream.of(aloneNs)
+                .mapToObj(ns -> new Matrix.Retest(0, 0, 1, inStepNs, ns, null, null))
+                .toList();
+        return List.of(Source.of(place, made.withMatrix(made.matrix().withRetests(retests), List.of())));
+    }
+
+    @Test
+    void aRetestOnOneSideExplainsADifferenceAndMakesNone() {
+        assertThat(Judge.compare(retested(2000, 300), retested(2000), Rules.USUAL)
+                        .fails(false))
+                .isFalse();
+        assertThat(Judge.compare(retested(2000), retested(9000, 300), Rules.USUAL)
+                        .fails(false))
+                .isFalse();
+        assertThat(Judge.compare(retested(2000), retested(9000, 8000), Rules.USUAL)
+                        .fails(false))
+                .isTrue();
+        assertThat(Judge.compare(retested(9000, 2000), retested(9000, 8000), Rules.USUAL)
+                        .fails(false))
+                .isTrue();
     }
 
     @Test
