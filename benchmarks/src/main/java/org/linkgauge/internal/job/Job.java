@@ -47,6 +47,9 @@ public final class Job implements AutoCloseable {
     /** A dead rank makes its peer fail too, and the peer's complaint may come first. */
     private static final Duration ROOT_CAUSE_WAIT = Duration.ofMillis(100);
 
+    /** Ranks may be waiting inside a library for the one that could not open it. */
+    private static final Duration OPENING_WAIT = Duration.ofSeconds(3);
+
     /** Some libraries can hang as they close. That costs no figure, so it is no failure. */
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
@@ -195,9 +198,7 @@ public final class Job implements AutoCloseable {
 
     /** Waits until each call has its reply or its error, or nothing moves any more. Only a lost rank makes it fail. */
     public void awaitSettled(List<? extends Call<?>> calls) {
-        CompletableFuture<?> all = CompletableFuture.allOf(
-                        calls.stream().map(Call::reply).toArray(CompletableFuture<?>[]::new))
-                .exceptionally(error -> null);
+        CompletableFuture<?> all = settled(calls);
         while (!all.isDone() && !hub.stalled()) {
             all.copy().completeOnTimeout(null, WATCH_MS, TimeUnit.MILLISECONDS).join();
             Interruption.check();
@@ -308,13 +309,7 @@ public final class Job implements AutoCloseable {
             if (call.reply().isCompletedExceptionally()) {
                 Interruption.pause(ROOT_CAUSE_WAIT);
                 watchForLoss();
-                // A rank opens its link by itself, so each that fails there has a fault of its own.
-                Map<Integer, String> causes = outstanding.stream()
-                        .filter(any -> any.equals(call)
-                                || (any.command() instanceof LinkCommands.Open
-                                        && any.reply().isCompletedExceptionally()))
-                        .collect(Collectors.toMap(Call::rank, any -> "failed: " + errorOf(any)));
-                throw new RankFailure(name(call.rank()) + ": " + errorOf(call), causes);
+                throw new RankFailure(name(call.rank()) + ": " + errorOf(call), causesBeside(call));
             }
         }
         if (hub.stalled()) {
@@ -330,6 +325,23 @@ public final class Job implements AutoCloseable {
                     "no progress for " + Durations.format(spec.timeout()) + (waiting.isEmpty() ? "" : " in " + waiting)
                             + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
         }
+    }
+
+    /** A rank opens its link by itself, so each that fails there has a fault of its own. Elsewhere the first is to blame. */
+    private Map<Integer, String> causesBeside(Call<?> failed) {
+        List<Call<?>> alike =
+                failed.command() instanceof LinkCommands.Open ? List.copyOf(outstanding) : List.of(failed);
+        settled(alike)
+                .completeOnTimeout(null, OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        return alike.stream()
+                .filter(call -> call.reply().isCompletedExceptionally())
+                .collect(Collectors.toMap(Call::rank, call -> "failed: " + errorOf(call)));
+    }
+
+    private static CompletableFuture<?> settled(List<? extends Call<?>> calls) {
+        return CompletableFuture.allOf(calls.stream().map(Call::reply).toArray(CompletableFuture<?>[]::new))
+                .exceptionally(error -> null);
     }
 
     /** A dismissed rank is expected to go, once it has replied. */
