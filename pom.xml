@@ -19,7 +19,7 @@
 
   <modules>
     <module>benchmarks</module>
-    <module>overhead</module>
+    <module>benchmarks/overhead</module>
   </modules>
 
   <properties>

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#define BRIDGE(type, name) JNIEXPORT type JNICALL Java_org_linkgauge_internal_transport_Bridge_##name
+#define BRIDGE(type, name) JNIEXPORT type JNICALL Java_org_linkgauge_internal_transport_adapter_Bridge_##name
 #define UNUSED __attribute__((unused))
 
 typedef struct {

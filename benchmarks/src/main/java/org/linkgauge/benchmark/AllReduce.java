@@ -1,7 +1,7 @@
 package org.linkgauge.benchmark;
 
-import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** One invocation is a window of one collective: the sum of all ranks' buffers, on every rank. For mpi and nccl. */

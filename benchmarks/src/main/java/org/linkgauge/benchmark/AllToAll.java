@@ -1,7 +1,7 @@
 package org.linkgauge.benchmark;
 
-import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** All ranks at once: one invocation is a message from every rank to every other, and the score is its time. */

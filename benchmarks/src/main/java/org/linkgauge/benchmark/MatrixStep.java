@@ -1,7 +1,7 @@
 package org.linkgauge.benchmark;
 
 import java.util.concurrent.TimeUnit;
-import org.linkgauge.internal.rank.JmhSteps;
+import org.linkgauge.internal.job.rank.JmhSteps;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Level;

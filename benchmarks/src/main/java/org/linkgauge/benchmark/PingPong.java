@@ -1,8 +1,8 @@
 package org.linkgauge.benchmark;
 
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** Latency: one invocation is a round trip, and the score is half of it. */

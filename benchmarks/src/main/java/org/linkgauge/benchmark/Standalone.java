@@ -9,9 +9,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.format.text.SweepTable;
 import org.linkgauge.internal.job.LocalPair;
-import org.linkgauge.internal.rank.Workload;
-import org.linkgauge.internal.report.SweepTable;
+import org.linkgauge.internal.job.rank.Workload;
 
 /**
  * The local pairs of benchmarks that plain JMH runs. JMH's profilers count a trial's tear-down into its last iteration,

@@ -2,7 +2,7 @@ package org.linkgauge.benchmark;
 
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Counts;
-import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Pattern;
 import org.openjdk.jmh.annotations.Param;
 
 /** A benchmark with several messages in flight. */

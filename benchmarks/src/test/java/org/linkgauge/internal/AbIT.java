@@ -9,10 +9,10 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.testing.Made;
+import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.ResultFixtures;
 
 class AbIT {
     private static final String BRIEF = "ab --size 8 --warmup 0 --min-runtime 5ms --out out";
@@ -29,8 +29,8 @@ class AbIT {
         JsonNode comparison = Json.MAPPER.readTree(ran.out());
         assertThat(comparison.path("interleaved").booleanValue()).isTrue();
         assertThat(comparison.at("/points/0/base_forks").intValue()).isEqualTo(2);
-        Source a = Made.read(folder.resolve("out/a"));
-        Source b = Made.read(folder.resolve("out/b"));
+        Source a = ResultFixtures.read(folder.resolve("out/a"));
+        Source b = ResultFixtures.read(folder.resolve("out/b"));
         assertThat(a.environment()).containsEntry("$UCX_TLS", "sm").containsEntry("$UCX_LOG_LEVEL", "error");
         assertThat(a.environment().get("ucp protocol")).doesNotContain("tcp");
         assertThat(b.environment().get("ucp protocol")).contains("tcp");
@@ -64,7 +64,7 @@ class AbIT {
             Program.signal(folder, "TERM", program.handle());
             assertThat(program.await().exited(3).message()).contains("interrupted");
         }
-        assertThat(Made.read(folder.resolve("out/b")).sweeps()).hasSize(1);
+        assertThat(ResultFixtures.read(folder.resolve("out/b")).sweeps()).hasSize(1);
         Program.assertNothingLeft(folder);
     }
 }

@@ -67,12 +67,12 @@ class AdapterIT {
         return Needs.isBuilt("portals");
     }
 
-    private void passes(Object starter, Path program, String options) throws IOException {
+    private void passes(Object initiator, Path program, String options) throws IOException {
         Files.writeString(folder.resolve("leaks"), LEAKING_LIBRARIES);
         Program.Ran ran = Program.run(
                 folder,
                 "env LSAN_OPTIONS=suppressions=leaks IPATH_NO_BACKTRACE=1 UCX_ERROR_SIGNALS=",
-                starter,
+                initiator,
                 program,
                 "board",
                 options);

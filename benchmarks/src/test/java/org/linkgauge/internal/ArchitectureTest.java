@@ -1,16 +1,26 @@
 package org.linkgauge.internal;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.ObjectInputStream;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.linkgauge.internal.common.TextFiles;
 
 class ArchitectureTest {
+    private static final String INTERNAL = "org.linkgauge.internal.";
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("jmh_generated"))
@@ -21,29 +31,62 @@ class ArchitectureTest {
         slices().matching("org.linkgauge.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
-    @Test
-    void patternsAndTransportsKnowNothingOfEachOther() {
-        forbid("..pattern..", "..transport..");
-        forbid("..transport..", "..pattern..");
+    /** The arrows of docs/architecture.md. Every group may also use {@code common} and {@code result}. */
+    @ParameterizedTest
+    @CsvSource({
+        "cli, measure analysis format job engine transport platform",
+        "measure, analysis format job engine transport platform",
+        "job, engine transport platform",
+        "transport, engine platform",
+        "engine, platform",
+        "platform, ''",
+        "format, analysis",
+        "analysis, ''",
+        "result, ''"
+    })
+    void aGroupUsesOnlyTheGroupsBelowIt(String group, String below) {
+        String[] allowed = Stream.concat(Stream.of(group, "common", "result"), Stream.of(below.split(" ")))
+                .filter(name -> !name.isEmpty())
+                .map(name -> INTERNAL + name + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + group + "..")
+                .should()
+                .dependOnClassesThat(resideInAPackage(INTERNAL + ".").and(resideOutsideOfPackages(allowed)))
+                .check(PRODUCT);
     }
 
     @Test
-    void resultsAndTheirReadersKnowNothingOfMeasuring() {
-        for (String reader : List.of(
-                "..internal.result..",
-                "..internal.input..",
-                "..internal.compare..",
-                "..internal.report..",
-                "..internal.export..")) {
-            forbid(
-                    reader,
-                    "..internal.pattern..",
-                    "..transport..",
-                    "..link..",
-                    "..internal.rank..",
-                    "..job..",
-                    "..launch..");
-        }
+    void transportsKnowNoPattern() {
+        noClasses()
+                .that()
+                .resideInAPackage("..transport..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..pattern..")
+                .check(PRODUCT);
+    }
+
+    /** The JVM ignores a rule that matches nothing, so a class that moved would silently be compiled too late. */
+    @Test
+    void everyCompilerRuleOfARankMatchesAMethod() {
+        List<String> methods = PRODUCT.stream()
+                .flatMap(type -> Stream.of(type.reflect().getDeclaredMethods()))
+                .map(method -> method.getDeclaringClass().getName().replace('.', '/') + "." + method.getName())
+                .toList();
+        List<String> rules = Pattern.compile("org/linkgauge/[^,\\s]+")
+                .matcher(TextFiles.resource("rank.options").orElseThrow())
+                .results()
+                .map(MatchResult::group)
+                .toList();
+
+        assertThat(rules)
+                .isNotEmpty()
+                .allSatisfy(rule -> assertThat(methods)
+                        .as(rule)
+                        .anyMatch(Pattern.compile(Pattern.quote(rule).replace("*", "\\E.*\\Q"))
+                                .asMatchPredicate()));
     }
 
     @Test
@@ -52,16 +95,6 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(ObjectInputStream.class)
-                .check(PRODUCT);
-    }
-
-    private static void forbid(String from, String... to) {
-        noClasses()
-                .that()
-                .resideInAPackage(from)
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(to)
                 .check(PRODUCT);
     }
 }

@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.linkgauge.internal.host.Cpu;
-import org.linkgauge.internal.host.Host;
-import org.linkgauge.internal.host.Network;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Cpu;
+import org.linkgauge.internal.platform.host.Host;
+import org.linkgauge.internal.platform.host.Network;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
@@ -22,7 +22,7 @@ import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** What every transport must do. Each case is a real job (for verbs, see {@link VerbsIT}), and the product checks every point's payload itself. */
 class ConformanceIT {

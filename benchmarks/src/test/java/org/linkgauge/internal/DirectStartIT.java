@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;

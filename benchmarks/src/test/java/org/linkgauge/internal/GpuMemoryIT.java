@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Point;
@@ -68,10 +68,10 @@ class GpuMemoryIT {
             })
     void theOtherLibrariesAreAskedAndThenStaged(String transport) {
         needs(transport);
-        List<Object> starter =
+        List<Object> initiator =
                 transport.equals("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of();
         Program.Ran ran = run(
-                        Program.words(starter, GpuDouble.environment()),
+                        Program.words(initiator, GpuDouble.environment()),
                         "--transport",
                         transport,
                         PAIR_PATTERNS,
@@ -368,10 +368,10 @@ class GpuMemoryIT {
         return run(GpuDouble.environment(), option, Program.words(more)).exited(0);
     }
 
-    private Program.Ran run(List<String> starter, Object... options) {
+    private Program.Ran run(List<String> initiator, Object... options) {
         return GpuDouble.wellUsed(Program.run(
                 folder,
-                starter,
+                initiator,
                 Program.command(
                         "run --out out --strict --forks 1 --warmup 0 --min-runtime 1ms", Program.words(options))));
     }

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.linkgauge.internal.diagnosis.Cluster;
-import org.linkgauge.internal.run.Recording;
-import org.linkgauge.internal.run.ResultFolder;
+import org.linkgauge.internal.analysis.diagnosis.Cluster;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 

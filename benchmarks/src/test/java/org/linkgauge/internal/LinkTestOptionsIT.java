@@ -17,17 +17,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.linkgauge.internal.matrix.Pair;
-import org.linkgauge.internal.matrix.Pairing;
+import org.linkgauge.internal.format.sion.LinkTestReader;
+import org.linkgauge.internal.measure.matrix.Pair;
+import org.linkgauge.internal.measure.matrix.Pairing;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.sion.LinkTestReader;
 import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Matrices;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /**
  * Every option of LinkTest's support table on every transport, under the user's own mpirun. The options that go

@@ -16,11 +16,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.testing.Made;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.ResultFixtures;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -131,8 +131,12 @@ class ReportIT {
 
     @Test
     void resultsOverlayAndALabelStaysText() {
-        Path base = Made.store(folder.resolve("base"), Made.result(MARKUP, Made.point(Made.key(8), 990, 1000, 1010)));
-        Path slow = Made.store(folder.resolve("slow"), Made.result("slow", Made.point(Made.key(8), 1990, 2000, 2010)));
+        Path base = ResultFixtures.store(
+                folder.resolve("base"),
+                ResultFixtures.result(MARKUP, ResultFixtures.point(ResultFixtures.key(8), 990, 1000, 1010)));
+        Path slow = ResultFixtures.store(
+                folder.resolve("slow"),
+                ResultFixtures.result("slow", ResultFixtures.point(ResultFixtures.key(8), 1990, 2000, 2010)));
         Program.linkgauge(folder, "report", base, slow).exited(0);
         open(folder.resolve("report.html"));
         assertThat(browser.findElement(By.id("findings")).getText()).contains("Verdict: slower", MARKUP);
@@ -146,9 +150,9 @@ class ReportIT {
 
     @Test
     void oneBadLinkOfAMillionIsSeenHoveredAndZoomedTo() {
-        List<String> hosts = new ArrayList<>(Made.hosts(1024));
+        List<String> hosts = new ArrayList<>(ResultFixtures.hosts(1024));
         hosts.set(700, MARKUP);
-        Path matrix = Made.matrix(
+        Path matrix = ResultFixtures.matrix(
                 folder.resolve("m"), hosts, (src, dst) -> src == 700 && dst == 33 ? 9000 : 1000 + (src + dst) % 50);
         Program.linkgauge(folder, "report", matrix).exited(0);
         open(folder.resolve("report.html"));

@@ -12,14 +12,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.linkgauge.internal.host.Proc;
-import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Route;
-import org.linkgauge.internal.testing.Made;
+import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.ResultFixtures;
 import org.linkgauge.internal.testing.SlurmCluster;
 
 /** A real Slurm, as our launcher and as the user's. */
@@ -109,7 +109,7 @@ class SlurmIT {
                         .out())
                 .as(() -> Proc.read(folder + "/slurm-" + job + ".out").orElse(""))
                 .contains("JobState=COMPLETED");
-        return Made.read(folder.resolve("linkgauge-" + job));
+        return ResultFixtures.read(folder.resolve("linkgauge-" + job));
     }
 
     @Test

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.testing.Exercise;
 import org.linkgauge.internal.testing.Needs;

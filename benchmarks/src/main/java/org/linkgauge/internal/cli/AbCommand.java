@@ -12,24 +12,24 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.linkgauge.internal.analysis.compare.Comparison;
+import org.linkgauge.internal.analysis.compare.Judge;
+import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.TextFiles;
-import org.linkgauge.internal.compare.Comparison;
-import org.linkgauge.internal.compare.Judge;
-import org.linkgauge.internal.compare.Rules;
-import org.linkgauge.internal.input.Source;
+import org.linkgauge.internal.format.html.HtmlReport;
+import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
-import org.linkgauge.internal.report.HtmlReport;
-import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
+import org.linkgauge.internal.measure.sweep.Alternation;
+import org.linkgauge.internal.measure.sweep.Plan;
+import org.linkgauge.internal.measure.sweep.Sweeps;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.run.Alternation;
-import org.linkgauge.internal.run.Plan;
-import org.linkgauge.internal.run.Recording;
-import org.linkgauge.internal.run.ResultFolder;
-import org.linkgauge.internal.run.Sweeps;
+import org.linkgauge.internal.result.Source;
 
 /** {@code linkgauge ab}. Side A is the base. */
 final class AbCommand implements Subcommand {

@@ -2,7 +2,7 @@ package org.linkgauge.internal.cli;
 
 import java.util.List;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.pattern.Buffering;
+import org.linkgauge.internal.engine.pattern.Buffering;
 
 /** The options that say how messages use their buffers. */
 final class BufferSettings {

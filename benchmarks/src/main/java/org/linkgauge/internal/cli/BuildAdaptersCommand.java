@@ -13,7 +13,7 @@ import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.platform.host.Host;
 
 /** {@code linkgauge build-adapters}. */
 final class BuildAdaptersCommand implements Subcommand {

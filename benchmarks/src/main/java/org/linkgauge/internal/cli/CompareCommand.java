@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.analysis.compare.Comparison;
+import org.linkgauge.internal.analysis.compare.Judge;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.compare.Comparison;
-import org.linkgauge.internal.compare.Judge;
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.input.Sources;
-import org.linkgauge.internal.input.Titles;
+import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.result.Source;
+import org.linkgauge.internal.result.Titles;
 
 /** {@code linkgauge compare}. */
 final class CompareCommand implements Subcommand {

@@ -2,9 +2,9 @@ package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
 import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.run.ResultFolder;
 
 /** The last words of a command that measures, and its exit status. */
 final class Conclusion {

@@ -10,22 +10,22 @@ import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.host.Cpu;
-import org.linkgauge.internal.host.Host;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
-import org.linkgauge.internal.memory.MemoryPair;
-import org.linkgauge.internal.pattern.Patterns;
-import org.linkgauge.internal.rank.Schedule;
-import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.sweep.Plan;
+import org.linkgauge.internal.measure.sweep.Sweeps;
+import org.linkgauge.internal.platform.host.Cpu;
+import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
-import org.linkgauge.internal.run.Plan;
-import org.linkgauge.internal.run.Recording;
-import org.linkgauge.internal.run.Sweeps;
-import org.linkgauge.internal.transport.Mpi;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.adapter.Mpi;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** {@code linkgauge doctor}. Each probe is a real exchange between child processes, so a crash is only a finding. */
 final class DoctorCommand implements Subcommand {

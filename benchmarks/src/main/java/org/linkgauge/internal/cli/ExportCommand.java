@@ -11,20 +11,20 @@ import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.export.Hgrm;
-import org.linkgauge.internal.export.Latex;
-import org.linkgauge.internal.export.OsuText;
-import org.linkgauge.internal.export.PairsCsv;
-import org.linkgauge.internal.export.SvgFigure;
-import org.linkgauge.internal.export.TidyCsv;
-import org.linkgauge.internal.export.TidyJmh;
-import org.linkgauge.internal.export.TidyJson;
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.input.Sources;
+import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.csv.PairsCsv;
+import org.linkgauge.internal.format.csv.TidyCsv;
+import org.linkgauge.internal.format.hgrm.Hgrm;
+import org.linkgauge.internal.format.jmh.TidyJmh;
+import org.linkgauge.internal.format.json.TidyJson;
+import org.linkgauge.internal.format.latex.Latex;
+import org.linkgauge.internal.format.osu.OsuText;
+import org.linkgauge.internal.format.sion.LinkTestWriter;
+import org.linkgauge.internal.format.svg.SvgFigure;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Series;
-import org.linkgauge.internal.sion.LinkTestWriter;
+import org.linkgauge.internal.result.Source;
 
 /** {@code linkgauge export}. */
 final class ExportCommand implements Subcommand {

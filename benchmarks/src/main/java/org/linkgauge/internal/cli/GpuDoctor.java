@@ -5,13 +5,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.format.text.GpuTable;
+import org.linkgauge.internal.format.text.Section;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
-import org.linkgauge.internal.rank.GpuCommands;
-import org.linkgauge.internal.report.GpuTable;
-import org.linkgauge.internal.report.Section;
+import org.linkgauge.internal.job.rank.GpuCommands;
 import org.linkgauge.internal.result.RankRecord;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** The part of {@code doctor} that looks at the GPUs, and at what NVLink between hosts needs. */
 final class GpuDoctor {

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Counts;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.Transport;
 

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.linkgauge.internal.host.Proc;
-import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.format.text.ProgressBar;
+import org.linkgauge.internal.platform.host.Proc;
 
 /**
  * One call of a command. Its settings come from flags, then from the profile, then from their fallbacks, and all have

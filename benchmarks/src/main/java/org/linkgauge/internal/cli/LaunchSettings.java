@@ -14,15 +14,15 @@ import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.host.Host;
 import org.linkgauge.internal.job.JobSpec;
-import org.linkgauge.internal.launch.DirectStart;
-import org.linkgauge.internal.launch.Hosts;
-import org.linkgauge.internal.launch.LaunchSpec;
-import org.linkgauge.internal.launch.RankProgram;
-import org.linkgauge.internal.transport.Mpi;
+import org.linkgauge.internal.job.launch.DirectStart;
+import org.linkgauge.internal.job.launch.Hosts;
+import org.linkgauge.internal.job.launch.LaunchSpec;
+import org.linkgauge.internal.job.launch.RankProgram;
+import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.adapter.Mpi;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options that say where and how a job's ranks start, and which transport they open. */
 final class LaunchSettings {

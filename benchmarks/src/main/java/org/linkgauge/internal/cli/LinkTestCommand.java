@@ -8,30 +8,30 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
+import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
+import org.linkgauge.internal.analysis.diagnosis.Retester;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.diagnosis.Diagnosis;
-import org.linkgauge.internal.diagnosis.Retester;
-import org.linkgauge.internal.matrix.Journal;
-import org.linkgauge.internal.matrix.Launch;
-import org.linkgauge.internal.matrix.MatrixPlan;
-import org.linkgauge.internal.matrix.MatrixRun;
-import org.linkgauge.internal.matrix.Pairing;
-import org.linkgauge.internal.matrix.SionOutput;
-import org.linkgauge.internal.matrix.Topology;
-import org.linkgauge.internal.pattern.Patterns;
-import org.linkgauge.internal.rank.Workload;
-import org.linkgauge.internal.report.LinkTestLog;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.format.sion.LinkTestWriter;
+import org.linkgauge.internal.format.text.LinkTestLog;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.measure.matrix.Launch;
+import org.linkgauge.internal.measure.matrix.MatrixPlan;
+import org.linkgauge.internal.measure.matrix.MatrixRun;
+import org.linkgauge.internal.measure.matrix.MatrixStore;
+import org.linkgauge.internal.measure.matrix.Pairing;
+import org.linkgauge.internal.measure.matrix.SionOutput;
+import org.linkgauge.internal.measure.matrix.Topology;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Scale;
-import org.linkgauge.internal.run.Recording;
-import org.linkgauge.internal.run.ResultFolder;
-import org.linkgauge.internal.sion.LinkTestWriter;
 
 /** {@code linkgauge linktest}: a matrix with LinkTest's flags, log and result file. */
 final class LinkTestCommand implements Subcommand {
@@ -82,19 +82,18 @@ final class LinkTestCommand implements Subcommand {
         ResultFolder folder = kept.isPresent() ? ResultFolder.create(kept.get()) : ResultFolder.scratch();
         Recording.Heading heading =
                 new Recording.Heading(name(), invocation.arguments(), "", invocation.inForce(settings()));
-        try (Journal journal = new Journal(folder, heading, plan.series(), Topology.NONE)) {
-            launch.plannedRanks().ifPresent(journal::begin);
-            try (MatrixRun run = new MatrixRun(plan, launch, journal, invocation.err()::println)) {
-                measure(invocation, plan, run, journal);
+        try (MatrixStore store = new MatrixStore(folder, heading, plan.series(), Topology.NONE)) {
+            launch.plannedRanks().ifPresent(store::begin);
+            try (MatrixRun run = new MatrixRun(plan, launch, store, invocation.err()::println)) {
+                measure(invocation, plan, run, store);
                 run.finish();
             } catch (RunFailure e) {
-                journal.fail(launch.first().transport().name(), RunFailure.explain(e));
+                store.fail(launch.first().transport().name(), RunFailure.explain(e));
                 throw e;
             }
-            Matrix matrix = journal.matrix();
-            List<Finding> findings =
-                    Diagnosis.ofFailures(matrix, journal.pairs()).findings(matrix);
-            journal.finish(findings);
+            Matrix matrix = store.matrix();
+            List<Finding> findings = Diagnosis.ofFailures(matrix, store.pairs()).findings(matrix);
+            store.finish(findings);
             matrix.notes().forEach(note -> invocation.out().println("Note: " + note));
             findings.forEach(finding -> invocation.out().println("Finding: " + finding.message()));
             return findings.isEmpty() ? ExitStatus.FINE : ExitStatus.FINDING;
@@ -103,7 +102,7 @@ final class LinkTestCommand implements Subcommand {
         }
     }
 
-    private static void measure(Invocation invocation, MatrixPlan plan, MatrixRun run, Journal journal) {
+    private static void measure(Invocation invocation, MatrixPlan plan, MatrixRun run, MatrixStore store) {
         List<Endpoint> ranks = run.start();
         int permutations = Math.max(1, invocation.get(LinkTestFlags.PERMUTATIONS));
         LinkTestLog log = new LinkTestLog(
@@ -118,20 +117,20 @@ final class LinkTestCommand implements Subcommand {
                 long later = Math.max(0, iterations - iteration) + (long) iterations * (permutations - 1 - permutation);
                 log.beginIteration(pairing.steps(), later);
                 run.repeat(pairing, log::step);
-                double spentNs = communicationNs(plan, journal.matrix().steps());
+                double spentNs = communicationNs(plan, store.matrix().steps());
                 missingNs = spentNs > 0 ? missingNs - spentNs : 0;
             }
-            journal.retested(retestSlowest(invocation.get(LinkTestFlags.SLOWEST), run, journal));
+            store.retested(retestSlowest(invocation.get(LinkTestFlags.SLOWEST), run, store));
             List<double[]> allToAll =
                     invocation.get(LinkTestFlags.ALL_TO_ALL) ? allToAll(plan, run, ranks.size()) : List.of();
-            log.results(journal.matrix(), allToAll);
+            log.results(store.matrix(), allToAll);
             if (!invocation.get(LinkTestFlags.NO_SION)) {
                 boolean mixed = invocation.get(MatrixSettings.RANDOMIZE_STEPS)
                         || invocation.get(LinkTestFlags.PERMUTATIONS) > 0;
                 LinkTestWriter writer = new LinkTestWriter(
-                        journal.matrix(),
+                        store.matrix(),
                         0,
-                        journal.pairs(),
+                        store.pairs(),
                         new LinkTestWriter.Run(invocation.get(LinkTestFlags.MESSAGES), plan.serial(), mixed, allToAll));
                 Path file = numbered(invocation.get(LinkTestFlags.OUTPUT), permutation);
                 SionOutput.write(file, writer, invocation.get(LinkTestFlags.PARALLEL_SION) ? run.job() : null);
@@ -150,18 +149,18 @@ final class LinkTestCommand implements Subcommand {
                         .sum();
     }
 
-    private static List<Matrix.Retest> retestSlowest(int count, MatrixRun run, Journal journal) {
+    private static List<Matrix.Retest> retestSlowest(int count, MatrixRun run, MatrixStore store) {
         Comparator<Cell> byTime = Comparator.comparingDouble(Cell::meanNs);
         PriorityQueue<Cell> slowest = new PriorityQueue<>(byTime);
-        Pairs pairs = journal.pairs();
-        for (Endpoint rank : journal.matrix().ranks()) {
+        Pairs pairs = store.pairs();
+        for (Endpoint rank : store.matrix().ranks()) {
             pairs.row(0, rank.rank()).stream().filter(Cell::ok).forEach(slowest::add);
             while (slowest.size() > count) {
                 slowest.remove();
             }
         }
         List<Matrix.Retest> retests = new ArrayList<>();
-        Scale scale = journal.matrix().series().get(0).scale();
+        Scale scale = store.matrix().series().get(0).scale();
         for (Cell cell : slowest.stream().sorted(byTime.reversed()).toList()) {
             run.alone(0, cell.src(), cell.dst())
                     .map(Retester.Attempt::samples)

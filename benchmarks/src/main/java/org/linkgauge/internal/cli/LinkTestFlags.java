@@ -10,16 +10,16 @@ import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.matrix.MatrixPlan;
-import org.linkgauge.internal.matrix.Pairing;
-import org.linkgauge.internal.memory.MemoryPair;
-import org.linkgauge.internal.pattern.Buffering;
-import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
-import org.linkgauge.internal.rank.Workload;
-import org.linkgauge.internal.sion.LinkTestWriter;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Buffering;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.format.sion.LinkTestWriter;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.measure.matrix.MatrixPlan;
+import org.linkgauge.internal.measure.matrix.Pairing;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** LinkTest's options, with its defaults. */
 final class LinkTestFlags {

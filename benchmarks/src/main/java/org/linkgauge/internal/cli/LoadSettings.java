@@ -8,15 +8,15 @@ import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.job.JobSpec;
-import org.linkgauge.internal.load.Load;
-import org.linkgauge.internal.load.LoadPlan;
-import org.linkgauge.internal.load.Shape;
-import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.measure.load.Load;
+import org.linkgauge.internal.measure.load.LoadPlan;
+import org.linkgauge.internal.measure.load.LoadTopology;
 import org.linkgauge.internal.transport.TrafficClasses;
 import org.linkgauge.internal.transport.TransportOption;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options of {@code --pattern loaded}. */
 final class LoadSettings {
@@ -28,11 +28,12 @@ final class LoadSettings {
                     "For loaded: bulk traffic, as a share of the most, a rate as 10GB/s, or max. 0 is always measured.",
                     Setting.each(Load::parse))
             .orElse("0,50%,max");
-    static final Setting<Shape> SHAPE = Setting.of(
+    static final Setting<LoadTopology> SHAPE = Setting.of(
                     "load-pattern",
                     "NAME",
                     "For loaded: stream, incast or alltoall.",
-                    name -> Names.choose("load pattern", name.replace("-", ""), List.of(Shape.values()), Names::of))
+                    name -> Names.choose(
+                            "load pattern", name.replace("-", ""), List.of(LoadTopology.values()), Names::of))
             .orElse("stream");
     static final Setting<Long> BULK_SIZE = Setting.of(
                     "load-size", "SIZE", "For loaded: the size of bulk messages.", Sizes::parse)

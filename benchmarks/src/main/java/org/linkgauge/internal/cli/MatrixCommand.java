@@ -9,25 +9,25 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
+import org.linkgauge.internal.analysis.diagnosis.Expectations;
+import org.linkgauge.internal.analysis.diagnosis.Retester;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.diagnosis.Diagnosis;
-import org.linkgauge.internal.diagnosis.Expectations;
-import org.linkgauge.internal.diagnosis.Retester;
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.matrix.Journal;
-import org.linkgauge.internal.matrix.Launch;
-import org.linkgauge.internal.matrix.MatrixPlan;
-import org.linkgauge.internal.matrix.MatrixRun;
-import org.linkgauge.internal.matrix.Pairing;
-import org.linkgauge.internal.matrix.Topology;
-import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.format.text.ProgressBar;
+import org.linkgauge.internal.measure.matrix.Launch;
+import org.linkgauge.internal.measure.matrix.MatrixPlan;
+import org.linkgauge.internal.measure.matrix.MatrixRun;
+import org.linkgauge.internal.measure.matrix.MatrixStore;
+import org.linkgauge.internal.measure.matrix.Pairing;
+import org.linkgauge.internal.measure.matrix.Topology;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.run.Recording;
-import org.linkgauge.internal.run.ResultFolder;
+import org.linkgauge.internal.result.Source;
 
 /** {@code linkgauge matrix}. */
 final class MatrixCommand implements Subcommand {
@@ -92,13 +92,13 @@ final class MatrixCommand implements Subcommand {
         String label = invocation.find(SweepSettings.LABEL).orElse("");
         Recording.Heading heading =
                 new Recording.Heading(name(), invocation.arguments(), label, invocation.inForce(settings()));
-        try (Journal journal = new Journal(folder, heading, plan.series(), topology)) {
+        try (MatrixStore store = new MatrixStore(folder, heading, plan.series(), topology)) {
             resumption.ifPresentOrElse(
-                    earlier -> journal.resume(earlier.result(), earlier.matrix()),
-                    () -> launch.plannedRanks().ifPresent(journal::begin));
-            Result result = measure(invocation, plan, launch, journal, expectations, folder.path());
-            if (journal.hasRanks()) {
-                MatrixOutput.print(invocation, result, journal.pairs(), invocation.get(MatrixSettings.BISECTION));
+                    earlier -> store.resume(earlier.result(), earlier.matrix()),
+                    () -> launch.plannedRanks().ifPresent(store::begin));
+            Result result = measure(invocation, plan, launch, store, expectations, folder.path());
+            if (store.hasRanks()) {
+                MatrixOutput.print(invocation, result, store.pairs(), invocation.get(MatrixSettings.BISECTION));
             }
             folder.logFile().ifPresent(file -> invocation.err().println("What the ranks printed is in " + file));
             invocation.err().println("Results are in " + folder.path());
@@ -111,12 +111,12 @@ final class MatrixCommand implements Subcommand {
             Invocation invocation,
             MatrixPlan plan,
             Launch launch,
-            Journal journal,
+            MatrixStore store,
             Expectations expectations,
             Path folder) {
         Diagnosis diagnosis = null;
         ProgressBar notices = invocation.progressBar(1);
-        try (MatrixRun run = new MatrixRun(plan, launch, journal, notices::note)) {
+        try (MatrixRun run = new MatrixRun(plan, launch, store, notices::note)) {
             Pairing pairing = new Pairing(run.start(), MatrixSettings.pairing(invocation));
             if (invocation.has(RESUME)) {
                 run.skipWhatIsDone();
@@ -130,27 +130,27 @@ final class MatrixCommand implements Subcommand {
                 }
             });
             progress.clear();
-            diagnosis = new Diagnosis(journal.matrix(), journal.pairs(), expectations, run);
-            journal.retested(diagnosis.retests());
-            diagnosis.notes().forEach(journal::note);
+            diagnosis = new Diagnosis(store.matrix(), store.pairs(), expectations, run);
+            store.retested(diagnosis.retests());
+            diagnosis.notes().forEach(store::note);
             MatrixSettings.workloads(invocation, true)
                     .forEach(workload -> run.measureTogether(workload, MatrixSettings.schedule(invocation)));
             run.finish();
         } catch (RunFailure e) {
             notices.clear();
             // This comes first, since saving may fail too.
-            if (journal.hasSteps()) {
+            if (store.hasSteps()) {
                 notices.note("To measure the rest: " + Resumption.command(invocation, folder, launch));
             }
-            journal.fail(launch.first().transport().name(), RunFailure.explain(e));
+            store.fail(launch.first().transport().name(), RunFailure.explain(e));
         }
-        if (!journal.hasRanks()) {
-            return journal.finish(List.of());
+        if (!store.hasRanks()) {
+            return store.finish(List.of());
         }
         // Without retests, congestion would pass for a bad link, so a run that was cut short reports only failures.
-        Matrix matrix = journal.matrix();
-        return journal.finish(
-                (diagnosis != null ? diagnosis : Diagnosis.ofFailures(matrix, journal.pairs())).findings(matrix));
+        Matrix matrix = store.matrix();
+        return store.finish(
+                (diagnosis != null ? diagnosis : Diagnosis.ofFailures(matrix, store.pairs())).findings(matrix));
     }
 
     private int diagnoseStored(Invocation invocation) {

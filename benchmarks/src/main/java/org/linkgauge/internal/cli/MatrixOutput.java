@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.PrintWriter;
 import java.util.DoubleSummaryStatistics;
-import org.linkgauge.internal.report.GpuTable;
-import org.linkgauge.internal.report.HeatMap;
-import org.linkgauge.internal.report.SweepTable;
-import org.linkgauge.internal.report.TextTable;
+import org.linkgauge.internal.format.text.GpuTable;
+import org.linkgauge.internal.format.text.HeatMap;
+import org.linkgauge.internal.format.text.SweepTable;
+import org.linkgauge.internal.format.text.TextTable;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Result;

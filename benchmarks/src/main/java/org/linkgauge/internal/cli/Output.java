@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.input.Sources;
+import org.linkgauge.internal.format.Sources;
 import org.linkgauge.internal.result.Shards;
 
 /** Where a command's document goes: standard output, or the file of {@code --out}. */

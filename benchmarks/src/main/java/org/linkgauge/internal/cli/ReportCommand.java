@@ -4,14 +4,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.linkgauge.internal.analysis.compare.Comparison;
+import org.linkgauge.internal.analysis.compare.Judge;
+import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.compare.Comparison;
-import org.linkgauge.internal.compare.Judge;
-import org.linkgauge.internal.compare.Rules;
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.input.Sources;
-import org.linkgauge.internal.report.HtmlReport;
+import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.html.HtmlReport;
+import org.linkgauge.internal.result.Source;
 
 /** {@code linkgauge report}. */
 final class ReportCommand implements Subcommand {

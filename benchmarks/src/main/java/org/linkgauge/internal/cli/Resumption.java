@@ -13,15 +13,15 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.host.Host;
-import org.linkgauge.internal.input.Source;
-import org.linkgauge.internal.input.Sources;
-import org.linkgauge.internal.launch.DirectStart;
-import org.linkgauge.internal.matrix.Launch;
-import org.linkgauge.internal.rank.Membership;
+import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.job.launch.DirectStart;
+import org.linkgauge.internal.job.rank.Membership;
+import org.linkgauge.internal.measure.matrix.Launch;
+import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Source;
 
 /** A stored matrix, and the options that measure the rest of it. */
 record Resumption(Path folder, Result result, Matrix matrix) {

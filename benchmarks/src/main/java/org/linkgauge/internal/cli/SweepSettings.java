@@ -6,13 +6,13 @@ import java.util.List;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.link.Operation;
-import org.linkgauge.internal.memory.MemoryPair;
-import org.linkgauge.internal.pattern.Pattern;
-import org.linkgauge.internal.pattern.Patterns;
-import org.linkgauge.internal.rank.Schedule;
-import org.linkgauge.internal.run.Plan;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.measure.sweep.Plan;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options that say what to measure, for how long, and where the result goes. */
 final class SweepSettings {

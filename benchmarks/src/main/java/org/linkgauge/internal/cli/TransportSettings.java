@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.link.Operation;
+import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.TransportOption;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options that the transports declare for themselves. */
 final class TransportSettings {
@@ -37,8 +37,9 @@ final class TransportSettings {
         List<Operation> operations = invocation.get(SweepSettings.OPERATION);
         for (Operation operation : operations) {
             if (transports.stream()
-                    .allMatch(transport -> transport.lack(operation).isPresent())) {
-                throw new UsageException(transports.get(0).lack(operation).orElseThrow());
+                    .allMatch(transport -> Transports.lack(transport, operation).isPresent())) {
+                throw new UsageException(
+                        Transports.lack(transports.get(0), operation).orElseThrow());
             }
         }
         Map<String, String> options = new TreeMap<>(Transports.optionsFor(operations));

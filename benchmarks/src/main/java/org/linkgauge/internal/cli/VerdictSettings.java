@@ -3,15 +3,15 @@ package org.linkgauge.internal.cli;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.analysis.compare.Comparison;
+import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.compare.Comparison;
-import org.linkgauge.internal.compare.Rules;
-import org.linkgauge.internal.export.JunitXml;
-import org.linkgauge.internal.report.ComparisonSections;
-import org.linkgauge.internal.report.Section;
+import org.linkgauge.internal.format.junit.JunitXml;
+import org.linkgauge.internal.format.text.ComparisonSections;
+import org.linkgauge.internal.format.text.Section;
 
 /** The options of the commands that compare. */
 final class VerdictSettings {

@@ -16,24 +16,24 @@ import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.format.text.CheckTable;
+import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.RankFailure;
-import org.linkgauge.internal.link.Operation;
-import org.linkgauge.internal.pattern.Patterns;
-import org.linkgauge.internal.rank.Workload;
-import org.linkgauge.internal.report.CheckTable;
-import org.linkgauge.internal.report.ProgressBar;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
+import org.linkgauge.internal.measure.verify.Verifier;
 import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
-import org.linkgauge.internal.run.Recording;
-import org.linkgauge.internal.run.ResultFolder;
 import org.linkgauge.internal.transport.TransportOption;
-import org.linkgauge.internal.transport.Transports;
-import org.linkgauge.internal.verify.Verifier;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** {@code linkgauge verify}. */
 final class VerifyCommand implements Subcommand {
@@ -123,7 +123,8 @@ final class VerifyCommand implements Subcommand {
     /** The operations of each job. A library opened for one-sided transfers may send differently, so sends go first. */
     private static List<List<Operation>> operations(Invocation invocation, JobSpec spec, boolean oneJob) {
         List<Operation> all = invocation.find(OPERATION).orElse(List.of(Operation.values())).stream()
-                .filter(operation -> spec.transport().lack(operation).isEmpty())
+                .filter(operation ->
+                        Transports.lack(spec.transport(), operation).isEmpty())
                 .sorted()
                 .toList();
         return List.copyOf(all.stream()

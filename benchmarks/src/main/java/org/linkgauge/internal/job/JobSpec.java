@@ -3,7 +3,7 @@ package org.linkgauge.internal.job;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
-import org.linkgauge.internal.launch.Launcher;
+import org.linkgauge.internal.job.launch.Launcher;
 import org.linkgauge.internal.transport.Transport;
 
 /**

@@ -17,21 +17,21 @@ import java.util.function.Supplier;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.control.Ticket;
-import org.linkgauge.internal.launch.LaunchSpec;
-import org.linkgauge.internal.launch.Launcher;
-import org.linkgauge.internal.launch.Processes;
-import org.linkgauge.internal.launch.ShellLauncher;
-import org.linkgauge.internal.rank.Measurement;
-import org.linkgauge.internal.rank.Rank;
-import org.linkgauge.internal.rank.TrialCommands;
-import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.job.control.Ticket;
+import org.linkgauge.internal.job.launch.LaunchSpec;
+import org.linkgauge.internal.job.launch.Launcher;
+import org.linkgauge.internal.job.launch.Processes;
+import org.linkgauge.internal.job.launch.ShellLauncher;
+import org.linkgauge.internal.job.rank.Measurement;
+import org.linkgauge.internal.job.rank.Rank;
+import org.linkgauge.internal.job.rank.TrialCommands;
+import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /**
  * A job for a benchmark that plain JMH runs: JMH's worker thread is rank 0, and rank 1 is a new process on this host.

@@ -2,8 +2,8 @@ package org.linkgauge.internal.job;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.host.NamelessFile;
-import org.linkgauge.internal.rank.PaceCommands;
+import org.linkgauge.internal.job.rank.PaceCommands;
+import org.linkgauge.internal.platform.host.NamelessFile;
 import org.linkgauge.internal.result.Pace;
 
 /** Takes the machine's pace around each point of a job, so that a comparison can tell the machine from the link. */

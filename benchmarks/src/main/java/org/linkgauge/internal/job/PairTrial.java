@@ -9,27 +9,27 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.linkgauge.internal.host.Interference;
-import org.linkgauge.internal.link.Carrier;
-import org.linkgauge.internal.link.Operation;
-import org.linkgauge.internal.memory.Damage;
-import org.linkgauge.internal.rank.Command;
-import org.linkgauge.internal.rank.Schedule;
-import org.linkgauge.internal.rank.TrialCommands;
-import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.engine.link.Carrier;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.memory.Damage;
+import org.linkgauge.internal.job.rank.Command;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.job.rank.TrialCommands;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Samples;
 
-/** One point between a starter and a responder that are connected: the coordinator's side of the commands. */
+/** One point between an initiator and a responder that are connected: the coordinator's side of the commands. */
 public final class PairTrial {
     private static final double COMPILING_SHARE = 0.02;
     private static final double WAITING_SHARE = 0.1;
 
     private final Job job;
     private final Workload workload;
-    private final int starter;
+    private final int initiator;
     private final int responder;
     private final List<Integer> pair;
     private final Collection<Integer> busy;
@@ -48,12 +48,12 @@ public final class PairTrial {
     public record Corrupt(Finding finding, Damage damage) implements Outcome {}
 
     /** {@code busy} holds all ranks that work at the same time, these two among them. In a collective pattern, the others respond too. */
-    public PairTrial(Job job, Workload workload, int starter, int responder, Collection<Integer> busy) {
+    public PairTrial(Job job, Workload workload, int initiator, int responder, Collection<Integer> busy) {
         this(
                 job,
                 workload,
-                members(workload, starter, responder),
-                workload.collective() ? members(workload, starter, responder) : busy);
+                members(workload, initiator, responder),
+                workload.collective() ? members(workload, initiator, responder) : busy);
     }
 
     /** The first of the members starts, and the others respond. */
@@ -62,13 +62,13 @@ public final class PairTrial {
         this.workload = workload;
         this.busy = busy;
         pair = members;
-        starter = members.get(0);
+        initiator = members.get(0);
         responder = members.get(1);
     }
 
-    private static List<Integer> members(Workload workload, int starter, int responder) {
+    private static List<Integer> members(Workload workload, int initiator, int responder) {
         IntStream others = IntStream.range(0, workload.collective() ? workload.ranks() : 0);
-        return IntStream.concat(IntStream.of(starter, responder), others)
+        return IntStream.concat(IntStream.of(initiator, responder), others)
                 .distinct()
                 .boxed()
                 .toList();
@@ -78,10 +78,10 @@ public final class PairTrial {
         return run(new TrialCommands.Measure(schedule));
     }
 
-    /** The same, with another way for the starter to measure. */
+    /** The same, with another way for the initiator to measure. */
     public Outcome run(Command<TrialCommands.Measured> measure) {
         Optional<Skipped> skipped = begin();
-        return skipped.isPresent() ? skipped.get() : end(job.ask(starter, measure));
+        return skipped.isPresent() ? skipped.get() : end(job.ask(initiator, measure));
     }
 
     /** Prepares both ranks and sets the responder going, unless one of them refuses. */
@@ -92,7 +92,7 @@ public final class PairTrial {
                 rank -> new TrialCommands.Prepare(
                         workload,
                         peerOf(rank),
-                        rank == starter,
+                        rank == initiator,
                         placement.sharesCore(rank, busy),
                         placement.neighbours(rank, busy),
                         pair.stream().sorted().toList()));
@@ -115,12 +115,12 @@ public final class PairTrial {
         return Optional.empty();
     }
 
-    /** Stops the responder, now that the starter has paused, and checks what both received. */
+    /** Stops the responder, now that the initiator has paused, and checks what both received. */
     public Outcome end(TrialCommands.Measured measured) {
         List<Interference> sides =
                 new ArrayList<>(job.askEach(responders(), rank -> new TrialCommands.Limit(measured.stopCount())));
         sides.add(measured.interference());
-        job.ask(starter, new TrialCommands.Drain(measured.stopCount()));
+        job.ask(initiator, new TrialCommands.Drain(measured.stopCount()));
         responding.forEach(job::await);
         List<TrialCommands.Inspection> inspections = job.askEach(pair, rank -> new TrialCommands.Inspect());
         release();
@@ -143,7 +143,7 @@ public final class PairTrial {
     }
 
     private int peerOf(int rank) {
-        return rank == starter ? responder : starter;
+        return rank == initiator ? responder : initiator;
     }
 
     /** The side that gets payload in every pattern knows best how that came. */
@@ -151,7 +151,7 @@ public final class PairTrial {
         String library = src.library().equals(dst.library()) ? src.library() : src.library() + " and " + dst.library();
         Carrier getter = workload.operation() == Operation.READ ? src : dst;
         return new Route(
-                job.host(starter), job.host(responder), src.device(), dst.device(), library, getter.protocol());
+                job.host(initiator), job.host(responder), src.device(), dst.device(), library, getter.protocol());
     }
 
     private List<Disturbance> disturbances(List<Interference> sides) {

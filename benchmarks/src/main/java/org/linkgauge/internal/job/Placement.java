@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.linkgauge.internal.host.Cpu;
-import org.linkgauge.internal.rank.LinkCommands;
+import org.linkgauge.internal.job.rank.LinkCommands;
+import org.linkgauge.internal.platform.host.Cpu;
 
 /** Which core each rank gets, and who its neighbours are. */
 public final class Placement {

@@ -7,9 +7,9 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.link.Staging;
-import org.linkgauge.internal.memory.MemoryKind;
-import org.linkgauge.internal.rank.GpuCommands;
+import org.linkgauge.internal.engine.link.Staging;
+import org.linkgauge.internal.engine.memory.MemoryKind;
+import org.linkgauge.internal.job.rank.GpuCommands;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.RankRecord;
 

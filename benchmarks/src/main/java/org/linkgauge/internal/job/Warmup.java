@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.linkgauge.internal.rank.Schedule;
-import org.linkgauge.internal.rank.Workload;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.result.Disturbance;
 
 /** Keeps the JVM's own work out of the figures. */
@@ -25,8 +25,8 @@ public final class Warmup {
     private Warmup() {}
 
     /** Runs a pattern until neither rank compiles any more. Single short messages make the JIT's counters rise fastest. */
-    public static void untilCompiled(Job job, Workload like, int starter, int responder) {
-        PairTrial trial = new PairTrial(job, like.brief(), starter, responder, List.of(starter, responder));
+    public static void untilCompiled(Job job, Workload like, int initiator, int responder) {
+        PairTrial trial = new PairTrial(job, like.brief(), initiator, responder, List.of(initiator, responder));
         untilQuiet(() -> trial.run(ROUND), QUIET_ROUNDS);
     }
 

@@ -14,23 +14,23 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.gpu.Gpu;
-import org.linkgauge.internal.host.Network;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.gpu.Gpu;
+import org.linkgauge.internal.platform.host.Network;
+import org.linkgauge.internal.platform.host.Proc;
 
 /** Chooses a rank's adapter from what {@code --interface} or {@code --device} says. */
-final class Devices {
-    static final TransportOption INTERFACE = TransportOption.text(
+public final class Devices {
+    public static final TransportOption INTERFACE = TransportOption.text(
             "interface",
             "NAME",
             "Network interface: one, a list taken by local rank, or auto for the nearest to the rank's core.");
-    static final TransportOption DEVICE = TransportOption.text(
+    public static final TransportOption DEVICE = TransportOption.text(
             "device", "NAME", "RDMA device, as mlx5_0 or mlx5_0:1: one, a list taken by local rank, or auto.");
 
     private Devices() {}
 
     /** The interface for a rank, if the option is given. */
-    static Optional<NetworkInterface> networkInterface(LinkSetup setup) {
+    public static Optional<NetworkInterface> networkInterface(LinkSetup setup) {
         return setup.option(INTERFACE).map(asked -> {
             Map<String, NetworkInterface> present = new LinkedHashMap<>();
             Network.interfaces().forEach(device -> present.put(device.getName(), device));
@@ -44,16 +44,16 @@ final class Devices {
     }
 
     /** The RDMA port for a rank, if the option is given. */
-    static Optional<RdmaPort> rdmaPort(LinkSetup setup) {
+    public static Optional<RdmaPort> rdmaPort(LinkSetup setup) {
         return setup.option(DEVICE).map(asked -> rdmaPort(asked, setup));
     }
 
-    static RdmaPort rdmaPort(String asked, LinkSetup setup) {
+    public static RdmaPort rdmaPort(String asked, LinkSetup setup) {
         return rdmaPort(asked, setup, RdmaPort.under(RdmaPort.DEVICES));
     }
 
     /** A host with InfiniBand often has RoCE too, on its management network, so auto takes that only if it must. */
-    static RdmaPort rdmaPort(String asked, LinkSetup setup, List<RdmaPort> ports) {
+    public static RdmaPort rdmaPort(String asked, LinkSetup setup, List<RdmaPort> ports) {
         if (ports.isEmpty()) {
             throw new RunFailure("this host has no RDMA device: " + RdmaPort.DEVICES + " lists none");
         }
@@ -86,7 +86,8 @@ final class Devices {
         return chosen;
     }
 
-    static String choose(String asked, LinkSetup setup, List<String> automatic, Function<String, Integer> nodeOf) {
+    public static String choose(
+            String asked, LinkSetup setup, List<String> automatic, Function<String, Integer> nodeOf) {
         List<String> names =
                 Arrays.stream(asked.split(",", -1)).map(String::strip).toList();
         if (asked.equalsIgnoreCase("auto")) {

@@ -7,10 +7,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.gpu.Gpu;
-import org.linkgauge.internal.link.Link;
-import org.linkgauge.internal.memory.MemoryKind;
-import org.linkgauge.internal.memory.MemoryPair;
+import org.linkgauge.internal.engine.link.Link;
+import org.linkgauge.internal.engine.memory.MemoryKind;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.platform.gpu.Gpu;
 
 /** What a job's options say of GPUs. They travel with the transport's options, and adapters read them too. */
 public final class GpuOptions {
@@ -61,7 +61,7 @@ public final class GpuOptions {
     }
 
     /** A rank's GPU, as the device that carries its data. */
-    static String device() {
+    public static String device() {
         return "GPU " + Gpu.current().ordinal();
     }
 }

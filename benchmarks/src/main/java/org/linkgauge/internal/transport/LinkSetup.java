@@ -2,7 +2,7 @@ package org.linkgauge.internal.transport;
 
 import java.util.Map;
 import java.util.Optional;
-import org.linkgauge.internal.host.Cpu;
+import org.linkgauge.internal.platform.host.Cpu;
 
 /**
  * What a rank needs to open a transport.
@@ -26,7 +26,7 @@ public record LinkSetup(
         long timeoutMs,
         Map<String, String> options) {
 
-    Optional<String> option(TransportOption option) {
+    public Optional<String> option(TransportOption option) {
         return Optional.ofNullable(options.get(option.name()));
     }
 }

@@ -5,10 +5,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Proc;
 
 /** A port of an RDMA device, by its folder in sysfs: {@code DEVICE/ports/NUMBER}. */
-record RdmaPort(Path folder) {
+public record RdmaPort(Path folder) {
     static final Path DEVICES = Path.of("/sys/class/infiniband");
 
     private static final String IPV4 = "0000:0000:0000:0000:0000:ffff:";
@@ -22,15 +22,15 @@ record RdmaPort(Path folder) {
                 .toList();
     }
 
-    String device() {
+    public String device() {
         return folder.getName(folder.getNameCount() - 3).toString();
     }
 
-    String number() {
+    public String number() {
         return folder.getName(folder.getNameCount() - 1).toString();
     }
 
-    boolean isEthernet() {
+    public boolean isEthernet() {
         return read("link_layer").equals("Ethernet");
     }
 
@@ -60,7 +60,7 @@ record RdmaPort(Path folder) {
     }
 
     /** Routers pass only RoCE v2, and no link-local address. Of the rest, sites mostly route IPv4. */
-    String bestGid() {
+    public String bestGid() {
         return gids().stream()
                 .min(Comparator.comparing((String index) ->
                                 !read("gid_attrs/types/" + index).endsWith("v2"))
@@ -71,7 +71,7 @@ record RdmaPort(Path folder) {
                         new RunFailure("the port " + this + " has no GID; give its network interface an IP address"));
     }
 
-    void requireGid(String index) {
+    public void requireGid(String index) {
         List<String> gids = gids();
         if (!gids.contains(index)) {
             throw new RunFailure("the port " + this + " has no GID at index " + index + "; it has them at "

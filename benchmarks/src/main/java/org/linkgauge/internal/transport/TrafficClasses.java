@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.linkgauge.internal.common.Counts;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.link.Carrier;
+import org.linkgauge.internal.engine.link.Carrier;
 
 /** The options that mark a flow for a network's quality of service. None is ever ignored. */
 public final class TrafficClasses {
@@ -26,7 +26,7 @@ public final class TrafficClasses {
     private TrafficClasses() {}
 
     /** The class, for a transport that takes a number. */
-    static Optional<Integer> number(LinkSetup setup) {
+    public static Optional<Integer> number(LinkSetup setup) {
         return setup.option(CLASS).map(value -> {
             if (LABELS.contains(value)) {
                 throw new RunFailure("the traffic class " + value + " is libfabric's; give a number from 0 to 255");
@@ -36,7 +36,7 @@ public final class TrafficClasses {
     }
 
     /** A library may choose a path that has no classes. {@code protocols} matches those that have. */
-    static Carrier requireApplied(LinkSetup setup, Carrier carrier, String protocols) {
+    public static Carrier requireApplied(LinkSetup setup, Carrier carrier, String protocols) {
         String used = Objects.requireNonNullElse(carrier.protocol(), "an unknown path");
         for (TransportOption option : List.of(CLASS, SERVICE_LEVEL)) {
             if (setup.option(option).isPresent()

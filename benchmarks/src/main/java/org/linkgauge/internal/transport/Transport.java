@@ -3,12 +3,13 @@ package org.linkgauge.internal.transport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.link.Link;
-import org.linkgauge.internal.link.Operation;
+import org.linkgauge.internal.engine.link.Link;
 
 /** A way to move messages. An instance has no state, and loads no library until {@link #open}. */
 public interface Transport {
+    /** Among a job's options if it will write or read. Libraries want to know as they open, and may then cost more. */
+    String ONE_SIDED = "one-sided";
+
     /** Its name for {@code --transport}. */
     String name();
 
@@ -52,14 +53,6 @@ public interface Transport {
                 : Optional.of(
                         name()
                                 + " has no collectives of its own; allreduce, allgather and reducescatter are for mpi and nccl");
-    }
-
-    /** Why it cannot do an operation, if it cannot. */
-    default Optional<String> lack(Operation operation) {
-        return operation == Operation.SEND || oneSided()
-                ? Optional.empty()
-                : Optional.of(name() + " has no one-sided transfers; --operation " + Names.of(operation) + " is for "
-                        + String.join(", ", Transports.oneSided()));
     }
 
     /** Fails, saying what to install, if this installation lacks the transport. It is called before a launch. */

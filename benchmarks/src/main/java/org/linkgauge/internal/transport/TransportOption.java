@@ -12,16 +12,16 @@ import org.linkgauge.internal.common.Names;
  * @param validator returns a value in its standard spelling, or throws a UsageException
  */
 public record TransportOption(String name, String label, String description, UnaryOperator<String> validator) {
-    static TransportOption text(String name, String label, String description) {
+    public static TransportOption text(String name, String label, String description) {
         return new TransportOption(name, label, description, String::strip);
     }
 
-    static TransportOption choice(String name, String description, String... choices) {
+    public static TransportOption choice(String name, String description, String... choices) {
         return new TransportOption(
                 name, String.join("|", choices), description, value -> Names.choose("value", value, List.of(choices)));
     }
 
-    static TransportOption number(String name, String description, int least, int most) {
+    public static TransportOption number(String name, String description, int least, int most) {
         return new TransportOption(name, "N", description, value -> Integer.toString(Counts.parse(value, least, most)));
     }
 }

@@ -1,4 +1,4 @@
-/** The transports: each implements Link once, and declares its own options. */
+/** The contract of a transport, and the options that several transports share. */
 @NullMarked
 package org.linkgauge.internal.transport;
 

@@ -20,9 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.testing.Made;
 import org.linkgauge.internal.testing.Program;
-import org.linkgauge.internal.transport.Transports;
+import org.linkgauge.internal.testing.ResultFixtures;
+import org.linkgauge.internal.transport.registry.Transports;
 
 /** Each limit of {@code docs/launching.md} is refused by name, before anything starts. */
 @Timeout(60)
@@ -84,9 +84,9 @@ class LimitsTest {
         try (RandomAccessFile sparse = new RandomAccessFile(huge.toFile(), "rw")) {
             sparse.setLength(1L << 30);
         }
-        assertThatThrownBy(() -> Made.read(huge)).hasMessageContainingAll("huge.json", "larger than 256 MiB");
+        assertThatThrownBy(() -> ResultFixtures.read(huge)).hasMessageContainingAll("huge.json", "larger than 256 MiB");
         assertRefused("larger than", "--hostfile", huge);
         Path deep = Files.writeString(folder.resolve("deep.json"), "{\"a\":".repeat(100_000));
-        assertThatThrownBy(() -> Made.read(deep)).hasMessageContainingAll("deep.json", "not valid JSON");
+        assertThatThrownBy(() -> ResultFixtures.read(deep)).hasMessageContainingAll("deep.json", "not valid JSON");
     }
 }

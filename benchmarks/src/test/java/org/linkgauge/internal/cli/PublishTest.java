@@ -27,13 +27,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.input.Entry;
+import org.linkgauge.internal.result.Entry;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.testing.Made;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.ResultFixtures;
 import org.w3c.dom.Document;
 import org.xml.sax.InputSource;
 
@@ -49,19 +49,19 @@ class PublishTest {
 
     @BeforeEach
     void store() {
-        base = Made.store(folder.resolve("base"), result(AWKWARD, "17", 1, 8, 1 << 20));
-        slower = Made.store(folder.resolve("slower"), result("slower", "25", 1.5, 8, 64));
+        base = ResultFixtures.store(folder.resolve("base"), result(AWKWARD, "17", 1, 8, 1 << 20));
+        slower = ResultFixtures.store(folder.resolve("slower"), result("slower", "25", 1.5, 8, 64));
     }
 
     private static Result result(String label, String jdk, double factor, long... sizes) {
         Point[] points = Arrays.stream(sizes)
-                .mapToObj(size -> Made.point(
-                        Made.key(size),
+                .mapToObj(size -> ResultFixtures.point(
+                        ResultFixtures.key(size),
                         DoubleStream.of(0.99, 1, 1, 1.01)
                                 .map(noise -> noise * factor * (size == 8 ? 1000 : 100_000))
                                 .toArray()))
                 .toArray(Point[]::new);
-        return Made.result(label, Made.NOON, Map.of("jdk", jdk), points);
+        return ResultFixtures.result(label, ResultFixtures.NOON, Map.of("jdk", jdk), points);
     }
 
     private Program.Ran cli(Object... arguments) {
@@ -151,7 +151,7 @@ class PublishTest {
                 .contains("5%");
         assertThat(cli("compare", base, folder.resolve("absent")).exited(2).message())
                 .contains("absent", "no such file");
-        Path other = Made.store(folder.resolve("other"), result("", "17", 1, 3));
+        Path other = ResultFixtures.store(folder.resolve("other"), result("", "17", 1, 3));
         assertThat(cli("compare", base, other).exited(2).message())
                 .contains("in common", "pingpong 8 B", "pingpong 3 B");
         assertThat(cli("compare", base + "," + slower, slower).exited(2).message())
@@ -168,10 +168,11 @@ class PublishTest {
 
     @Test
     void aPointThatBrokeIsSlowerAndOneNotReachedIsOpen() {
-        Point kept = Made.read(base).entries().get(0).point();
-        Point planned = Made.point(Made.key(1 << 20));
-        Path died = Made.store(folder.resolve("died"), Made.result("", kept, planned.failed("rank 1 died")));
-        Path cut = Made.store(folder.resolve("cut"), Made.result("", kept, planned));
+        Point kept = ResultFixtures.read(base).entries().get(0).point();
+        Point planned = ResultFixtures.point(ResultFixtures.key(1 << 20));
+        Path died = ResultFixtures.store(
+                folder.resolve("died"), ResultFixtures.result("", kept, planned.failed("rank 1 died")));
+        Path cut = ResultFixtures.store(folder.resolve("cut"), ResultFixtures.result("", kept, planned));
         assertThat(cli("compare --threshold 15%", base, died).exited(1).out()).contains("failed at 1 and skipped 0");
         assertThat(cli("compare --threshold 15%", base, cut).exited(0).out()).contains("Verdict: inconclusive");
     }
@@ -180,7 +181,7 @@ class PublishTest {
     void noFileOfAFolderThatIsReadIsWrittenOver() throws IOException {
         Path logs = Files.createDirectory(folder.resolve("logs"));
         Path log = Files.move(exported(base, "osu"), logs.resolve("day1.txt"));
-        Path matrix = Made.matrix(folder.resolve("m"), Made.hosts(3), (src, dst) -> 900);
+        Path matrix = ResultFixtures.matrix(folder.resolve("m"), ResultFixtures.hosts(3), (src, dst) -> 900);
         cli("export", logs, "--out", log).exited(2);
         cli("export", matrix, "--out", matrix.resolve("pairs/000000.bin")).exited(2);
         cli("report", logs, "--out", logs).exited(0);
@@ -200,13 +201,17 @@ class PublishTest {
     void pointsThatDifferStayApartInOtherToolsFormats() {
         PointKey loaded = new PointKey("tcp", "loaded", "send", "host", "host", "direct", 8, 1, "idle", false, 0, 1);
         PointKey gather = new PointKey("tcp", "allgather", "send", "host", "host", "staged", 64, 1, null, true, 0, 3);
-        Path mixed = Made.store(
+        Path mixed = ResultFixtures.store(
                 folder.resolve("mixed"),
-                Made.result("", Made.point(loaded, 5), Made.point(loaded.under("max"), 900), Made.point(gather, 70)));
-        assertThat(Made.read(exported(mixed, "jmh")).entries())
+                ResultFixtures.result(
+                        "",
+                        ResultFixtures.point(loaded, 5),
+                        ResultFixtures.point(loaded.under("max"), 900),
+                        ResultFixtures.point(gather, 70)));
+        assertThat(ResultFixtures.read(exported(mixed, "jmh")).entries())
                 .extracting(Entry::key)
                 .containsExactly(loaded, loaded.under("max"), gather);
-        assertThat(Made.read(exported(mixed, "osu")).entries())
+        assertThat(ResultFixtures.read(exported(mixed, "osu")).entries())
                 .extracting(entry -> entry.key().sizeBytes())
                 .containsExactly(8L, 8L, 16L);
     }
@@ -228,9 +233,14 @@ class PublishTest {
     void jsonOfEveryKindOfResultFitsThePublishedSchema() throws IOException {
         Schema schema = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
                 .getSchema(Files.readString(Program.ROOT.resolve("docs/export.schema.json")));
-        Path matrix = Made.matrix(folder.resolve("m"), Made.hosts(3), (src, dst) -> src == 0 ? Double.NaN : 900);
-        Path gaps = Made.store(
-                folder.resolve("gaps"), Made.result("", Made.point(Made.key(8)), Made.point(Made.key(0), 5)));
+        Path matrix = ResultFixtures.matrix(
+                folder.resolve("m"), ResultFixtures.hosts(3), (src, dst) -> src == 0 ? Double.NaN : 900);
+        Path gaps = ResultFixtures.store(
+                folder.resolve("gaps"),
+                ResultFixtures.result(
+                        "",
+                        ResultFixtures.point(ResultFixtures.key(8)),
+                        ResultFixtures.point(ResultFixtures.key(0), 5)));
         for (Path result :
                 List.of(base, gaps, matrix, exported(base, "osu"), exported(base, "jmh"), exported(matrix, "sion"))) {
             assertThat(schema.validate(export(result, "json"), InputFormat.JSON))
@@ -286,9 +296,9 @@ class PublishTest {
 
     @Test
     void aMatrixGoesThroughSionAndComparesWithItsSuccessor() throws IOException {
-        Path before = Made.matrix(folder.resolve("m1"), Made.hosts(4), (src, dst) -> 1000 + src);
-        Path after = Made.matrix(
-                folder.resolve("m2"), Made.hosts(4), (src, dst) -> src == 1 && dst == 3 ? 3003 : 1000 + src);
+        Path before = ResultFixtures.matrix(folder.resolve("m1"), ResultFixtures.hosts(4), (src, dst) -> 1000 + src);
+        Path after = ResultFixtures.matrix(
+                folder.resolve("m2"), ResultFixtures.hosts(4), (src, dst) -> src == 1 && dst == 3 ? 3003 : 1000 + src);
         assertThat(cli("compare", exported(before, "sion"), after).exited(1).out())
                 .containsPattern("3.000 \\[.*] +rank 1 on n1 +rank 3 on n3 +slower")
                 .contains("12 links: 1 slower");

@@ -32,14 +32,14 @@ import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.BeforeTry;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.Sizes;
-import org.linkgauge.internal.input.Entry;
-import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Entry;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.testing.Made;
+import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.ResultFixtures;
 
 /** Any result keeps its figures through each format that can be read again. */
 @PropertyDefaults(tries = 25)
@@ -67,8 +67,8 @@ class RoundTripTest {
                 .ofMinSize(1)
                 .ofMaxSize(4);
         Arbitrary<Point> point = Combinators.combine(Arbitraries.longs().between(0, Sizes.MAX_BYTES), forks)
-                .as((size, times) ->
-                        Made.point(Made.key(size), times).paced(1, new Pace(1, 2, 3, null), new Pace(1, 2, 3, 4.0)));
+                .as((size, times) -> ResultFixtures.point(ResultFixtures.key(size), times)
+                        .paced(1, new Pace(1, 2, 3, null), new Pace(1, 2, 3, 4.0)));
         Arbitrary<String> label = Arbitraries.strings()
                 .withChars("a é,;\"'\\<&#\n")
                 .ofMaxLength(12)
@@ -76,7 +76,7 @@ class RoundTripTest {
         return Combinators.combine(
                         label,
                         point.list().uniqueElements(Point::key).ofMinSize(1).ofMaxSize(5))
-                .as((name, points) -> Made.result(name, points.toArray(Point[]::new)));
+                .as((name, points) -> ResultFixtures.result(name, points.toArray(Point[]::new)));
     }
 
     private Path export(Path stored, String format) {
@@ -89,7 +89,7 @@ class RoundTripTest {
     }
 
     private Path export(Result result, String format) {
-        return export(Made.store(folder.resolve("stored"), result), format);
+        return export(ResultFixtures.store(folder.resolve("stored"), result), format);
     }
 
     private static Entry entry(Source source, Point point) {
@@ -101,13 +101,14 @@ class RoundTripTest {
 
     @Property
     void theRecordReadsBackWhole(@ForAll("results") Result result) {
-        assertThat(Made.read(Made.store(folder.resolve("stored"), result)).result())
+        assertThat(ResultFixtures.read(ResultFixtures.store(folder.resolve("stored"), result))
+                        .result())
                 .isEqualTo(result);
     }
 
     @Property
     void jmhJsonKeepsKeysAndForks(@ForAll("results") Result result) {
-        Source read = Made.read(export(result, "jmh"));
+        Source read = ResultFixtures.read(export(result, "jmh"));
         for (Point point : result.points()) {
             assertThat(entry(read, point).key()).isEqualTo(point.key());
             assertThat(entry(read, point).forks())
@@ -120,7 +121,7 @@ class RoundTripTest {
 
     @Property
     void osuTextKeepsTheMeansToItsTwoDecimals(@ForAll("results") Result result) {
-        Source read = Made.read(export(result, "osu"));
+        Source read = ResultFixtures.read(export(result, "osu"));
         assertThat(read.entries()).hasSameSizeAs(result.points());
         result.points()
                 .forEach(point -> assertThat(entry(read, point).overall().latencyMeanNs())
@@ -161,10 +162,10 @@ class RoundTripTest {
 
     @Property
     void shardsAndSionKeepEveryLink(@ForAll @IntRange(min = 2, max = 9) int ranks, @ForAll long seed) {
-        Made.LinkTime time = (src, dst) -> new SplittableRandom(seed + 100L * src + dst).nextDouble(100, 1e8);
-        Path stored = Made.matrix(folder.resolve("stored"), Made.hosts(ranks), time);
-        for (Source read : List.of(Made.read(stored), Made.read(export(stored, "sion")))) {
-            assertThat(read.matrix().orElseThrow().ranks()).map(Endpoint::host).isEqualTo(Made.hosts(ranks));
+        ResultFixtures.LinkTime time = (src, dst) -> new SplittableRandom(seed + 100L * src + dst).nextDouble(100, 1e8);
+        Path stored = ResultFixtures.matrix(folder.resolve("stored"), ResultFixtures.hosts(ranks), time);
+        for (Source read : List.of(ResultFixtures.read(stored), ResultFixtures.read(export(stored, "sion")))) {
+            assertThat(read.matrix().orElseThrow().ranks()).map(Endpoint::host).isEqualTo(ResultFixtures.hosts(ranks));
             IntStream.range(0, ranks)
                     .forEach(src -> assertThat(read.row(0, src))
                             .hasSize(ranks - 1)

@@ -12,13 +12,13 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.input.Source;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.testing.Made;
+import org.linkgauge.internal.result.Source;
+import org.linkgauge.internal.testing.ResultFixtures;
 
 /** What a run has left in its folder, read as a user's next command would read it. */
 record Aftermath(Result result, List<Cell> cells) {
@@ -26,7 +26,7 @@ record Aftermath(Result result, List<Cell> cells) {
         if (!Files.exists(out.resolve("result.json"))) {
             return Optional.empty();
         }
-        Source source = Made.read(out);
+        Source source = ResultFixtures.read(out);
         List<Cell> cells = new ArrayList<>();
         source.matrix()
                 .ifPresent(matrix -> IntStream.range(0, matrix.series().size())

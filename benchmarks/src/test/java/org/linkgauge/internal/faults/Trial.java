@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.ExitStatus;
-import org.linkgauge.internal.control.Ticket;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.job.control.Ticket;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.testing.Program;
 
 /**
@@ -44,7 +44,7 @@ record Trial(
     /** A matrix spends a time-out and a new job on each step that a cut crosses. */
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
-    /** The launcher is Linkgauge's own process, and a starter is the shell, ssh, mpirun or srun between it and a rank. */
+    /** The launcher is Linkgauge's own process, and an initiator is the shell, ssh, mpirun or srun between it and a rank. */
     enum Fault {
         KILL_RANK,
         STOP_RANK,
@@ -52,8 +52,8 @@ record Trial(
         KILL_LAUNCHER,
         STOP_LAUNCHER,
         END_LAUNCHER,
-        KILL_STARTER,
-        STOP_STARTER,
+        KILL_INITIATOR,
+        STOP_INITIATOR,
         CUT_LINK,
         CUT_CONTROL,
         FILL_DISK
@@ -177,7 +177,7 @@ record Trial(
         Supplier<Optional<ProcessHandle>> launcher = () -> start == Site.Start.DIRECT
                 ? Program.findRank(folder, 0)
                 : Optional.of(run.handle()).filter(Trial::isJava);
-        Supplier<Optional<ProcessHandle>> starter = () -> start == Site.Start.DIRECT
+        Supplier<Optional<ProcessHandle>> initiator = () -> start == Site.Start.DIRECT
                 ? run.handle().children().findFirst()
                 : launcher.get()
                         .flatMap(it ->
@@ -191,10 +191,10 @@ record Trial(
                 });
             case KILL_LAUNCHER -> signal(run, launcher, "KILL");
             case END_LAUNCHER -> signal(run, launcher, "TERM");
-            case KILL_STARTER -> signal(run, starter, "KILL");
+            case KILL_INITIATOR -> signal(run, initiator, "KILL");
             case STOP_LAUNCHER -> signal(run, launcher, "STOP").ifPresent(stopped -> resume(folder, stopped));
-            case STOP_RANK, STOP_STARTER ->
-                signal(run, fault == Fault.STOP_RANK ? rank : starter, "STOP")
+            case STOP_RANK, STOP_INITIATOR ->
+                signal(run, fault == Fault.STOP_RANK ? rank : initiator, "STOP")
                         // Linkgauge cannot end what the user's own mpirun has started.
                         .filter(unused -> start == Site.Start.DIRECT)
                         .ifPresent(stopped -> resume(folder, stopped));

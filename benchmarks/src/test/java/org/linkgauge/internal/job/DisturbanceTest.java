@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.linkgauge.internal.host.Interference;
+import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.Disturbance;
 
 class DisturbanceTest {

@@ -6,8 +6,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.linkgauge.internal.host.Cpu;
-import org.linkgauge.internal.rank.LinkCommands;
+import org.linkgauge.internal.job.rank.LinkCommands;
+import org.linkgauge.internal.platform.host.Cpu;
 
 class PlacementTest {
     /** Two cores with two threads each. */

@@ -10,7 +10,7 @@ import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.linkgauge.internal.pattern.Patterns;
+import org.linkgauge.internal.engine.pattern.Patterns;
 
 class FiguresTest {
     private static final Scale ONE_WAY = new Scale(1, 1);

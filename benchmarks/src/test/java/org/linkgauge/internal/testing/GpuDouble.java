@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Proc;
 
 /** The stand-ins for the CUDA driver, NCCL and NVML. {@code src/test/c/gpu/double.h} lists their settings. */
 public final class GpuDouble {

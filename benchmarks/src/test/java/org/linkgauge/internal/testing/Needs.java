@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
-import org.linkgauge.internal.host.Host;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Host;
+import org.linkgauge.internal.platform.host.Proc;
 
 /** What a test needs from the machine. If it is missing, a strict run fails, and any other lists the test as left out. */
 public final class Needs {

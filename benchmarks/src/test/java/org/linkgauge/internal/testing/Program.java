@@ -18,7 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.host.Proc;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Result;
 
 /** Runs a real program in a folder, as a user would. Every process that it starts can be found again by a marker. */

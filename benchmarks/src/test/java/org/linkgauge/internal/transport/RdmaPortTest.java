@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.linkgauge.internal.host.Cpu;
+import org.linkgauge.internal.platform.host.Cpu;
 
 /** The choice of port and GID, on files laid out as the kernel's sysfs has them. */
 class RdmaPortTest {

@@ -1,0 +1,30 @@
+package org.linkgauge.internal.analysis.compare;
+
+import java.util.List;
+import java.util.Set;
+import org.linkgauge.internal.result.Source;
+
+/**
+ * When {@code ab} may look at its evidence and stop. Each look is a further chance of a false alarm, so the looks share
+ * half of the error rate, and the other half is kept for the end of the budget.
+ */
+public final class EarlyStopping {
+    private static final Set<Integer> ROUNDS = Set.of(4, 6, 9, 13, 20, 30, 45, 70, 100, 150);
+
+    static final double EARLY_RATE = Rules.ERROR_RATE / 2 / ROUNDS.size();
+    static final double FINAL_RATE = Rules.ERROR_RATE / 2;
+
+    private EarlyStopping() {}
+
+    static boolean at(int round) {
+        return ROUNDS.contains(round);
+    }
+
+    /** Whether the verdict is clear after a round of one fork on each side. */
+    public static boolean mayStop(int round, Source a, Source b, Rules rules) {
+        return at(round)
+                && new Judge(new Side(List.of(a)), new Side(List.of(b)), rules, true)
+                        .at(EARLY_RATE)
+                        .settled();
+    }
+}

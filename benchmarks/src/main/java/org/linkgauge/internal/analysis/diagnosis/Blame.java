@@ -1,0 +1,37 @@
+package org.linkgauge.internal.analysis.diagnosis;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One explanation of some bad pairs.
+ *
+ * @param subject what to look at, such as "the uplink of switch s2"
+ * @param sending whether pairs that leave the ranks are bad; of a link, those from its first rank's side
+ * @param pairs the bad pairs that it explains
+ */
+@SuppressWarnings("ArrayRecordComponent") // Blames are never compared.
+record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, boolean receiving, long[] pairs) {
+    /** From the widest to the narrowest. */
+    enum Scope {
+        CLUSTER,
+        SWITCH,
+        HOST,
+        RANK,
+        /** A rank that is bad only towards those of its own host. */
+        LOCAL_RANK,
+        LINK
+    }
+
+    /** Whether the other would be put right together with this. */
+    boolean covers(Blame other) {
+        Set<Integer> own = Set.copyOf(ranks);
+        if (scope == Scope.LINK) {
+            return other.scope == Scope.LINK && own.containsAll(other.ranks);
+        }
+        return Arrays.stream(other.pairs)
+                        .allMatch(pair -> own.contains(PairSet.src(pair)) || own.contains(PairSet.dst(pair)))
+                && (other.scope == Scope.LINK || ranks.equals(other.ranks));
+    }
+}

@@ -1,5 +1,0 @@
-/** Says whether two sets of measurements differ. The fork is the unit of evidence, never the message. */
-@NullMarked
-package org.linkgauge.internal.compare;
-
-import org.jspecify.annotations.NullMarked;

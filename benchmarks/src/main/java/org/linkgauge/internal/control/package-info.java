@@ -1,5 +1,0 @@
-/** The control channel: a star of authenticated TCP connections, apart from the link under test. */
-@NullMarked
-package org.linkgauge.internal.control;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,68 @@
+package org.linkgauge.internal.engine.link;
+
+import java.util.List;
+import java.util.Map;
+import org.linkgauge.internal.engine.memory.MemoryKind;
+
+/**
+ * One rank's end of a transport. One thread makes every call but {@link #activity}. A fault is a RunFailure, after
+ * which only the process's end is safe.
+ */
+public interface Link extends AutoCloseable {
+    /** What a peer must pass to {@link #connect} to reach this rank. */
+    byte[] address(int peer);
+
+    /** Connects to peers, by rank. They make the same call at the same time. */
+    void connect(Map<Integer, byte[]> addresses);
+
+    /** Drops every connection. No transfer may be open. */
+    void disconnect();
+
+    /** Does ahead all that can be done for some messages, so that posting them allocates nothing. */
+    Transfer prepare(Messages messages);
+
+    /** The same for a collective, if the transport has them. All ranks of the job post it. */
+    default Transfer prepare(Collective collective) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Whether messages may lie in this memory. An empty one may always lie in the host's. */
+    default boolean takes(MemoryKind kind) {
+        return !kind.onGpu();
+    }
+
+    /** What it takes in place of the memory that it does not. */
+    default MemoryKind stagingMemory() {
+        return MemoryKind.PINNED;
+    }
+
+    /** Joins steps into one call, which a native transport makes in one crossing from Java. */
+    default Runnable chain(List<Step> steps) {
+        return Step.inTurn(steps);
+    }
+
+    /** Sets whether waiting lets others have the CPU, as it must when ranks share a core. */
+    void giveWay(boolean shared);
+
+    /** Serves peers while this rank is idle: some libraries finish a peer's transfer only in a later call. */
+    default void progress() {}
+
+    /** Whether {@link #progress} does anything. If not, an idle rank sleeps. */
+    default boolean needsProgress() {
+        return true;
+    }
+
+    /** A count that grows whenever data moves. Any thread may read it. */
+    long activity();
+
+    /** What carries the data to a connected peer. */
+    Carrier carrier(int peer);
+
+    /** The sizes at which the library says that it changes its protocol. Asking may load parts that it does not use. */
+    default List<Threshold> thresholds(int peer) {
+        return List.of();
+    }
+
+    @Override
+    void close();
+}

@@ -1,0 +1,113 @@
+package org.linkgauge.internal.engine.pattern;
+
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.engine.link.Link;
+
+/**
+ * Runs a role, and counts its exchanges.
+ *
+ * <p>Only the initiator knows when a measurement ends, and payloads carry no header to say so. It pauses and names
+ * {@link #stopCount}; the responder is given that {@link #limit} out of band; only then does the initiator run up to it.
+ * However late the limit comes, the responder cannot pass it, since it cannot go on without the initiator.
+ */
+public final class Loop {
+    private final Runnable first;
+    private final Runnable cycle;
+    private final Runnable last;
+    private final Runnable farewell;
+    private final @Nullable CheckedExchange checked;
+    private final boolean passive;
+    private final int begunByFirst;
+    private final int settling;
+    private long begun;
+    private volatile long limit = Long.MAX_VALUE;
+
+    public Loop(Link link, Role role) {
+        this(link, role, null);
+    }
+
+    /** A loop of whole exchanges, each of which is verified before the next begins. */
+    public static Loop checked(Link link, Role role, TransferFactory transfers, boolean initiator) {
+        return new Loop(link, Role.wholeExchanges(0), new CheckedExchange(link, role, transfers, initiator));
+    }
+
+    private Loop(Link link, Role role, @Nullable CheckedExchange checked) {
+        this.checked = checked;
+        first = Ring.chain(link, role.first());
+        cycle = checked != null ? checked : Ring.chain(link, role.cycle());
+        last = Ring.chain(link, role.last());
+        farewell = link.chain(role.farewell());
+        passive = checked == null && role.cycle().isEmpty();
+        begunByFirst = role.first().isEmpty() ? 0 : 1;
+        settling = role.settling();
+    }
+
+    /** Of a paused initiator: the peer may be waiting for the next exchange, and will then post for the one after. */
+    public long stopCount() {
+        return begun + 2;
+    }
+
+    /** Sets the total number of exchanges. Any thread may call it. */
+    public void limit(long exchanges) {
+        limit = exchanges;
+    }
+
+    public long exchanges() {
+        return begun;
+    }
+
+    /** Counts exchanges that the initiator made without this loop. */
+    void count(long exchanges) {
+        begun += exchanges;
+    }
+
+    /** Exchanges, untimed, up to the limit, which must allow one more. Nothing stays posted afterwards. */
+    public void runToLimit() {
+        runToLimit(() -> {});
+    }
+
+    /** The same, with something to do once the peer has shown itself. */
+    public void runToLimit(Runnable afterFirstCycle) {
+        enter();
+        if (begun < limit) {
+            cycle();
+        }
+        afterFirstCycle.run();
+        while (!passive && begun < limit) {
+            cycle();
+        }
+        leave();
+        farewell.run();
+    }
+
+    /** The exchanges that an initiator makes in an iteration besides its samples. */
+    public int untimed() {
+        return begunByFirst + settling;
+    }
+
+    /** If exchanges are checked, does what must come before the next one's clock starts, and returns true. */
+    boolean readyChecked() {
+        if (checked != null) {
+            checked.getReady();
+        }
+        return checked != null;
+    }
+
+    int settling() {
+        return settling;
+    }
+
+    void enter() {
+        first.run();
+        begun += begunByFirst;
+    }
+
+    void cycle() {
+        cycle.run();
+        begun++;
+    }
+
+    void leave() {
+        last.run();
+    }
+}

@@ -1,0 +1,124 @@
+package org.linkgauge.internal.engine.pattern;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.HdrHistogram.Histogram;
+import org.linkgauge.internal.result.Samples;
+
+/**
+ * Times every cycle of the initiator's loop. The clock is read once per cycle and a sample is the distance from the
+ * previous reading, so no time goes uncounted. It is re-armed after each pause, so no pause is counted.
+ */
+public final class Stopwatch {
+    /** Longer samples are recorded too; they only make the histogram allocate. */
+    private static final long ROOM_NS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Loop loop;
+    private final LongSupplier clock;
+    private final Histogram histogram = new Histogram(ROOM_NS, 3);
+    private final List<Samples.Iteration> iterations = new ArrayList<>();
+    private long minNs = Long.MAX_VALUE;
+    private long maxNs;
+    private long keptSamples;
+    private long iterationNs;
+    private long previousNs;
+    private int unsettled;
+    private boolean armed;
+    private boolean over;
+    private long startNs;
+    private long durationNs = Long.MAX_VALUE;
+
+    public Stopwatch(Loop loop, LongSupplier clock) {
+        this.loop = loop;
+        this.clock = clock;
+        histogram.setAutoResize(true);
+    }
+
+    public void beginIteration() {
+        beginIteration(Long.MAX_VALUE);
+    }
+
+    /** The exchange that passes this duration is the last. Later calls do nothing, until the iteration is ended. */
+    public void beginIteration(long mostNs) {
+        durationNs = mostNs;
+        startNs = clock.getAsLong();
+        over = false;
+        loop.enter();
+        pause();
+    }
+
+    /** The hot path: one round trip or window. It allocates nothing. */
+    public void exchange() {
+        if (over || (!armed && !arm())) {
+            return;
+        }
+        loop.cycle();
+        long nowNs = clock.getAsLong();
+        long sampleNs = nowNs - previousNs;
+        previousNs = nowNs;
+        histogram.recordValue(sampleNs);
+        iterationNs += sampleNs;
+        minNs = Math.min(minNs, sampleNs);
+        maxNs = Math.max(maxNs, sampleNs);
+        over = nowNs - startNs >= durationNs;
+    }
+
+    /** Ends a warm-up iteration, and forgets all samples. */
+    public void endWarmup() {
+        loop.leave();
+        forget();
+    }
+
+    /** Forgets all samples, between iterations. */
+    public void forget() {
+        histogram.reset();
+        iterations.clear();
+        minNs = Long.MAX_VALUE;
+        maxNs = 0;
+        keptSamples = 0;
+        iterationNs = 0;
+    }
+
+    /** Ends an iteration, after going on until it has a sample, and all iterations together have {@code leastSamples}. */
+    public Samples.Iteration endIteration(long leastSamples) {
+        durationNs = Long.MAX_VALUE;
+        over = false;
+        pause();
+        while (histogram.getTotalCount() < Math.max(leastSamples, keptSamples + 1)) {
+            exchange();
+        }
+        loop.leave();
+        iterations.add(new Samples.Iteration(histogram.getTotalCount() - keptSamples, iterationNs));
+        keptSamples = histogram.getTotalCount();
+        iterationNs = 0;
+        return iterations.get(iterations.size() - 1);
+    }
+
+    public Samples samples() {
+        return Samples.of(iterations, minNs, maxNs, histogram);
+    }
+
+    private void pause() {
+        armed = false;
+        unsettled = loop.settling();
+    }
+
+    /** Returns whether this call's cycle is still to be run, and timed. */
+    private boolean arm() {
+        if (loop.readyChecked()) {
+            // It stays unarmed, so that the verifying before each exchange is left out.
+            previousNs = clock.getAsLong();
+            return true;
+        }
+        boolean settled = unsettled == 0;
+        if (!settled) {
+            loop.cycle();
+            unsettled--;
+        }
+        armed = unsettled == 0;
+        previousNs = clock.getAsLong();
+        return settled;
+    }
+}

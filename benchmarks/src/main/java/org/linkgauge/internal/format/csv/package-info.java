@@ -1,0 +1,5 @@
+/** Results as CSV tables. */
+@NullMarked
+package org.linkgauge.internal.format.csv;
+
+import org.jspecify.annotations.NullMarked;

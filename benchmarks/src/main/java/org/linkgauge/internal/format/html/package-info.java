@@ -1,0 +1,5 @@
+/** {@code report.html}. */
+@NullMarked
+package org.linkgauge.internal.format.html;
+
+import org.jspecify.annotations.NullMarked;

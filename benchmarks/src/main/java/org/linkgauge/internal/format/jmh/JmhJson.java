@@ -1,0 +1,170 @@
+package org.linkgauge.internal.format.jmh;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Durations;
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.result.Result;
+import org.openjdk.jmh.util.ListStatistics;
+import org.openjdk.jmh.util.Version;
+
+/**
+ * {@code jmh.json}: the layout of JMH's own JSON, with each job as a fork. JMH's writer is not used, because it
+ * rewrites punctuation inside strings and makes JDK 24 and later print a warning.
+ */
+public final class JmhJson {
+    private static final List<Double> PERCENTILES =
+            List.of(0.0, 50.0, 90.0, 95.0, 99.0, 99.9, 99.99, 99.999, 99.9999, 100.0);
+    private static final double CONFIDENCE = 0.999;
+
+    private JmhJson() {}
+
+    public static String render(Result result) {
+        ArrayNode benchmarks = Json.MAPPER.createArrayNode();
+        for (Point point : result.points()) {
+            if (point.status() == Point.Status.OK) {
+                add(benchmarks, result, point);
+            }
+        }
+        Matrix matrix = result.matrix();
+        if (matrix != null && !matrix.jmhStepSeconds().isEmpty()) {
+            ObjectNode steps = benchmarks.addObject().put("jmhVersion", Version.getPlainVersion());
+            steps.put("benchmark", "org.linkgauge.benchmark.MatrixStep.step").put("mode", "ss");
+            steps.put("threads", 1).put("forks", 1).put("warmupIterations", 0);
+            steps.put("measurementIterations", matrix.jmhStepSeconds().size());
+            steps.set("primaryMetric", metric("s/op", List.of(matrix.jmhStepSeconds())));
+            steps.putObject("secondaryMetrics");
+        }
+        return Json.pretty(benchmarks);
+    }
+
+    static void add(ArrayNode benchmarks, Result result, Point point) {
+        ObjectNode benchmark = benchmarks.addObject();
+        addConditions(benchmark, result, point);
+        addParams(benchmark, point.key());
+        addMetrics(benchmark, point);
+    }
+
+    private static void addConditions(ObjectNode benchmark, Result result, Point point) {
+        PointKey key = point.key();
+        RankRecord initiator = result.jobs().stream()
+                .filter(job -> job.transport().equals(key.transport()))
+                .findFirst()
+                .orElseThrow()
+                .ranks()
+                .get(0);
+        int iterations = point.forks().get(0).samples().iterations().size();
+        Duration warmup = Durations.parse(result.plan().getOrDefault("warmup", "0"));
+        Duration runtime = Durations.parse(result.plan().getOrDefault("min-runtime", "0"));
+        benchmark.put("jmhVersion", Version.getPlainVersion());
+        benchmark.put("benchmark", benchmarkName(key.pattern()));
+        benchmark
+                .put("mode", "avgt")
+                .put("threads", 1)
+                .put("forks", point.forks().size());
+        benchmark.put("jvm", initiator.facts().get("jvm"));
+        initiator.jvmArgs().forEach(benchmark.putArray("jvmArgs")::add);
+        benchmark.put("jdkVersion", initiator.facts().get("jdk"));
+        benchmark.put("vmName", initiator.facts().get("vm_name"));
+        benchmark.put("vmVersion", initiator.facts().get("vm_version"));
+        benchmark.put("warmupIterations", warmup.isZero() ? 0 : 1).put("warmupTime", time(warmup));
+        benchmark.put("warmupBatchSize", 1);
+        benchmark.put("measurementIterations", iterations).put("measurementTime", time(runtime.dividedBy(iterations)));
+        benchmark.put("measurementBatchSize", 1);
+    }
+
+    static void addParams(ObjectNode benchmark, PointKey key) {
+        ObjectNode params = benchmark.putObject("params");
+        boolean alike = key.srcMemory().equals(key.dstMemory());
+        params.put("memory", alike ? key.srcMemory() : key.srcMemory() + ":" + key.dstMemory());
+        params.put("operation", key.operation());
+        params.put("size", Long.toString(key.sizeBytes())).put("transport", key.transport());
+        if (!key.pattern().equals("pingpong")) {
+            params.put("window", Integer.toString(key.window()));
+        }
+        // The rest are no parameters of the benchmarks, and stand only where they tell points apart.
+        if (!key.path().equals("direct")) {
+            params.put("path", key.path());
+        }
+        if (key.load() != null) {
+            params.put("load", key.load());
+        }
+        if (key.checked()) {
+            params.put("checked", "true");
+        }
+        if (key.srcRank() != 0 || key.dstRank() != 1) {
+            params.put("ranks", key.srcRank() + "-" + key.dstRank());
+        }
+    }
+
+    static String benchmarkName(String pattern) {
+        String type = switch (pattern) {
+            case "pingpong", "loaded" -> "PingPong";
+            case "alltoall" -> "AllToAll";
+            case "allreduce" -> "AllReduce";
+            case "allgather" -> "AllGather";
+            case "reducescatter" -> "ReduceScatter";
+            default -> pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
+        };
+        return "org.linkgauge.benchmark." + type + ".message";
+    }
+
+    private static String time(Duration time) {
+        return Durations.format(time).replaceFirst("(\\d)(\\D)", "$1 $2");
+    }
+
+    private static void addMetrics(ObjectNode benchmark, Point point) {
+        Figures figures = requireNonNull(point.figures());
+        benchmark.set("primaryMetric", metric("ns/op", perIteration(point, latencyNs -> latencyNs)));
+        ObjectNode secondary = benchmark.putObject("secondaryMetrics");
+        long size = point.key().sizeBytes();
+        secondary.set(
+                "bandwidth",
+                metric("MB/s", perIteration(point, ns -> point.scale().bandwidthMbS(size, ns))));
+        addPercentile(secondary, "p0.50", figures.latencyP50Ns());
+        addPercentile(secondary, "p0.99", figures.latencyP99Ns());
+        addPercentile(secondary, "p0.999", figures.latencyP999Ns());
+        addPercentile(secondary, "p1.00", figures.latencyMaxNs());
+    }
+
+    private static void addPercentile(ObjectNode secondary, String name, @Nullable Double latencyNs) {
+        if (latencyNs != null) {
+            secondary.set("latency:" + name, metric("ns/op", List.of(List.of(latencyNs))));
+        }
+    }
+
+    private static List<List<Double>> perIteration(Point point, UnaryOperator<Double> fromLatencyNs) {
+        return point.forks().stream()
+                .map(fork -> fork.samples().iterations().stream()
+                        .map(iteration -> point.scale().latencyNs((double) iteration.totalNs() / iteration.samples()))
+                        .map(fromLatencyNs)
+                        .toList())
+                .toList();
+    }
+
+    /** As in JMH, the error pools all iterations, and one that is undefined is the string "NaN". */
+    static ObjectNode metric(String unit, List<List<Double>> forks) {
+        ListStatistics statistics = new ListStatistics();
+        forks.forEach(fork -> fork.forEach(statistics::addValue));
+        ObjectNode metric = Json.MAPPER.createObjectNode();
+        metric.put("score", statistics.getMean()).put("scoreError", statistics.getMeanErrorAt(CONFIDENCE));
+        double[] interval = statistics.getConfidenceIntervalAt(CONFIDENCE);
+        metric.putArray("scoreConfidence").add(interval[0]).add(interval[1]);
+        ObjectNode percentiles = metric.putObject("scorePercentiles");
+        PERCENTILES.forEach(rank -> percentiles.put(rank.toString(), statistics.getPercentile(rank)));
+        metric.put("scoreUnit", unit).set("rawData", Json.MAPPER.valueToTree(forks));
+        return metric;
+    }
+}

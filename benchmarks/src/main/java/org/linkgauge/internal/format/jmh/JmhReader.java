@@ -1,0 +1,192 @@
+package org.linkgauge.internal.format.jmh;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Reading;
+import org.linkgauge.internal.result.Scale;
+import org.linkgauge.internal.result.Source;
+
+/** Reads JMH's JSON. Linkgauge's own benchmarks get the keys that {@code run} gives them; any other keeps its name. */
+public final class JmhReader {
+    private static final Pattern OURS = Pattern.compile("org\\.linkgauge\\.benchmark\\.([\\w-]+)\\.message");
+    private static final Pattern RANKS = Pattern.compile("(\\d{1,9})-(\\d{1,9})");
+    private static final Map<String, Integer> STREAMS = Map.of("pingpong", 1, "unidirectional", 1, "bidirectional", 2);
+    private static final Map<String, Double> NANOS =
+            Map.of("ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 60e9, "hr", 3600e9, "day", 86_400e9);
+    private static final Map<String, String> FACTS = Map.of(
+            "jdkVersion", "jdk",
+            "jvm", "jvm",
+            "vmName", "vm_name",
+            "vmVersion", "vm_version",
+            "warmupTime", "warmup_time",
+            "measurementTime", "measurement_time");
+
+    private JmhReader() {}
+
+    public static Source read(String name, JsonNode benchmarks) {
+        Map<PointKey, List<Reading>> points = new LinkedHashMap<>();
+        for (JsonNode benchmark : benchmarks) {
+            if (!benchmark.path("benchmark").isTextual() || !benchmark.has("primaryMetric")) {
+                throw new UsageException("it is damaged: an item lacks its benchmark or primaryMetric");
+            }
+            PointKey key = key(benchmark);
+            addForks(benchmark, key, points.computeIfAbsent(key, unused -> new ArrayList<>()));
+        }
+        List<Entry> entries = new ArrayList<>();
+        points.forEach((key, forks) -> entries.add(
+                forks.isEmpty()
+                        ? Entry.without(key, Point.Status.FAILED, "JMH gave it no score")
+                        : Entry.measured(key, forks, 0)));
+        JsonNode first = benchmarks.get(0);
+        Map<String, String> environment = new TreeMap<>();
+        environment.put("tool", "JMH " + first.path("jmhVersion").asText());
+        FACTS.forEach((theirs, ours) -> {
+            if (first.hasNonNull(theirs)) {
+                environment.put(ours, first.path(theirs).asText());
+            }
+        });
+        List<String> arguments = new ArrayList<>();
+        first.path("jvmArgs").forEach(argument -> arguments.add(argument.asText()));
+        environment.put("jvm_args", String.join(" ", arguments));
+        return new Source(name, Source.Kind.JMH, null, environment, entries, List.of(), null, null);
+    }
+
+    private static PointKey key(JsonNode benchmark) {
+        Map<String, String> params = new TreeMap<>();
+        benchmark
+                .path("params")
+                .properties()
+                .forEach(param -> params.put(param.getKey(), param.getValue().asText()));
+        String name = benchmark.path("benchmark").asText();
+        String mode = benchmark.path("mode").asText();
+        Matcher ours = OURS.matcher(name);
+        if (!ours.matches()) {
+            String size = params.getOrDefault("size", "");
+            boolean sized = size.matches("\\d{1,12}") && params.remove("size", size);
+            int threads = benchmark.path("threads").asInt(1);
+            String title = name + (params.isEmpty() ? "" : " " + params) + (threads > 1 ? " threads=" + threads : "");
+            long bytes = sized ? Long.parseLong(size) : 0;
+            return new PointKey("jmh", title, mode, "host", "host", "direct", bytes, 1, null, false, 0, 1);
+        }
+        String pattern = params.containsKey("load") ? "loaded" : ours.group(1).toLowerCase(Locale.ROOT);
+        Matcher ranks = RANKS.matcher(params.getOrDefault("ranks", ""));
+        boolean named = ranks.matches();
+        String[] memory = params.getOrDefault("memory", "host").split(":", -1);
+        long size = Sizes.parse(params.getOrDefault("size", "0"));
+        String window = params.getOrDefault("window", "1");
+        return new PointKey(
+                params.getOrDefault("transport", "tcp"),
+                pattern,
+                params.getOrDefault("operation", "send") + (mode.equals("avgt") ? "" : " " + mode),
+                memory[0],
+                memory[memory.length - 1],
+                params.getOrDefault("path", "direct"),
+                size,
+                window.matches("\\d{1,9}") ? Integer.parseInt(window) : autoWindow(size),
+                params.get("load"),
+                Boolean.parseBoolean(params.get("checked")),
+                named ? Integer.parseInt(ranks.group(1)) : 0,
+                named ? Integer.parseInt(ranks.group(2)) : 1);
+    }
+
+    /** What the parameter {@code window=auto} comes to: 64 messages, or as many as fit in 256 MiB. */
+    private static int autoWindow(long sizeBytes) {
+        return (int) Math.max(1, Math.min(64, (256L << 20) / Math.max(1, sizeBytes)));
+    }
+
+    /** A fork's iterations are not independent, so they make one figure. A file without raw data is one fork. */
+    private static void addForks(JsonNode benchmark, PointKey key, List<Reading> forks) {
+        JsonNode metric = benchmark.path("primaryMetric");
+        UnaryOperator<Double> nanos = converter(metric.path("scoreUnit").asText());
+        List<NavigableMap<Double, Long>> distributions = new ArrayList<>();
+        for (JsonNode fork : metric.path("rawData")) {
+            NavigableMap<Double, Long> scores = new TreeMap<>();
+            fork.forEach(score -> count(scores, score, 1));
+            distributions.add(scores);
+        }
+        for (JsonNode fork : metric.path("rawDataHistogram")) {
+            NavigableMap<Double, Long> samples = new TreeMap<>();
+            fork.forEach(iteration -> iteration.forEach(
+                    bin -> count(samples, bin.path(0), bin.path(1).asLong())));
+            distributions.add(samples);
+        }
+        boolean sampled = !metric.path("rawDataHistogram").isEmpty();
+        if (distributions.isEmpty()) {
+            distributions.add(new TreeMap<>());
+            count(distributions.get(0), metric.path("score"), 1);
+        }
+        for (NavigableMap<Double, Long> values : distributions) {
+            long count = values.values().stream().mapToLong(Long::longValue).sum();
+            double sum = values.entrySet().stream()
+                    .mapToDouble(bin -> bin.getKey() * bin.getValue())
+                    .sum();
+            if (sum > 0) {
+                double meanNs = nanos.apply(sum / count);
+
+                forks.add(Reading.ofFork(
+                        forks.size() + 1,
+                        meanNs,
+                        sampled ? nanos.apply(percentile(values, count, 0.5)) : null,
+                        sampled && count >= 100 ? nanos.apply(percentile(values, count, 0.99)) : null,
+                        bandwidthMbS(benchmark, key, meanNs)));
+            }
+        }
+    }
+
+    /** Time times bandwidth is a constant of a point. A file of {@code run} shows it, and of a pair it is known. */
+    private static @Nullable Double bandwidthMbS(JsonNode benchmark, PointKey key, double meanNs) {
+        JsonNode stored = benchmark.at("/secondaryMetrics/bandwidth/rawData/0/0");
+        Integer streams = STREAMS.get(key.pattern());
+        if (stored.isNumber() && !key.transport().equals("jmh")) {
+            return stored.doubleValue()
+                    * benchmark.at("/primaryMetric/rawData/0/0").doubleValue()
+                    / meanNs;
+        }
+        return streams == null ? null : new Scale(1, streams).bandwidthMbS(key.sizeBytes(), meanNs);
+    }
+
+    /** JMH writes what is not finite as a string, such as "NaN". */
+    private static void count(Map<Double, Long> values, JsonNode value, long times) {
+        if (value.isNumber() && times > 0) {
+            values.merge(value.doubleValue(), times, Long::sum);
+        }
+    }
+
+    private static double percentile(NavigableMap<Double, Long> values, long count, double share) {
+        long seen = 0;
+        for (Map.Entry<Double, Long> bin : values.entrySet()) {
+            seen += bin.getValue();
+            if (seen >= share * count) {
+                return bin.getKey();
+            }
+        }
+        return values.lastKey();
+    }
+
+    private static UnaryOperator<Double> converter(String unit) {
+        Double perOperation = NANOS.get(unit.replaceFirst("/op$", ""));
+        if (perOperation != null) {
+            return score -> score * perOperation;
+        }
+        Double period = NANOS.get(unit.replaceFirst("^ops/", ""));
+        if (period != null) {
+            return score -> period / score;
+        }
+        throw new UsageException("its unit '" + unit + "' is neither a time per operation nor operations per time");
+    }
+}

@@ -1,0 +1,5 @@
+/** JMH's JSON. */
+@NullMarked
+package org.linkgauge.internal.format.jmh;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Comparisons as JUnit reports. */
+@NullMarked
+package org.linkgauge.internal.format.junit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Tables for LaTeX. */
+@NullMarked
+package org.linkgauge.internal.format.latex;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,106 @@
+package org.linkgauge.internal.format.text;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Series;
+
+/** One series of a matrix for a terminal. Where a mark stands for several pairs it shows the worst, so none can hide. */
+public final class HeatMap {
+    private static final int MOST_MARKS = 64;
+    private static final int WIDE_MARKS = 32;
+    private static final List<Shade> SHADES = List.of(
+            new Shade(1.1, '.', 32),
+            new Shade(1.25, ':', 36),
+            new Shade(1.5, '+', 33),
+            new Shade(2, '*', 35),
+            new Shade(Double.MAX_VALUE, '#', 31),
+            new Shade(Double.POSITIVE_INFINITY, 'X', 41));
+
+    /** A mark and its ANSI colour, for times up to a multiple of the median. */
+    private record Shade(double upTo, char mark, int colour) {}
+
+    private HeatMap() {}
+
+    public static String render(Matrix matrix, int index, Pairs pairs, boolean colour) {
+        Series series = matrix.series().get(index);
+        int ranks = matrix.ranks().size();
+        int perMark = (ranks + MOST_MARKS - 1) / MOST_MARKS;
+        int marks = (ranks + perMark - 1) / perMark;
+        double[][] worstNs = new double[marks][marks];
+        Histogram picoseconds = new Histogram(3);
+        for (int src = 0; src < ranks; src++) {
+            for (Cell cell : pairs.row(index, src)) {
+                if (cell.state() != Cell.State.ABSENT) {
+                    double timeNs = cell.ok() ? series.typicalNs(cell) : Double.POSITIVE_INFINITY;
+                    double[] row = worstNs[src / perMark];
+                    row[cell.dst() / perMark] = Math.max(row[cell.dst() / perMark], timeNs);
+                }
+                if (cell.ok()) {
+                    picoseconds.recordValue(Math.max(1, (long) (1000 * Math.min(1e15, series.typicalNs(cell)))));
+                }
+            }
+        }
+        double medianNs = Math.max(1, picoseconds.getValueAtPercentile(50)) / 1000.0;
+        int width = marks > WIDE_MARKS ? 1 : 2;
+        List<String> labels = IntStream.range(0, marks)
+                .mapToObj(mark -> mark * perMark + " "
+                        + matrix.ranks().get(mark * perMark).host())
+                .toList();
+        String margin = "%-" + labels.stream().mapToInt(String::length).max().orElseThrow() + "s  ";
+        StringBuilder text = new StringBuilder(heading(series, picoseconds));
+        text.append(String.format(Locale.ROOT, margin, ""))
+                .append(ruler(marks, perMark, width))
+                .append('\n');
+        for (int row = 0; row < marks; row++) {
+            String line = Arrays.stream(worstNs[row])
+                    .mapToObj(timeNs -> mark(timeNs / medianNs, colour) + " ".repeat(width - 1))
+                    .collect(Collectors.joining());
+            text.append((String.format(Locale.ROOT, margin, labels.get(row)) + line).stripTrailing())
+                    .append('\n');
+        }
+        return text
+                + "Rows start, columns answer. Times up to . 1.1  : 1.25  + 1.5  * 2 times the median, # more, X failed."
+                + (perMark > 1 ? " A mark is the worst of " + perMark + " x " + perMark + " ranks.\n" : "\n");
+    }
+
+    private static String heading(Series series, Histogram picoseconds) {
+        Route route = series.route();
+        String title = series.key().transport() + " " + series.name()
+                + (series.key().window() > 1 ? ", window " + series.key().window() : "")
+                + (route.library() == null ? "" : ", carried by " + route.library())
+                + (route.protocol() == null ? "" : " over " + route.protocol()) + "\n";
+        if (picoseconds.getTotalCount() == 0) {
+            return title + "No pair was measured.\n";
+        }
+        return title + picoseconds.getTotalCount() + " directed pairs: best "
+                + series.figure(picoseconds.getMinValue() / 1000.0) + ", median "
+                + series.figure(picoseconds.getValueAtPercentile(50) / 1000.0) + ", worst "
+                + series.figure(picoseconds.getMaxValue() / 1000.0)
+                + (series.measuresLatency() ? ", one way.\n" : ". MB is 10^6 bytes.\n");
+    }
+
+    private static String ruler(int marks, int perMark, int width) {
+        int every = marks <= 10 ? 1 : 8 / width;
+        return IntStream.iterate(0, mark -> mark < marks, mark -> mark + every)
+                .mapToObj(mark -> String.format(Locale.ROOT, "%-" + every * width + "d", mark * perMark))
+                .collect(Collectors.joining())
+                .stripTrailing();
+    }
+
+    private static String mark(double ratio, boolean colour) {
+        if (ratio == 0) {
+            return " ";
+        }
+        Shade shade =
+                SHADES.stream().filter(one -> ratio <= one.upTo()).findFirst().orElseThrow();
+        return colour ? "\033[" + shade.colour() + "m" + shade.mark() + "\033[0m" : String.valueOf(shade.mark());
+    }
+}

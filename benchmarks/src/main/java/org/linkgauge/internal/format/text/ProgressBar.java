@@ -1,0 +1,72 @@
+package org.linkgauge.internal.format.text;
+
+import java.io.PrintWriter;
+import java.util.Locale;
+
+/** Progress on standard error: a bar that redraws itself on a terminal, and a line per stage anywhere else. */
+public final class ProgressBar {
+    private static final int WIDTH = 24;
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    private final PrintWriter err;
+    private final boolean terminal;
+    private final long total;
+    private long done;
+
+    public ProgressBar(PrintWriter err, boolean terminal, long total) {
+        this.err = err;
+        this.terminal = terminal;
+        this.total = total;
+    }
+
+    /** Says that a longer part of the work begins, after {@code doneSoFar} steps. */
+    public void stage(long doneSoFar, String what) {
+        done = doneSoFar;
+        err.print(terminal ? CLEAR_LINE + line(what) : line(what) + "\n");
+        err.flush();
+    }
+
+    /** The same, after the steps that have been counted. */
+    public void stage(String what) {
+        stage(done, what);
+    }
+
+    /** On a terminal, says what goes on within a step. */
+    public void show(String what) {
+        if (terminal) {
+            stage(what);
+        }
+    }
+
+    /** Says that the next step begins. */
+    public void step(String what) {
+        show(what);
+        done = Math.min(total, done + 1);
+    }
+
+    /** Makes room for other output. */
+    public void clear() {
+        if (terminal) {
+            err.print(CLEAR_LINE);
+            err.flush();
+        }
+    }
+
+    /** Prints a line that stays. */
+    public void note(String text) {
+        clear();
+        err.println(text);
+        err.flush();
+    }
+
+    private String line(String what) {
+        int filled = (int) (WIDTH * done / total);
+        return String.format(
+                Locale.ROOT,
+                "[%s%s] %3d%% %s",
+                "#".repeat(filled),
+                ".".repeat(WIDTH - filled),
+                100 * done / total,
+                what);
+    }
+}

@@ -1,0 +1,159 @@
+package org.linkgauge.internal.format.text;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Route;
+
+/** The table of one sweep: what carried the data, then a row per size. */
+public final class SweepTable {
+    private SweepTable() {}
+
+    /** Splits points into sweeps, keeping their order. */
+    public static Collection<List<Point>> sweeps(List<Point> points) {
+        return points.stream()
+                .collect(Collectors.groupingBy(point -> point.key().sweep(), LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
+
+    public static String render(List<Point> sweep) {
+        boolean bus = sweep.get(0).scale().busFactor() != null;
+        TextTable table = new TextTable(
+                10,
+                "size",
+                "mean us",
+                "95% CI",
+                "p50 us",
+                "p99 us",
+                "p99.9 us",
+                "max us",
+                "MB/s",
+                bus ? "bus MB/s" : "msg/s",
+                "samples",
+                "notes");
+        int mostForks =
+                sweep.stream().mapToInt(point -> point.forks().size()).max().orElseThrow();
+        for (Point point : sweep) {
+            String size = Sizes.format(point.key().sizeBytes());
+            Figures figures = point.figures();
+            if (figures == null) {
+                table.add(size, "-", "-", "-", "-", "-", "-", "-", "-", "-", Names.of(point.status()));
+                continue;
+            }
+            table.add(
+                    size,
+                    TextTable.micros(figures.latencyMeanNs()),
+                    margin(figures),
+                    TextTable.micros(figures.latencyP50Ns()),
+                    TextTable.micros(figures.latencyP99Ns()),
+                    TextTable.micros(figures.latencyP999Ns()),
+                    TextTable.micros(figures.latencyMaxNs()),
+                    TextTable.number(figures.bandwidthMbS()),
+                    bus ? TextTable.number(figures.busMbS()) : TextTable.number(figures.messagesPerS()),
+                    Long.toString(figures.samples()),
+                    notes(point, sweep.get(0).key().window(), mostForks));
+        }
+        return heading(sweep, mostForks) + table.render();
+    }
+
+    /** One line, so that a wrong path or a slow link shows before the sweep is over. */
+    public static String firstLook(Point point) {
+        PointKey key = point.key();
+        return "First point: " + key.transport() + " " + key.pattern() + " " + Sizes.format(key.sizeBytes()) + ", "
+                + TextTable.micros(
+                        point.figures() == null ? null : point.figures().latencyMeanNs()) + " us, "
+                + route(key, point.route());
+    }
+
+    /** What was measured, and what carried it. */
+    static String title(List<Point> sweep, int forks) {
+        PointKey key = sweep.get(0).key();
+        StringBuilder text = new StringBuilder(String.format(
+                Locale.ROOT,
+                "%s %s, %s -> %s memory, %s\n",
+                key.transport(),
+                key.pattern() + (key.operation().equals("send") ? "" : " " + key.operation()),
+                key.srcMemory(),
+                key.dstMemory(),
+                (key.srcMemory().equals("host")
+                                        && key.dstMemory().equals("host")
+                                        && key.path().equals("direct")
+                                ? ""
+                                : key.path() + ", ")
+                        + forks(forks)));
+        sweep.stream()
+                .flatMap(point -> point.forks().stream())
+                .map(fork -> route(key, fork.route()))
+                .distinct()
+                .forEach(route -> text.append(route).append('\n'));
+        return text.toString();
+    }
+
+    private static String heading(List<Point> sweep, int forks) {
+        Point first = sweep.get(0);
+        PointKey key = first.key();
+        StringBuilder text = new StringBuilder(title(sweep, forks));
+        if (key.operation().equals("read") && key.pattern().equals("pingpong")) {
+            return text.append("Times are of a whole read: its request and its reply. MB is 10^6 bytes.\n")
+                    .toString();
+        }
+        text.append(
+                first.scale().messagesPerSample() == key.window()
+                        ? "Times are per message, and percentiles are of window means (window " + key.window() + ")."
+                        : "Times are one-way: half a round trip.");
+        text.append(
+                first.scale().streams() == 1 && first.scale().busFactor() != null
+                        ? " A message is one collective of all " + (key.dstRank() + 1)
+                                + " ranks, and MB/s its algorithm bandwidth."
+                        : "");
+        text.append(first.scale().streams() == 2 ? " Rates sum both directions." : "");
+        text.append(
+                first.scale().streams() > 2
+                        ? " All ranks take part, and rates sum all "
+                                + first.scale().streams() + " directed pairs."
+                        : "");
+        return text.append(" MB is 10^6 bytes.\n").toString();
+    }
+
+    private static String route(PointKey key, Route route) {
+        return end(key.srcRank(), route.srcHost(), route.srcDevice()) + " -> "
+                + end(key.dstRank(), route.dstHost(), route.dstDevice())
+                + (route.library() == null ? "" : ", carried by " + route.library())
+                + (route.protocol() == null ? "" : " over " + route.protocol());
+    }
+
+    private static String end(int rank, @Nullable String host, @Nullable String device) {
+        return "rank " + rank + (host == null ? "" : " on " + host) + (device == null ? "" : " (" + device + ")");
+    }
+
+    /** The interval is lopsided; this is its longer, upper side. */
+    private static String margin(Figures figures) {
+        Double high = figures.latencyHighNs();
+        return high == null ? "-" : String.format(Locale.ROOT, "+-%.1f%%", 100 * (high / figures.latencyMeanNs() - 1));
+    }
+
+    private static String notes(Point point, int usualWindow, int usualForks) {
+        List<String> notes =
+                new ArrayList<>(point.disturbances().stream().map(Names::of).toList());
+        if (point.key().window() != usualWindow) {
+            notes.add("window " + point.key().window());
+        }
+        if (point.forks().size() != usualForks) {
+            notes.add(forks(point.forks().size()));
+        }
+        return String.join(", ", notes);
+    }
+
+    private static String forks(int count) {
+        return count + (count == 1 ? " fork" : " forks");
+    }
+}

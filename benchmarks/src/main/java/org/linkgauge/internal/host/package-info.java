@@ -1,5 +1,0 @@
-/** What Linux tells of this machine and does for this process. Nothing here is on the hot path. */
-@NullMarked
-package org.linkgauge.internal.host;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,40 @@
+package org.linkgauge.internal.job.control;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.List;
+import org.linkgauge.internal.common.RunFailure;
+
+/**
+ * What a rank needs to join a job. It holds the secret, so it never goes on a command line.
+ *
+ * @param networkId the hub's; a rank that shares it dials loopback
+ * @param addresses the hub's other addresses
+ */
+public record Ticket(String networkId, List<String> addresses, int port, String secret, long timeoutMs) {
+    /** The environment variable in which a launcher hands it over. */
+    public static final String VARIABLE = "LINKGAUGE_TICKET";
+
+    /** One word, safe in any shell. */
+    public String encode() {
+        String fields = String.join(
+                " ", networkId, String.join(",", addresses), Integer.toString(port), secret, Long.toString(timeoutMs));
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(fields.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public static Ticket decode(String text) {
+        try {
+            String[] fields =
+                    new String(Base64.getUrlDecoder().decode(text.strip()), StandardCharsets.UTF_8).split(" ", -1);
+            List<String> addresses = fields[1].isEmpty() ? List.of() : List.of(fields[1].split(",", -1));
+            return new Ticket(fields[0], addresses, Integer.parseInt(fields[2]), fields[3], Long.parseLong(fields[4]));
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new RunFailure("the job's ticket is damaged", e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "ticket for port " + port;
+    }
+}

@@ -1,0 +1,76 @@
+package org.linkgauge.internal.job.launch;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import org.linkgauge.internal.job.control.Ticket;
+import org.linkgauge.internal.transport.adapter.Mpi;
+
+/** Starts the ranks through the mpirun of Open MPI or MPICH. It binds nothing: the job pins its ranks itself. */
+record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
+    @Override
+    public void start(Ticket ticket, Processes processes, IntPredicate joined) {
+        Mpi mpi = Mpi.find(spec.mpi());
+        ProcessBuilder mpirun = new ProcessBuilder(mpi.requireLauncher().toString(), "-n", Integer.toString(ranks()));
+        mpirun.environment().put(Ticket.VARIABLE, ticket.encode());
+        if (mpi.abi() == Mpi.Abi.OPENMPI) {
+            addOpenMpiArguments(mpirun);
+        } else {
+            addHydraArguments(mpirun);
+        }
+        mpirun.command().addAll(spec.launcherArgs());
+        mpirun.command().addAll(spec.program().command(List.of()));
+        processes.start(Processes.ALL_RANKS, "mpirun", mpirun);
+    }
+
+    private void addOpenMpiArguments(ProcessBuilder mpirun) {
+        List<String> command = mpirun.command();
+        command.addAll(List.of("--allow-run-as-root", "--bind-to", "none", "-x", Ticket.VARIABLE));
+        Optional<String> slots = slots();
+        if (slots.isPresent()) {
+            // Without "seq", mpirun moves its own host to the front.
+            String byRank = local() ? slots.get() : String.join(",", spec.hosts());
+            command.addAll(List.of("--host", byRank, "--map-by", local() ? "slot" : "seq"));
+        } else {
+            Integer perHost = spec.ranksPerHost();
+            command.addAll(
+                    List.of("--oversubscribe", "--map-by", perHost == null ? "node" : "ppr:" + perHost + ":node"));
+        }
+        if (hasOwnSsh()) {
+            String agent = String.join(" ", spec.ssh());
+            mpirun.environment().putAll(Map.of("OMPI_MCA_plm_rsh_agent", agent, "PRTE_MCA_plm_ssh_agent", agent));
+        }
+    }
+
+    private void addHydraArguments(ProcessBuilder mpirun) {
+        List<String> command = mpirun.command();
+        command.addAll(slots().map(slots -> List.of("-hosts", slots))
+                .orElse(List.of("-ppn", Integer.toString(Objects.requireNonNullElse(spec.ranksPerHost(), 1)))));
+        if (local()) {
+            command.addAll(List.of("-launcher", "fork"));
+        } else if (hasOwnSsh()) {
+            command.addAll(
+                    List.of("-launcher", "ssh", "-launcher-exec", spec.ssh().get(0)));
+            mpirun.environment()
+                    .put(
+                            "HYDRA_LAUNCHER_EXTRA_ARGS",
+                            String.join(" ", spec.ssh().subList(1, spec.ssh().size())));
+        }
+    }
+
+    private boolean hasOwnSsh() {
+        return !spec.ssh().equals(List.of("ssh"));
+    }
+
+    /** The hosts as {@code a:2,b:2}, unless the choice is mpirun's. */
+    private Optional<String> slots() {
+        Map<String, Integer> slots = new LinkedHashMap<>(local() ? Map.of("localhost", ranks()) : Map.of());
+        spec.hosts().forEach(host -> slots.merge(host, 1, Integer::sum));
+        return slots.entrySet().stream()
+                .map(host -> host.getKey() + ":" + host.getValue())
+                .reduce((a, b) -> a + "," + b);
+    }
+}

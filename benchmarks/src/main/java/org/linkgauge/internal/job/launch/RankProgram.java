@@ -1,0 +1,41 @@
+package org.linkgauge.internal.job.launch;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Installation;
+import org.linkgauge.internal.job.rank.RankMain;
+
+/** The command line of a rank: the same under every launcher and on every host. */
+public record RankProgram(Path jdk, List<String> jvmArgs, Map<String, String> environment) {
+    public static RankProgram standard() {
+        return new RankProgram(Path.of(System.getProperty("java.home")), List.of(), Map.of());
+    }
+
+    /** The variables go through {@code env}, since ssh forwards none and each other launcher has its own way. */
+    List<String> command(List<String> launcherVariables) {
+        List<String> command = new ArrayList<>(List.of("/usr/bin/env"));
+        Installation.ownAdapters().ifPresent(folder -> command.add(Installation.ADAPTERS + "=" + folder));
+        environment.forEach((name, value) -> command.add(name + "=" + value));
+        command.addAll(launcherVariables);
+        command.add(jdk.resolve("bin/java").toString());
+        command.addAll(Installation.rankOptions());
+        Path sharedClasses = Installation.folder().resolve("linkgauge.jsa");
+        if (Files.exists(sharedClasses)) {
+            command.add("-XX:SharedArchiveFile=" + sharedClasses);
+        }
+        command.addAll(jvmArgs);
+        command.addAll(List.of("-cp", classPath(), RankMain.class.getName()));
+        return command;
+    }
+
+    private static String classPath() {
+        return Arrays.stream(System.getProperty("java.class.path").split(":", -1))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .collect(Collectors.joining(":"));
+    }
+}

@@ -1,0 +1,61 @@
+package org.linkgauge.internal.job.rank;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.engine.pattern.Loop;
+import org.linkgauge.internal.engine.pattern.Meeting;
+import org.linkgauge.internal.engine.pattern.Stopwatch;
+import org.linkgauge.internal.result.Samples;
+
+/** One rank's side of a point that is measured in counted bursts, by the same loop and stopwatch as any other. */
+final class Bursts {
+    private static final Samples.Iteration NOTHING = new Samples.Iteration(0, 0);
+
+    private final Loop loop;
+    private final Meeting meeting;
+    private final @Nullable Stopwatch stopwatch;
+    private long keptSamples;
+
+    Bursts(Loop loop, Meeting meeting, boolean initiator) {
+        this.loop = loop;
+        this.meeting = meeting;
+        stopwatch = initiator ? new Stopwatch(loop, System::nanoTime) : null;
+    }
+
+    int untimed() {
+        return loop.untimed();
+    }
+
+    /** Warm-up bursts come before all others. */
+    Samples.Iteration run(long exchanges, boolean warmup) {
+        meeting.meet();
+        if (stopwatch == null) {
+            runUntimed(exchanges);
+            return NOTHING;
+        }
+        keptSamples += exchanges - untimed();
+        stopwatch.beginIteration();
+        Samples.Iteration burst = stopwatch.endIteration(keptSamples);
+        if (warmup) {
+            stopwatch.forget();
+            keptSamples = 0;
+        }
+        return burst;
+    }
+
+    double secondsOfOne() {
+        meeting.meet();
+        long startNs = System.nanoTime();
+        runUntimed(1);
+        return (System.nanoTime() - startNs) / 1e9;
+    }
+
+    Optional<Samples> samples() {
+        return Optional.ofNullable(keptSamples > 0 ? stopwatch : null).map(Stopwatch::samples);
+    }
+
+    private void runUntimed(long exchanges) {
+        loop.limit(loop.exchanges() + exchanges);
+        loop.runToLimit();
+    }
+}

@@ -1,0 +1,24 @@
+package org.linkgauge.internal.job.rank;
+
+import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.job.control.Ticket;
+import org.linkgauge.internal.platform.host.Host;
+
+/** The program that a launcher starts for each rank. It takes no arguments: all comes from the ticket and the hub. */
+public final class RankMain {
+    private RankMain() {}
+
+    public static void main(String[] arguments) {
+        Membership membership = Membership.of(System.getenv()).orElseThrow();
+        try {
+            Ticket ticket = Ticket.decode(System.getenv().getOrDefault(Ticket.VARIABLE, ""));
+            Rank.join(ticket, membership.rank(), () -> Runtime.getRuntime().halt(ExitStatus.FAILED))
+                    .serve();
+        } catch (RunFailure e) {
+            System.err.println("rank " + membership.rank() + " on " + Host.name() + ": " + e.getMessage());
+            System.exit(ExitStatus.FAILED);
+        }
+        System.exit(ExitStatus.FINE);
+    }
+}

@@ -1,0 +1,16 @@
+package org.linkgauge.internal.job.rank;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** How long JMH warms up and measures one point in one fork. */
+public record Schedule(long warmupNs, int iterations, long iterationNs, long leastSamples) {
+    private static final long USUAL_ITERATION_NS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final int MOST_ITERATIONS = 10;
+
+    /** Measures for at least {@code runtime}, and at least {@code leastSamples} exchanges. */
+    public static Schedule of(Duration warmup, Duration runtime, long leastSamples) {
+        int iterations = (int) Math.max(1, Math.min(MOST_ITERATIONS, runtime.toNanos() / USUAL_ITERATION_NS));
+        return new Schedule(warmup.toNanos(), iterations, runtime.toNanos() / iterations, leastSamples);
+    }
+}

@@ -1,0 +1,203 @@
+package org.linkgauge.internal.job.rank;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.engine.link.Carrier;
+import org.linkgauge.internal.engine.link.Link;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.memory.MemoryKind;
+import org.linkgauge.internal.engine.pattern.Loop;
+import org.linkgauge.internal.engine.pattern.Meeting;
+import org.linkgauge.internal.engine.pattern.PacedProbe;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.engine.pattern.Role;
+import org.linkgauge.internal.engine.pattern.TransferFactory;
+import org.linkgauge.internal.platform.host.Interference;
+import org.linkgauge.internal.platform.host.TcpTraffic;
+import org.linkgauge.internal.transport.registry.Transports;
+
+/** One rank's part in one point. */
+public final class Trial implements AutoCloseable {
+    /** Asking whether this much is free takes longer than a short point. */
+    private static final long SMALL_BYTES = 4 << 20;
+
+    private final Link link;
+    private final TrialCommands.Prepare order;
+    private final TransferFactory transfers;
+    private final Loop loop;
+    private final Interference.Meter meter = new Interference.Meter();
+    private final TcpTraffic tcpTraffic = new TcpTraffic();
+    private @Nullable Bursts bursts;
+    private volatile boolean halted;
+    private @Nullable PacedProbe pacedProbe;
+    private final Interference began = meter.read();
+    private volatile Interference respondingSince = began;
+
+    Trial(Rank rank, TrialCommands.Prepare order) {
+        this.order = order;
+        Workload workload = order.workload();
+        link = rank.staging().around(rank.link(), workload.memory());
+        MemoryKind memory =
+                order.initiator() ? workload.memory().src() : workload.memory().dst();
+        requireOperation(workload);
+        Pattern pattern = Patterns.named(workload.pattern(), workload.operation());
+        transfers = new TransferFactory(
+                link,
+                rank.number(),
+                order.peer(),
+                workload.operation(),
+                memory,
+                workload.sizeBytes(),
+                workload.window());
+        transfers.use(workload.buffering());
+        if (workload.collective()) {
+            transfers.reachAllOf(
+                    order.group().isEmpty()
+                            ? IntStream.range(0, workload.ranks()).boxed().toList()
+                            : order.group());
+        }
+        int peers = pattern.needsLibraryCollectives() ? 1 : workload.ranks() - 1;
+        double buffers = 2.0 * peers * workload.buffering().slots(workload.window());
+        requireMemory(memory, (long) (buffers * workload.sizeBytes()));
+        try {
+            Role role = order.initiator() ? pattern.initiator(transfers) : pattern.responder(transfers);
+            loop = workload.buffering().checked()
+                    ? Loop.checked(link, role, transfers, order.initiator())
+                    : new Loop(link, role);
+        } catch (RunFailure e) {
+            transfers.close();
+            throw e;
+        }
+        link.giveWay(order.giveWay());
+    }
+
+    /** The initiator's means to time this point. */
+    public Measurement measurement(long leastSamples) {
+        return new Measurement(loop, meter, leastSamples, Long.MAX_VALUE);
+    }
+
+    /** The same, for iterations that end by their own clock. */
+    Measurement measurement(Schedule schedule) {
+        return new Measurement(loop, meter, schedule.leastSamples(), schedule.iterationNs());
+    }
+
+    /** The means to measure this point in counted bursts. */
+    Bursts bursts() {
+        if (bursts == null) {
+            bursts = new Bursts(loop, new Meeting(link, transfers, order.initiator()), order.initiator());
+        }
+        return bursts;
+    }
+
+    /** The initiator's means to send single messages on a schedule. */
+    PacedProbe pacedProbe() {
+        if (pacedProbe == null) {
+            pacedProbe = new PacedProbe(
+                    loop, transfers, Transports.named(workload().transport()).overlapsExchanges());
+        }
+        return pacedProbe;
+    }
+
+    void halt() {
+        halted = true;
+    }
+
+    boolean halted() {
+        return halted;
+    }
+
+    boolean wasSuspended() {
+        return meter.read().since(began).suspensions() > 0;
+    }
+
+    long stopCount() {
+        return loop.stopCount();
+    }
+
+    TransferFactory transfers() {
+        return transfers;
+    }
+
+    Workload workload() {
+        return order.workload();
+    }
+
+    /** What happens before the initiator's first message, such as compiling the last command, disturbs nothing. */
+    void respond() {
+        loop.runToLimit(() -> respondingSince = meter.read());
+    }
+
+    Interference limit(long exchanges) {
+        loop.limit(exchanges);
+        return meter.read().since(respondingSince);
+    }
+
+    void drain(long exchanges) {
+        loop.limit(exchanges);
+        loop.runToLimit();
+    }
+
+    TrialCommands.Inspection inspect() {
+        return new TrialCommands.Inspection(carrier(), transfers.check().orElse(null));
+    }
+
+    @Override
+    public void close() {
+        transfers.close();
+    }
+
+    /** Of a library that names no device, the kernel can still tell whether it used TCP. */
+    private Carrier carrier() {
+        Carrier told = link.carrier(order.peer());
+        List<String> interfaces = told.device() != null
+                ? List.of()
+                : tcpTraffic.interfacesThatBrought(loop.exchanges() * transfers.bytesPerExchange());
+        if (interfaces.isEmpty()) {
+            return told;
+        }
+        return new Carrier(
+                told.library(),
+                told.protocol() == null ? "tcp" : told.protocol() + "/tcp",
+                String.join("+", interfaces));
+    }
+
+    private static void requireOperation(Workload workload) {
+        Transports.lack(Transports.named(workload.transport()), workload.operation())
+                .ifPresent(reason -> {
+                    throw new RunFailure(reason);
+                });
+        Pattern pattern = Patterns.named(workload.pattern());
+        if (pattern.needsLibraryCollectives()) {
+            Transports.named(workload.transport()).lackOfCollectives().ifPresent(reason -> {
+                throw new RunFailure(reason);
+            });
+            if (workload.buffering().checked() || workload.buffering().count() > 1) {
+                throw new RunFailure("--buffers and --check are not for " + workload.pattern());
+            }
+        }
+        if (pattern.fit(workload.sizeBytes(), workload.ranks()) != workload.sizeBytes()) {
+            throw new RunFailure("that size is no whole number of floats for each rank");
+        }
+        if (workload.operation() != Operation.SEND
+                && (workload.collective() || workload.buffering().count() > 1)) {
+            throw new RunFailure("patterns of a group, and --buffers, are for the operation send only");
+        }
+        if (workload.operation() != Operation.SEND && workload.sizeBytes() == 0) {
+            throw new RunFailure("libraries drop an empty write or read, so nothing would cross the link");
+        }
+    }
+
+    /** Linux grants more than it has, and then kills a process that touches it. */
+    private void requireMemory(MemoryKind memory, long bytes) {
+        long available = bytes < SMALL_BYTES ? Long.MAX_VALUE : memory.availableBytes();
+        // A GPU is checked at each allocation, since its neighbours may have GPUs of their own.
+        if (!memory.onGpu() && bytes > available / order.neighbours()) {
+            throw new RunFailure("it needs " + bytes + " bytes of " + Names.of(memory) + " memory, and the "
+                    + order.neighbours() + " rank(s) of its machine can have " + available + " together");
+        }
+    }
+}

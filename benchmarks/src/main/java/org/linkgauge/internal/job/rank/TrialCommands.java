@@ -1,0 +1,149 @@
+package org.linkgauge.internal.job.rank;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.engine.link.Carrier;
+import org.linkgauge.internal.engine.memory.Damage;
+import org.linkgauge.internal.platform.host.Interference;
+import org.linkgauge.internal.result.Samples;
+
+/** The commands that measure one point between two ranks, in the order of their use. */
+public final class TrialCommands {
+    private TrialCommands() {}
+
+    /** Says why a rank cannot take a point, if it cannot, and gives the keys of its one-sided targets. */
+    public record Readiness(@Nullable String refusal, List<byte[]> keys) {}
+
+    /**
+     * Sets up a rank's buffers and transfers.
+     *
+     * @param giveWay whether it shares its core with a busy rank
+     * @param neighbours how many ranks on its machine, itself among them, allocate as much
+     * @param group the ranks of a collective pattern, unless they are the first of the job
+     */
+    public record Prepare(
+            Workload workload, int peer, boolean initiator, boolean giveWay, int neighbours, List<Integer> group)
+            implements Command<Readiness> {
+        public Prepare(Workload workload, int peer, boolean initiator, boolean giveWay, int neighbours) {
+            this(workload, peer, initiator, giveWay, neighbours, List.of());
+        }
+
+        @Override
+        public Class<Readiness> replyType() {
+            return Readiness.class;
+        }
+
+        @Override
+        public Readiness execute(Rank rank) {
+            try {
+                rank.replaceTrial(new Trial(rank, this));
+                return new Readiness(null, rank.trial().transfers().keys());
+            } catch (RunFailure e) {
+                return new Readiness(RunFailure.explain(e), List.of());
+            }
+        }
+    }
+
+    /** Gives a rank the keys of its peer's one-sided targets. */
+    public record Aim(List<byte[]> keys) implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.trial().transfers().aim(keys);
+        }
+    }
+
+    /** Has the responder answer until its limit. The reply comes only then. */
+    public record Respond() implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.trial().respond();
+        }
+    }
+
+    /** What the initiator measured. It is paused now. */
+    public record Measured(Samples samples, Interference interference, long stopCount) {}
+
+    /** Has the initiator run the pattern's JMH benchmark. */
+    public record Measure(Schedule schedule) implements Command<Measured> {
+        @Override
+        public Class<Measured> replyType() {
+            return Measured.class;
+        }
+
+        @Override
+        public Measured execute(Rank rank) {
+            Measurement measurement = rank.trial().measurement(schedule);
+            rank.jmh().run(rank.trial().workload(), schedule, measurement);
+            return measurement.result();
+        }
+    }
+
+    /** Has the initiator time exchanges without JMH, for about that long and at least one: for a quick look. */
+    public record Probe(long durationNs) implements Command<Measured> {
+        @Override
+        public Class<Measured> replyType() {
+            return Measured.class;
+        }
+
+        @Override
+        public Measured execute(Rank rank) {
+            Measurement measurement = rank.trial().measurement(1);
+            measurement.stopwatch().beginIteration();
+            for (long endNs = System.nanoTime() + durationNs; System.nanoTime() - endNs < 0; ) {
+                measurement.stopwatch().exchange();
+            }
+            measurement.stopwatch().endIteration(1);
+            return measurement.result();
+        }
+    }
+
+    /** Tells the responder where to stop. It replies with what disturbed it. */
+    public record Limit(long exchanges) implements Command<Interference> {
+        @Override
+        public Class<Interference> replyType() {
+            return Interference.class;
+        }
+
+        @Override
+        public Interference execute(Rank rank) {
+            return rank.trial().limit(exchanges);
+        }
+
+        @Override
+        public boolean outOfBand() {
+            return true;
+        }
+    }
+
+    /** Has the initiator run up to the responder's limit, untimed. */
+    public record Drain(long exchanges) implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.trial().drain(exchanges);
+        }
+    }
+
+    /** What carried a rank's data, and the first wrong byte that it received, if any. */
+    public record Inspection(Carrier carrier, @Nullable Damage damage) {}
+
+    public record Inspect() implements Command<Inspection> {
+        @Override
+        public Class<Inspection> replyType() {
+            return Inspection.class;
+        }
+
+        @Override
+        public Inspection execute(Rank rank) {
+            return rank.trial().inspect();
+        }
+    }
+
+    /** Frees the buffers and transfers, if there are any. */
+    public record Release() implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.replaceTrial(null);
+        }
+    }
+}

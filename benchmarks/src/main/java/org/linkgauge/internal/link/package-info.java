@@ -1,5 +1,0 @@
-/** The narrow contract between patterns and transports. */
-@NullMarked
-package org.linkgauge.internal.link;
-
-import org.jspecify.annotations.NullMarked;

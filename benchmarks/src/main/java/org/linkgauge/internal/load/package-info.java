@@ -1,5 +1,0 @@
-/** {@code run --pattern loaded}: the latency of a probe beside bulk traffic that further ranks make. */
-@NullMarked
-package org.linkgauge.internal.load;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Measures every pair of many ranks, step by step, and goes on when some of them fail. */
-@NullMarked
-package org.linkgauge.internal.matrix;
-
-import org.jspecify.annotations.NullMarked;

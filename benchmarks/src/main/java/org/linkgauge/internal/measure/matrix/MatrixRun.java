@@ -1,0 +1,297 @@
+package org.linkgauge.internal.measure.matrix;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.linkgauge.internal.analysis.diagnosis.Retester;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.job.Job;
+import org.linkgauge.internal.job.PairTrial;
+import org.linkgauge.internal.job.Placement;
+import org.linkgauge.internal.job.RankFailure;
+import org.linkgauge.internal.job.Warmup;
+import org.linkgauge.internal.job.rank.BurstCommands;
+import org.linkgauge.internal.job.rank.JmhSteps;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.job.rank.TrialCommands;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.Series;
+
+/** Takes a matrix through its steps, and through the failures on the way. One thread calls it. */
+public final class MatrixRun implements Retester, AutoCloseable {
+    private final MatrixPlan plan;
+    private final MatrixStore store;
+    private final Consumer<String> notice;
+    private final RestartableJob jobs;
+    private final DeadRankDetector deadRanks = new DeadRankDetector();
+    private final Map<Integer, BitSet> done = new HashMap<>();
+    private boolean described;
+    private boolean anyDead;
+
+    /** Hears of each step when it is done. */
+    public interface Listener {
+        /** {@code summaries} has one for each series in which a pair was measured. */
+        void stepDone(int step, List<Matrix.Step> summaries);
+    }
+
+    /** {@code notice} is told at once of each rank and link that fails. */
+    public MatrixRun(MatrixPlan plan, Launch launch, MatrixStore store, Consumer<String> notice) {
+        this.plan = plan;
+        this.store = store;
+        this.notice = notice;
+        jobs = new RestartableJob(launch, store, notice);
+    }
+
+    /** Starts the ranks, and returns them. */
+    public List<Endpoint> start() {
+        jobs.job();
+        return store.rankTable().all();
+    }
+
+    /** Leaves out of the next pass the pairs that the journal holds. */
+    public void skipWhatIsDone() {
+        Pairs pairs = store.pairs();
+        for (Endpoint rank : store.rankTable().all()) {
+            BitSet whole = new BitSet();
+            for (int series = 0; series < plan.workloads().size(); series++) {
+                BitSet held = new BitSet();
+                for (Cell cell : pairs.row(series, rank.rank())) {
+                    held.set(cell.dst(), cell.state() != Cell.State.ABSENT);
+                    anyDead |= cell.state() == Cell.State.DEAD;
+                }
+                held.and(series == 0 ? held : whole);
+                whole = held;
+            }
+            done.put(rank.rank(), whole);
+        }
+    }
+
+    /** Measures every pair of a pairing once. */
+    public void pass(Pairing pairing, Listener listener) {
+        int step = plan.workloads().isEmpty() ? pairing.steps() + 1 : 1;
+        while (step <= pairing.steps()) {
+            Job job = jobs.job();
+            int work = stepsWithWork(pairing, step);
+            Job.Call<JmhSteps.Times> jmh = work > 0 ? job.send(0, new JmhSteps.Run(work)) : null;
+            try {
+                while (step <= pairing.steps() && jobs.running()) {
+                    step += step(job, step, pairing, listener) ? 1 : 0;
+                }
+                if (jmh != null && jobs.running()) {
+                    store.timed(job.await(jmh).seconds());
+                }
+            } catch (RankFailure e) {
+                jobs.abandon(e);
+            }
+        }
+        done.clear();
+    }
+
+    /** The same again: each pair's new figures replace the old. */
+    public void repeat(Pairing pairing, Listener listener) {
+        store.forgetPass();
+        pass(pairing, listener);
+    }
+
+    @Override
+    public Optional<Attempt> alone(int series, int src, int dst) {
+        Pair pair = new Pair(src, dst);
+        jobs.job();
+        if (!store.rankTable().has(pair)) {
+            return Optional.empty();
+        }
+        try {
+            ConcurrentPairs round = new ConcurrentPairs(jobs, store.rankTable(), List.of(pair));
+            if (plan.settleJit() && !jobs.warm().containsAll(pair.ranks())) {
+                round.settleJit(plan.workloads());
+            }
+            List<ConcurrentPairs.Leg> legs =
+                    round.measure(plan.workloads().get(series), false, plan.warmup(), plan.measured(), false);
+            round.disconnect();
+            round.dead().forEach((dead, why) -> jobs.abandon(noteDead(dead, why + " (in a retest)")));
+            legs.stream()
+                    .map(ConcurrentPairs.Leg::damage)
+                    .filter(Objects::nonNull)
+                    .forEach(store::note);
+            Series kind = store.series(series);
+            return legs.stream()
+                    .map(ConcurrentPairs.Leg::samples)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .map(samples -> new Attempt(
+                            kind.typicalNs(Cell.of(series, src, dst, 0, kind.scale(), samples, samples.decode())),
+                            samples));
+        } catch (RankFailure e) {
+            jobs.abandon(e);
+            return Optional.empty();
+        }
+    }
+
+    /** Measures a collective pattern on the ranks that are left, as a point of the result. */
+    public void measureTogether(Workload workload, Schedule schedule) {
+        withAllConnected(workload, (job, all) -> {
+            Point planned = Point.planned(all.key(0, all.ranks() - 1), all.scale());
+            store.recording().plan(List.of(planned));
+            if (plan.settleJit()) {
+                Warmup.untilCompiled(job, all, 0, all.ranks() - 1);
+            }
+            store.recording()
+                    .add(planned.key(), 1, new PairTrial(job, all, 0, all.ranks() - 1, job.ranks()).run(schedule));
+        });
+    }
+
+    /** For each rank, its own times of some exchanges of a collective pattern; or nothing, if not all can take part. */
+    public List<double[]> timeEach(Workload workload, int warmups, int exchanges) {
+        List<double[]> seconds = new ArrayList<>();
+        withAllConnected(workload, (job, all) -> {
+            Map<Integer, Placement.Crowd> crowds = job.placement().crowds(job.ranks());
+            job.askEach(job.ranks(), rank -> {
+                        Placement.Crowd crowd = requireNonNull(crowds.get(rank));
+                        return new BurstCommands.Open(new TrialCommands.Prepare(
+                                all, rank == 0 ? 1 : 0, rank == 0, crowd.sharesCore(), crowd.neighbours()));
+                    })
+                    .forEach(opened -> Optional.ofNullable(opened.refusal()).ifPresent(refusal -> {
+                        throw new RunFailure("a rank cannot take " + all + ": " + refusal);
+                    }));
+            job.askEach(job.ranks(), rank -> new BurstCommands.TimeEach(warmups));
+            job.askEach(job.ranks(), rank -> new BurstCommands.TimeEach(exchanges))
+                    .forEach(times -> seconds.add(times.seconds().stream()
+                            .mapToDouble(Double::doubleValue)
+                            .toArray()));
+            job.askEach(job.ranks(), rank -> new BurstCommands.Close(false))
+                    .forEach(closed -> Optional.ofNullable(closed.damage()).ifPresent(damage -> {
+                        throw new RunFailure("wrong data arrived in " + all + ": " + damage.describe());
+                    }));
+        });
+        return seconds.size() == store.rankTable().all().size() ? seconds : List.of();
+    }
+
+    /** Has the ranks of the present job do something of another command's. */
+    public Job job() {
+        return jobs.job();
+    }
+
+    /** Reads the ports' counters for the last time, and ends the job in good order. */
+    public void finish() {
+        try {
+            if (jobs.running() || jobs.canRestart()) {
+                jobs.job();
+                jobs.readPorts();
+                jobs.job().finish();
+            }
+        } catch (RankFailure e) {
+            jobs.abandon(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        jobs.close();
+    }
+
+    private void withAllConnected(Workload workload, BiConsumer<Job, Workload> work) {
+        if (anyDead) {
+            store.note(workload + " was left out, because it would wait for the dead link");
+            return;
+        }
+        Job job = jobs.job();
+        try {
+            job.connectAll(job.ranks().size());
+            work.accept(job, workload.among(job.ranks().size()));
+            job.disconnect();
+        } catch (RankFailure e) {
+            jobs.abandon(e);
+        }
+    }
+
+    private int stepsWithWork(Pairing pairing, int first) {
+        return (int) IntStream.rangeClosed(first, pairing.steps())
+                .filter(step -> pairing.step(step).stream().anyMatch(this::wanted))
+                .count();
+    }
+
+    private boolean wanted(Pair pair) {
+        return store.rankTable().has(pair) && !(isDone(pair) && isDone(pair.reversed()));
+    }
+
+    private boolean isDone(Pair pair) {
+        BitSet row = done.get(pair.src());
+        return row != null && row.get(pair.dst());
+    }
+
+    /** Returns whether the step is done. If it is not, the job has ended, and the next one takes the rest. */
+    private boolean step(Job job, int step, Pairing pairing, Listener listener) {
+        List<Pair> pairs = pairing.step(step);
+        List<Pair> wanted = pairs.stream().filter(this::wanted).toList();
+        List<Matrix.Step> summaries = List.of();
+        Map<Pair, String> dead = Map.of();
+        if (!wanted.isEmpty()) {
+            job.ask(0, new JmhSteps.Mark());
+            StepRun run = new StepRun(plan, jobs, store, step, wanted, !described);
+            dead = run.dead();
+            if (dead.isEmpty()) {
+                job.ask(0, new JmhSteps.Mark());
+            }
+            summaries = run.commit();
+            described |= wanted.stream().anyMatch(store.rankTable()::betweenHosts) || step > 1;
+            wanted.stream().filter(run.reached()).forEach(pair -> markDone(pair, run.dead()));
+        }
+        pairs.stream()
+                .filter(pair -> !store.rankTable().has(pair))
+                .flatMap(pair -> Stream.of(pair, pair.reversed()))
+                .filter(pair -> !isDone(pair))
+                .forEach(pair -> IntStream.range(0, plan.workloads().size())
+                        .forEach(series ->
+                                store.add(Cell.without(series, pair.src(), pair.dst(), step, Cell.State.ABSENT))));
+        store.endStep(summaries);
+        List<String> faults = new ArrayList<>();
+        dead.forEach((pair, why) -> faults.add(noteDead(pair, why)));
+        Map<Integer, String> convicted = deadRanks.takeConvicted();
+        convicted.forEach(jobs::lose);
+        faults.addAll(convicted.values());
+        if (!faults.isEmpty()) {
+            jobs.abandon(faults.get(0));
+        }
+        boolean whole = pairs.stream().noneMatch(this::wanted);
+        if (whole) {
+            listener.stepDone(step, summaries);
+        }
+        return whole;
+    }
+
+    private void markDone(Pair pair, Map<Pair, String> dead) {
+        for (Pair way : List.of(pair, pair.reversed())) {
+            done.computeIfAbsent(way.src(), unused -> new BitSet()).set(way.dst());
+        }
+        if (dead.containsKey(pair) || dead.containsKey(pair.reversed())) {
+            deadRanks.failed(pair);
+        } else if (store.rankTable().betweenHosts(pair)) {
+            deadRanks.succeeded(pair);
+        }
+    }
+
+    private String noteDead(Pair pair, String why) {
+        String words = "no data got through between "
+                + store.rankTable().get(pair.src()).name() + " and "
+                + store.rankTable().get(pair.dst()).name() + ": " + why;
+        anyDead = true;
+        store.note(words);
+        notice.accept("Dead link: " + words);
+        return words;
+    }
+}

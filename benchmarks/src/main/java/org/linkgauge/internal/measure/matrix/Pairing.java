@@ -1,0 +1,154 @@
+package org.linkgauge.internal.measure.matrix;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.result.Endpoint;
+
+/**
+ * Who meets whom in each step. It pairs groups of ranks, which are hosts or single ranks, by LinkTest's 1-factor method,
+ * and works out each step when it is asked for.
+ */
+public final class Pairing {
+    private final Options options;
+    private final List<Endpoint> ranks;
+    private final List<List<Integer>> groups;
+    private final int shifts;
+    private final List<Integer> order;
+
+    /**
+     * Which pairs, and in what order.
+     *
+     * @param bisection only pairs between the lower and the upper half
+     * @param byHost hosts meet, so ranks of one host never do
+     * @param sameRail of those, only ranks with the same place on their hosts
+     * @param sample how many steps to take at most, unless more are needed to reach every rank
+     * @param stepSeed null to take the steps in order
+     * @param rankSeed null to take the ranks in order
+     */
+    public record Options(
+            boolean bisection,
+            boolean byHost,
+            boolean sameRail,
+            int sample,
+            @Nullable Long stepSeed,
+            @Nullable Long rankSeed) {}
+
+    public Pairing(List<Endpoint> ranks, Options options) {
+        requirePairs(ranks, options);
+        this.ranks = ranks;
+        this.options = options;
+        boolean hosts = options.byHost() || options.sameRail();
+        Map<Object, List<Integer>> grouped = new LinkedHashMap<>();
+        ranks.forEach(rank -> grouped.computeIfAbsent(hosts ? rank.host() : rank.rank(), unused -> new ArrayList<>())
+                .add(rank.rank()));
+        groups = shuffled(new ArrayList<>(grouped.values()), options.rankSeed());
+        shifts = options.sameRail()
+                ? 1
+                : groups.stream().mapToInt(List::size).max().orElseThrow();
+        int rounds = options.bisection() ? half() : 2 * half() - 1;
+        order = shuffled(sample(rounds * shifts), options.stepSeed());
+    }
+
+    /** Refuses options that leave these ranks no pair. */
+    public static void requirePairs(List<Endpoint> ranks, Options options) {
+        if ((options.byHost() || options.sameRail()) && onOneHost(ranks)) {
+            throw new UsageException("all ranks are on " + ranks.get(0).host()
+                    + ", so there is no pair between hosts; add hosts, or leave out grouping by host and --pairs");
+        }
+    }
+
+    public int steps() {
+        return order.size();
+    }
+
+    /** The pairs of a step, counted from 1. No rank is in two of them. */
+    public List<Pair> step(int step) {
+        return pairsOf(order.get(step - 1));
+    }
+
+    /** Rounded up: with an odd number of groups, the one that would meet the missing one rests. */
+    private int half() {
+        return (groups.size() + 1) / 2;
+    }
+
+    private List<Pair> pairsOf(int index) {
+        int round = index / shifts;
+        int last = 2 * half() - 1;
+        List<Pair> pairs = new ArrayList<>();
+        for (int group = 0; group < groups.size(); group++) {
+            int other;
+            if (options.bisection()) {
+                other = group < half() ? half() + (group + round) % half() : -1;
+            } else {
+                int centre = last - round;
+                int mirrored = Math.floorMod(2 * centre - group - 1, last) + 1;
+                other = group == 0 ? centre : group == centre ? 0 : mirrored;
+            }
+            if (other > group && other < groups.size()) {
+                addPairs(groups.get(group), groups.get(other), index % shifts, pairs);
+            }
+        }
+        return pairs;
+    }
+
+    private void addPairs(List<Integer> one, List<Integer> other, int shift, List<Pair> pairs) {
+        for (int place = 0; place < one.size(); place++) {
+            int partner = options.sameRail() ? place : (place + shift) % shifts;
+            if (partner < other.size()) {
+                pairs.add(new Pair(one.get(place), other.get(partner)));
+            }
+        }
+    }
+
+    /** Steps at even distances, and then any that take a rank through its adapter that those did not. */
+    private List<Integer> sample(int all) {
+        int count = Math.min(all, options.sample());
+        List<Integer> chosen = IntStream.range(0, count)
+                .mapToObj(i -> (int) ((long) i * all / count))
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (count < all) {
+            boolean oneHost = onOneHost(ranks);
+            BitSet reached = new BitSet();
+            chosen.forEach(index -> reach(index, oneHost, reached));
+            for (int index = 0; index < all && reached.cardinality() < ranks.size(); index++) {
+                if (reach(index, oneHost, reached)) {
+                    chosen.add(index);
+                }
+            }
+        }
+        return chosen;
+    }
+
+    private boolean reach(int index, boolean oneHost, BitSet reached) {
+        int before = reached.cardinality();
+        pairsOf(index).stream()
+                .filter(pair -> oneHost
+                        || !ranks.get(pair.src())
+                                .host()
+                                .equals(ranks.get(pair.dst()).host()))
+                .forEach(pair -> pair.ranks().forEach(reached::set));
+        return reached.cardinality() > before;
+    }
+
+    private static boolean onOneHost(List<Endpoint> ranks) {
+        return ranks.stream().map(Endpoint::host).distinct().count() == 1;
+    }
+
+    /** The sequence of java.util.Random is the same on every JDK, so a recorded seed repeats a run. */
+    private static <T> List<T> shuffled(List<T> items, @Nullable Long seed) {
+        if (seed != null) {
+            Collections.shuffle(items, new Random(new SplittableRandom(seed).nextLong()));
+        }
+        return items;
+    }
+}

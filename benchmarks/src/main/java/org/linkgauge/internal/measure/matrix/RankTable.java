@@ -1,0 +1,134 @@
+package org.linkgauge.internal.measure.matrix;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.job.rank.Command;
+import org.linkgauge.internal.job.rank.Rank;
+import org.linkgauge.internal.platform.host.Port;
+import org.linkgauge.internal.result.Endpoint;
+
+/** The ranks of a matrix, with what has become known of each: its core, its port, and whether it was lost. */
+final class RankTable {
+    /** RDMA ports count words of 4 bytes. Management traffic stays below this. */
+    private static final long TRAFFIC_WORDS = 1 << 16;
+
+    private final List<Endpoint> ranks;
+    private final Map<Integer, String> devices = new HashMap<>();
+    private final Set<Integer> describedBetweenHosts = new HashSet<>();
+    private final Map<Integer, Map<String, Port>> firstSeen = new HashMap<>();
+    private final Map<Integer, Map<String, Port>> lastSeen = new HashMap<>();
+
+    RankTable(List<Endpoint> ranks) {
+        this.ranks = new ArrayList<>(ranks);
+    }
+
+    /** The ports of a rank's host, by name. */
+    record Ports(Map<String, Port> byName) {}
+
+    record ReadPorts() implements Command<Ports> {
+        @Override
+        public Class<Ports> replyType() {
+            return Ports.class;
+        }
+
+        @Override
+        public Ports execute(Rank rank) {
+            return new Ports(Port.all("/sys"));
+        }
+    }
+
+    List<Endpoint> all() {
+        return ranks.stream().map(this::withPort).toList();
+    }
+
+    List<Endpoint> alive() {
+        return ranks.stream().filter(rank -> rank.lost() == null).toList();
+    }
+
+    Endpoint get(int rank) {
+        return ranks.get(rank);
+    }
+
+    boolean has(Pair pair) {
+        return get(pair.src()).lost() == null && get(pair.dst()).lost() == null;
+    }
+
+    void lose(int rank, String why) {
+        ranks.set(rank, get(rank).withLoss(why));
+    }
+
+    void pinned(int rank, int numaNode, int core) {
+        ranks.set(rank, get(rank).pinned(numaNode, core));
+    }
+
+    /** A pair within a host says little of a rank's adapter, so the first between hosts counts. */
+    boolean wantsDevice(Pair pair) {
+        return pair.ranks().stream()
+                .anyMatch(rank ->
+                        betweenHosts(pair) ? !describedBetweenHosts.contains(rank) : !devices.containsKey(rank));
+    }
+
+    void described(int rank, Pair pair, @Nullable String device) {
+        if (betweenHosts(pair) ? describedBetweenHosts.add(rank) : !devices.containsKey(rank)) {
+            devices.put(rank, Objects.requireNonNullElse(device, ""));
+        }
+    }
+
+    boolean betweenHosts(Pair pair) {
+        return !get(pair.src()).host().equals(get(pair.dst()).host());
+    }
+
+    void saw(int rank, Ports ports) {
+        if (firstSeen.putIfAbsent(rank, ports.byName()) != null) {
+            lastSeen.put(rank, ports.byName());
+        }
+    }
+
+    private Endpoint withPort(Endpoint rank) {
+        Map<String, Port> before = firstSeen.getOrDefault(rank.rank(), Map.of());
+        Map<String, Port> after = lastSeen.getOrDefault(rank.rank(), Map.of());
+        String told = devices.getOrDefault(rank.rank(), "");
+        String device = told.isEmpty() ? busyRdmaPorts(before, after) : told;
+        if (device.isEmpty()) {
+            return rank;
+        }
+        String[] names = device.split("\\+", -1);
+        Set<String> rates = new LinkedHashSet<>();
+        Map<String, Long> growth = new TreeMap<>();
+        boolean counted = false;
+        for (String given : names) {
+            String name = before.containsKey(given) ? given : given + ":1";
+            Port first = before.get(name);
+            Port last = after.get(name);
+            Optional.ofNullable(last != null ? last : first).map(Port::rate).ifPresent(rates::add);
+            if (first != null && last != null) {
+                counted = true;
+                last.errorsSince(first)
+                        .forEach((counter, count) ->
+                                growth.put(names.length > 1 ? name + " " + counter : counter, count));
+            }
+        }
+        return rank.withPort(device, rates.isEmpty() ? null : String.join(" and ", rates), counted ? growth : null);
+    }
+
+    /** MPI names no device, but the ports that moved data did its work. */
+    private static String busyRdmaPorts(Map<String, Port> before, Map<String, Port> after) {
+        return after.entrySet().stream()
+                .filter(port -> port.getValue().received()
+                                - before.getOrDefault(port.getKey(), port.getValue())
+                                        .received()
+                        > TRAFFIC_WORDS)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.joining("+"));
+    }
+}

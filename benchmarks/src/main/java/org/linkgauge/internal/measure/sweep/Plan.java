@@ -1,0 +1,60 @@
+package org.linkgauge.internal.measure.sweep;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Buffering;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.transport.Transport;
+
+/**
+ * What a run measures on each transport.
+ *
+ * @param window null to let the pattern choose
+ * @param ranks those of a job, all of which take part in a collective pattern
+ */
+public record Plan(
+        List<Pattern> patterns,
+        List<Operation> operations,
+        List<MemoryPair> memories,
+        List<Long> sizes,
+        @Nullable Integer window,
+        int forks,
+        Schedule schedule,
+        Buffering buffering,
+        int ranks) {
+    /** A plan of two-sided messages. */
+    public Plan(
+            List<Pattern> patterns,
+            List<MemoryPair> memories,
+            List<Long> sizes,
+            @Nullable Integer window,
+            int forks,
+            Schedule schedule) {
+        this(patterns, List.of(Operation.SEND), memories, sizes, window, forks, schedule, Buffering.PLAIN, 2);
+    }
+
+    public Plan among(int all) {
+        return new Plan(patterns, operations, memories, sizes, window, forks, schedule, buffering, all);
+    }
+
+    /** The points of a transport, in the order in which each fork measures them. */
+    public List<Workload> workloads(Transport transport) {
+        List<Workload> workloads = new ArrayList<>();
+        for (Pattern pattern : patterns) {
+            for (Operation operation : operations) {
+                for (MemoryPair memory : memories) {
+                    sizes.forEach(size -> workloads.add(Workload.of(transport.name(), pattern, memory, size, window)
+                            .with(operation)
+                            .with(buffering)
+                            .among(ranks)));
+                }
+            }
+        }
+        return workloads.stream().distinct().toList();
+    }
+}

@@ -1,5 +1,0 @@
-/** Message buffers: an address with a kind. */
-@NullMarked
-package org.linkgauge.internal.memory;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What is timed. A pattern is written once, as steps on a Link, and knows no particular transport. */
-@NullMarked
-package org.linkgauge.internal.pattern;
-
-import org.jspecify.annotations.NullMarked;

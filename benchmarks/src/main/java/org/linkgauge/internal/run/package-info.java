@@ -1,5 +1,0 @@
-/** {@code linkgauge run}: sweeps between two ranks, fork by fork. */
-@NullMarked
-package org.linkgauge.internal.run;
-
-import org.jspecify.annotations.NullMarked;

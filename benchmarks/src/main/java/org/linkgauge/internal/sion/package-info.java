@@ -1,5 +1,0 @@
-/** SIONlib's container, and the results of LinkTest 1.2 in it. It knows only results. */
-@NullMarked
-package org.linkgauge.internal.sion;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package org.linkgauge.internal.transport.cuda;
+
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import org.linkgauge.internal.engine.memory.Buffer;
+import org.linkgauge.internal.engine.memory.HostBuffer;
+import org.linkgauge.internal.engine.memory.MemoryKind;
+import org.linkgauge.internal.platform.gpu.Gpu;
+import org.linkgauge.internal.platform.gpu.GpuMemory;
+import org.linkgauge.internal.platform.gpu.GpuStream;
+
+/** A mailbox between hosts. Its rings are in fabric memory, so that notes cross NVLink as the messages do. */
+final class FabricMailbox extends Mailbox {
+    private final Buffer inbox;
+    private final GpuMemory outbox;
+    private final GpuStream stream = Gpu.current().newStream();
+    private final Buffer slot = MemoryKind.PINNED.allocate(SLOT_BYTES);
+    private final LongBuffer words = HostBuffer.view(slot.address(), SLOT_BYTES)
+            .order(ByteOrder.nativeOrder())
+            .asLongBuffer();
+
+    /** It closes the outbox, and leaves the inbox to its owner. */
+    FabricMailbox(Buffer inbox, GpuMemory outbox) {
+        this.inbox = inbox;
+        this.outbox = outbox;
+    }
+
+    @Override
+    void write(int offset, long number, long[] note) {
+        words.put(0, number).put(1, note);
+        long there = outbox.address() + offset;
+        stream.copy(there + Long.BYTES, slot.address() + Long.BYTES, SLOT_BYTES - Long.BYTES);
+        stream.copy(there, slot.address(), Long.BYTES);
+        stream.finish();
+    }
+
+    /** One copy might read the note before it is written and the number after, so the number goes first. */
+    @Override
+    boolean read(int offset, long number, long[] note) {
+        long here = inbox.address() + offset;
+        stream.copy(slot.address(), here, Long.BYTES);
+        stream.copy(slot.address() + Long.BYTES, here + Long.BYTES, SLOT_BYTES - Long.BYTES);
+        stream.finish();
+        words.get(1, note);
+        return words.get(0) == number;
+    }
+
+    @Override
+    public void close() {
+        outbox.close();
+        slot.close();
+        stream.close();
+    }
+}

@@ -1,0 +1,5 @@
+/** Copies from GPU to GPU through the CUDA driver. */
+@NullMarked
+package org.linkgauge.internal.transport.cuda;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** {@code linkgauge verify}: whether the data is right, at every size. */
-@NullMarked
-package org.linkgauge.internal.verify;
-
-import org.jspecify.annotations.NullMarked;

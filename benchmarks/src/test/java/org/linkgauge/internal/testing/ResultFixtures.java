@@ -1,0 +1,110 @@
+package org.linkgauge.internal.testing;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.common.TextFiles;
+import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.JobRecord;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Samples;
+import org.linkgauge.internal.result.Scale;
+import org.linkgauge.internal.result.Series;
+import org.linkgauge.internal.result.ShardWriter;
+import org.linkgauge.internal.result.Source;
+
+/** Results with figures of a test's choosing, made by the same records as a run's. */
+public final class ResultFixtures {
+    public static final Instant NOON = Instant.parse("2026-03-02T12:00:00Z");
+
+    private static final Scale ROUND_TRIP = new Scale(2, 1);
+
+    /** The one-way time of a link; NaN for one that is cut. */
+    public interface LinkTime {
+        double ns(int src, int dst);
+    }
+
+    private ResultFixtures() {}
+
+    public static PointKey key(long size) {
+        return new PointKey("tcp", "pingpong", "send", "host", "host", "direct", size, 1, null, false, 0, 1);
+    }
+
+    /** A fork for each one-way latency. Every message of a fork takes just that long. */
+    public static Point point(PointKey key, double... forkNs) {
+        Point point = Point.planned(key, ROUND_TRIP);
+        for (int fork = 0; fork < forkNs.length; fork++) {
+            long roundTripNs = Math.round(2 * forkNs[fork]);
+            Histogram histogram = new Histogram(3);
+            histogram.recordValueWithCount(roundTripNs, 1000);
+            List<Samples.Iteration> iterations = List.of(new Samples.Iteration(1000, 1000 * roundTripNs));
+            Route route = new Route("n1", "n2", "eth0", "eth0", "NIO", "tcp");
+            point = point.withFork(
+                    fork + 1, route, List.of(), Samples.of(iterations, roundTripNs, roundTripNs, histogram));
+        }
+        return point;
+    }
+
+    public static Result result(String label, Instant started, Map<String, String> facts, Point... points) {
+        List<RankRecord> ranks = List.of(
+                new RankRecord(0, "n1", 0, facts, Map.of(), List.of()),
+                new RankRecord(1, "n2", 0, facts, Map.of(), List.of()));
+        Recording recording = new Recording(new Recording.Heading("run", List.of("run"), label, Map.of()), it -> {});
+        recording.plan(List.of(points));
+        recording.add(new JobRecord("tcp", 1, ranks));
+        ObjectNode json = Json.MAPPER.valueToTree(recording.finish());
+        return Json.MAPPER.convertValue(json.put("started", started.toString()), Result.class);
+    }
+
+    public static Result result(String label, Point... points) {
+        return result(label, NOON, Map.of(), points);
+    }
+
+    public static Path store(Path folder, Result result) {
+        TextFiles.writeAtomically(ResultFolder.create(folder).path().resolve("result.json"), Json.pretty(result));
+        return folder;
+    }
+
+    /** A matrix of 8-byte ping-pongs, with one rank on each host. */
+    public static Path matrix(Path folder, List<String> hosts, LinkTime time) {
+        PointKey key = new PointKey("tcp", "pingpong", "send", "host", "host", "direct", 8, 1, null, false, -1, -1);
+        Matrix matrix = Matrix.of(Endpoint.on(hosts), List.of(new Series(key, ROUND_TRIP, Route.UNKNOWN)));
+        store(folder, result(String.valueOf(folder.getFileName())).withMatrix(matrix, List.of()));
+        try (ShardWriter shards = new ShardWriter(folder, hosts.size())) {
+            for (int src = 0; src < hosts.size(); src++) {
+                for (int dst = 0; dst < hosts.size(); dst++) {
+                    double ns = time.ns(src, dst);
+                    if (src != dst) {
+                        shards.add(
+                                Double.isNaN(ns)
+                                        ? Cell.without(0, src, dst, 1, Cell.State.DEAD)
+                                        : new Cell(0, src, dst, 1, Cell.State.OK, 1000, ns, ns, ns, ns, ns, ns));
+                    }
+                }
+            }
+        }
+        return folder;
+    }
+
+    public static List<String> hosts(int count) {
+        return IntStream.range(0, count).mapToObj(number -> "n" + number).toList();
+    }
+
+    public static Source read(Path path) {
+        return Sources.read(List.of(path.toString())).get(0);
+    }
+}
