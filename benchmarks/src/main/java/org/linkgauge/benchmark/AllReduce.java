@@ -1,7 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.linkgauge.internal.engine.pattern.Pattern;
-import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** One invocation is a window of one collective: the sum of all ranks' buffers, on every rank. For mpi and nccl. */
@@ -9,10 +7,5 @@ public class AllReduce extends WindowBenchmark {
     @Benchmark
     public void message() {
         stopwatch.exchange();
-    }
-
-    @Override
-    Pattern pattern() {
-        return Patterns.ALL_REDUCE;
     }
 }

@@ -1,7 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.linkgauge.internal.engine.pattern.Pattern;
-import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** All ranks at once: one invocation is a message from every rank to every other, and the score is its time. */
@@ -9,10 +7,5 @@ public class AllToAll extends WindowBenchmark {
     @Benchmark
     public void message() {
         stopwatch.exchange();
-    }
-
-    @Override
-    Pattern pattern() {
-        return Patterns.ALL_TO_ALL;
     }
 }

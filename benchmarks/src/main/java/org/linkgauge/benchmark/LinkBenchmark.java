@@ -9,11 +9,13 @@ import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.engine.memory.MemoryPair;
 import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.engine.pattern.Stopwatch;
 import org.linkgauge.internal.job.LocalPair;
 import org.linkgauge.internal.job.rank.JmhDriver;
 import org.linkgauge.internal.job.rank.Measurement;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.transport.registry.Transports;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -55,8 +57,6 @@ public abstract class LinkBenchmark {
 
     LinkBenchmark() {}
 
-    abstract Pattern pattern();
-
     /** The window asked for, or null for the pattern's own. */
     abstract @Nullable Integer window();
 
@@ -67,7 +67,7 @@ public abstract class LinkBenchmark {
         }
         Workload workload = Workload.of(
                         Transports.named(transport).name(),
-                        pattern(),
+                        patternOf(params),
                         MemoryPair.parse(memory),
                         Sizes.parse(size),
                         window())
@@ -102,5 +102,11 @@ public abstract class LinkBenchmark {
         if (pair != null) {
             Standalone.end(pair);
         }
+    }
+
+    /** JMH runs a subclass that it generates, so the pattern follows from the name of the benchmark. */
+    private static Pattern patternOf(BenchmarkParams params) {
+        String type = params.getBenchmark().replaceFirst(".*\\.(\\w+)\\.\\w+$", "$1");
+        return Patterns.named(PatternInfo.ofBenchmark(type).name());
     }
 }

@@ -1,7 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.linkgauge.internal.engine.pattern.Pattern;
-import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** One invocation is a window of one collective: the sum of all ranks' buffers, with a part for each rank. For mpi and nccl. */
@@ -9,10 +7,5 @@ public class ReduceScatter extends WindowBenchmark {
     @Benchmark
     public void message() {
         stopwatch.exchange();
-    }
-
-    @Override
-    Pattern pattern() {
-        return Patterns.REDUCE_SCATTER;
     }
 }

@@ -1,7 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.linkgauge.internal.engine.pattern.Pattern;
-import org.linkgauge.internal.engine.pattern.Patterns;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** One-way bandwidth: one invocation is a window and its receipt, and the score is the time per message. */
@@ -9,10 +7,5 @@ public class Unidirectional extends WindowBenchmark {
     @Benchmark
     public void message() {
         stopwatch.exchange();
-    }
-
-    @Override
-    Pattern pattern() {
-        return Patterns.UNIDIRECTIONAL;
     }
 }

@@ -184,7 +184,7 @@ class ConformanceIT {
                 .isSorted();
         assertThat(figures.latencyMeanNs()).isBetween(figures.latencyMinNs(), figures.latencyMaxNs());
         assertThat(figures.bandwidthMbS() > 0).isEqualTo(point.key().sizeBytes() > 0);
-        assertThat(point.percentiles().count())
+        assertThat(point.percentiles().orElseThrow().count())
                 .isEqualTo(point.forks().get(0).samples().count());
     }
 }

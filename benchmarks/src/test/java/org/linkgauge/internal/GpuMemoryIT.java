@@ -15,6 +15,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.job.rank.Trial;
+import org.linkgauge.internal.platform.gpu.Gpu;
 import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Finding;
@@ -300,8 +302,8 @@ class GpuMemoryIT {
         assertThat(logs).hasSize(2);
         for (String log : logs) {
             assertThat(Files.readString(folder.resolve(log)))
-                    .contains("internal.rank.Trial")
-                    .doesNotContain("jcuda", "internal.gpu.", "StagedLink");
+                    .contains(Trial.class.getName())
+                    .doesNotContain("jcuda", Gpu.class.getPackageName(), "StagedLink");
         }
     }
 

@@ -23,8 +23,7 @@ class LargeMatrixIT {
         Cluster cluster =
                 new Cluster(RANKS / 4, 4).slow((src, dst) -> src == 1234 || (src / 64 == 2) != (dst / 64 == 2));
         Recording recording = new Recording(new Recording.Heading("matrix", List.of(), "", Map.of()), unused -> {});
-        ResultFolder.create(Path.of(arguments[0]))
-                .saveCopy(recording.finish().withMatrix(cluster.matrix(), List.of()), cluster);
+        ResultFolder.create(Path.of(arguments[0])).saveCopy(recording.finish().withMatrix(cluster.matrix()), cluster);
     }
 
     @Test

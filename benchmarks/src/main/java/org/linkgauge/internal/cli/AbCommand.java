@@ -1,7 +1,6 @@
 package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.linkgauge.internal.analysis.compare.Comparison;
@@ -23,6 +23,7 @@ import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.format.html.HtmlReport;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.measure.sweep.Alternation;
@@ -95,14 +96,17 @@ final class AbCommand implements Subcommand {
         Plan plan = SweepSettings.plan(invocation, 1);
         List<JobSpec> jobsOfA = jobs(forSide("a", invocation));
         List<JobSpec> jobsOfB = jobs(forSide("b", invocation));
-        Path folder = ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null))
-                .path();
-        Alternation.Side a = side("a", invocation, plan, jobsOfA, folder);
-        Alternation.Side b = side("b", invocation, plan, jobsOfB, folder);
         Rules rules = VerdictSettings.rules(invocation);
         Duration budget = invocation.get(BUDGET);
-        new Alternation(a, b, rules, budget, seed).run(invocation.progressBar(budget.toMillis() + 1));
-        return conclude(invocation, folder, List.of(a, b), rules);
+        String experiment = UUID.randomUUID().toString();
+        try (ResultFolder folder = invocation.newFolder();
+                ResultFolder ofA = ResultFolder.create(folder.path().resolve("a"));
+                ResultFolder ofB = ResultFolder.create(folder.path().resolve("b"))) {
+            Alternation.Side a = side("a", invocation, plan, jobsOfA, ofA, experiment);
+            Alternation.Side b = side("b", invocation, plan, jobsOfB, ofB, experiment);
+            new Alternation(a, b, rules, budget, seed).run(invocation.progressBar(budget.toMillis() + 1));
+            return conclude(invocation, folder.path(), List.of(a, b), rules);
+        }
     }
 
     /** A side's repeated options add to the common ones, and its others replace them. */
@@ -126,15 +130,17 @@ final class AbCommand implements Subcommand {
         return new LaunchSettings(ofSide).jobs(ofSide.get(LaunchSettings.TRANSPORT), hosts -> 2);
     }
 
-    private Alternation.Side side(String side, Invocation invocation, Plan plan, List<JobSpec> jobs, Path parent) {
-        ResultFolder folder = ResultFolder.create(parent.resolve(side));
+    private Alternation.Side side(
+            String side, Invocation invocation, Plan plan, List<JobSpec> jobs, ResultFolder folder, String experiment) {
         Map<String, String> inForce = forSide(side, invocation).inForce(common());
         inForce.putAll(invocation.inForce(List.of(BUDGET, SEED, VerdictSettings.THRESHOLD)));
         Recording recording = new Recording(
-                new Recording.Heading(name(), invocation.arguments(), label(side, invocation), inForce), result -> {});
+                new Recording.Heading(name(), invocation.arguments(), label(side, invocation), inForce, experiment),
+                result -> {});
         recording.plan(Sweeps.planned(plan, invocation.get(LaunchSettings.TRANSPORT)));
-        ProgressBar silent = new ProgressBar(new PrintWriter(Writer.nullWriter()), false, 1);
-        return new Alternation.Side(jobs, new Sweeps(plan, recording, silent, folder::log), recording, folder);
+
+        return new Alternation.Side(
+                jobs, new Sweeps(plan, new JobFrame(recording, folder::log), ProgressBar.silent()), recording, folder);
     }
 
     /** "A: UCX_TLS=sm". A JDK goes by the name of its folder. */
@@ -176,7 +182,7 @@ final class AbCommand implements Subcommand {
         if (!comparison.overlaps()) {
             throw new RunFailure("no point was measured on both sides: "
                     + sources.stream()
-                            .flatMap(source -> source.entries().stream())
+                            .flatMap(source -> source.points().stream())
                             .flatMap(entry -> Stream.ofNullable(entry.reason()))
                             .findFirst()
                             .orElse(""));

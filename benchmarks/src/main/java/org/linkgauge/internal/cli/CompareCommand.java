@@ -9,7 +9,8 @@ import java.util.stream.Collectors;
 import org.linkgauge.internal.analysis.compare.Comparison;
 import org.linkgauge.internal.analysis.compare.Judge;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.Document;
+import org.linkgauge.internal.format.registry.Sources;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
 
@@ -58,7 +59,7 @@ final class CompareCommand implements Subcommand {
                     + contents(base) + ", and " + operands.get(1) + " has " + contents(changed)
                     + "; 'linkgauge report' draws them side by side");
         }
-        Output.print(invocation, VerdictSettings.render(invocation, comparison));
+        Output.write(invocation, Document.of(VerdictSettings.render(invocation, comparison)));
         return VerdictSettings.status(invocation, comparison);
     }
 

@@ -1,7 +1,6 @@
 package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +14,7 @@ import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.sweep.Plan;
 import org.linkgauge.internal.measure.sweep.Sweeps;
@@ -91,8 +91,7 @@ final class DoctorCommand implements Subcommand {
         JobSpec job = new LaunchSettings(invocation.with(SweepSettings.MEMORY, memory))
                 .jobs(List.of(transport), hosts -> 2)
                 .get(0);
-        new Sweeps(probe, recording, new ProgressBar(new PrintWriter(Writer.nullWriter()), false, 1), lines -> {})
-                .measure(job);
+        new Sweeps(probe, new JobFrame(recording, lines -> {}), ProgressBar.silent()).measure(job);
         Interruption.check();
         Result result = recording.finish();
         Point point = result.points().get(0);

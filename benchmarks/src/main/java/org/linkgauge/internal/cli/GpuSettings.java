@@ -55,7 +55,7 @@ final class GpuSettings {
             options.put(STAGED.name(), "yes");
         }
         List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
-        if (patterns.stream().anyMatch(Pattern::needsLibraryCollectives)
+        if (patterns.stream().anyMatch(pattern -> pattern.info().ofLibrary())
                 && transports.stream().noneMatch(Transport::hasCollectives)) {
             throw new UsageException(transports.get(0).lackOfCollectives().orElseThrow());
         }

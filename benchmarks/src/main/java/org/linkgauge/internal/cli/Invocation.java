@@ -6,7 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.format.registry.Formats;
 import org.linkgauge.internal.format.text.ProgressBar;
+import org.linkgauge.internal.measure.record.Recording;
+import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.platform.host.Proc;
 
 /**
@@ -55,6 +59,25 @@ record Invocation(
         settings.forEach(setting ->
                 texts(setting).ifPresent(texts -> values.put(setting.name(), String.join(",", texts))));
         return values;
+    }
+
+    /** The operands of a command that reads results, of which it needs one. */
+    List<String> results() {
+        if (operands.isEmpty()) {
+            throw new UsageException(arguments.get(0) + " needs a result: " + Formats.inputs());
+        }
+        return operands;
+    }
+
+    /** Makes and locks the folder that {@code --out} names, or a new one. */
+    ResultFolder newFolder() {
+        return ResultFolder.create(find(SweepSettings.OUT).orElse(null));
+    }
+
+    /** What a result records of this call. {@code plan} has the settings in force. */
+    Recording.Heading heading(Map<String, String> plan) {
+        return new Recording.Heading(
+                arguments.get(0), arguments, find(SweepSettings.LABEL).orElse(""), plan);
     }
 
     ProgressBar progressBar(long steps) {

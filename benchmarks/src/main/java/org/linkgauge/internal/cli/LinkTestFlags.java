@@ -155,7 +155,7 @@ final class LinkTestFlags {
         if (!invocation.get(NO_SION)) {
             LinkTestWriter.requireStorable(size);
         }
-        Pattern pattern = invocation.get(BIDIRECTIONAL) ? Patterns.BIDIRECTIONAL : Patterns.PING_PONG;
+        Pattern pattern = invocation.get(BIDIRECTIONAL) ? Patterns.named("bidirectional") : Patterns.PING_PONG;
         int window = 1;
         if (invocation.get(UNIDIRECTIONAL)) {
             pattern = Patterns.UNIDIRECTIONAL;

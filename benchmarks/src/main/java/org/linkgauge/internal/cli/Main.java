@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 
@@ -33,8 +34,12 @@ public final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> windDown(status)));
         try {
             status.complete(new Cli(commands, writer(System.out), writer(System.err)).run(arguments));
-        } catch (RuntimeException | Error bug) {
-            bug.printStackTrace(System.err);
+        } catch (RuntimeException | Error error) {
+            if (RunFailure.expected(error)) {
+                System.err.println("linkgauge: " + RunFailure.explain(error));
+            } else {
+                error.printStackTrace(System.err);
+            }
             status.complete(ExitStatus.FAILED);
         }
         System.exit(status.join());

@@ -1,32 +1,29 @@
 package org.linkgauge.internal.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
-import org.linkgauge.internal.analysis.diagnosis.Expectations;
 import org.linkgauge.internal.analysis.diagnosis.Retester;
 import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.measure.matrix.Launch;
+import org.linkgauge.internal.measure.matrix.MatrixMeasurement;
 import org.linkgauge.internal.measure.matrix.MatrixPlan;
-import org.linkgauge.internal.measure.matrix.MatrixRun;
 import org.linkgauge.internal.measure.matrix.MatrixStore;
 import org.linkgauge.internal.measure.matrix.Pairing;
 import org.linkgauge.internal.measure.matrix.Topology;
-import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Matrix;
-import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.result.Source;
 
 /** {@code linkgauge matrix}. */
@@ -35,9 +32,6 @@ final class MatrixCommand implements Subcommand {
             Setting.of("resume", "DIR", "Measure the rest of the matrix in this folder, with its options.", Path::of);
     private static final Setting<Path> FROM = Setting.of(
             "from", "DIR|FILE", "Measure nothing, and diagnose a stored matrix or LinkTest's SION file.", Path::of);
-
-    /** Where standard error is no terminal, progress is a line at most this often. */
-    private static final int PROGRESS_LINES = 20;
 
     @Override
     public String name() {
@@ -54,7 +48,13 @@ final class MatrixCommand implements Subcommand {
         return Stream.of(
                         MatrixSettings.MEASURING,
                         MatrixSettings.JUDGING,
-                        List.<Setting<?>>of(RESUME, FROM, SweepSettings.LABEL, SweepSettings.OUT, Profile.OPTION),
+                        List.<Setting<?>>of(
+                                MatrixSettings.SOAK,
+                                RESUME,
+                                FROM,
+                                SweepSettings.LABEL,
+                                SweepSettings.OUT,
+                                Profile.OPTION),
                         LaunchSettings.settings())
                 .flatMap(List::stream)
                 .toList();
@@ -66,91 +66,80 @@ final class MatrixCommand implements Subcommand {
             return diagnoseStored(given);
         }
         LaunchSettings place = new LaunchSettings(given);
-        if (given.has(RESUME) && place.followedRankZero()) {
-            return ExitStatus.FINE;
+        if (!given.has(RESUME)) {
+            return measure(given, null, given::newFolder);
         }
-        Optional<Resumption> resumption = given.find(RESUME).map(Resumption::read);
-        Invocation whole = resumption
-                .map(earlier -> earlier.complete(given, place.direct().isPresent()))
-                .orElse(given);
-        Launch launch = MatrixSettings.launch(whole, MatrixSettings.transport(whole));
-        Invocation invocation = MatrixSettings.withTimesFor(launch.first().launcher(), whole);
-        MatrixPlan plan = MatrixSettings.plan(invocation);
-        Expectations expectations = MatrixSettings.expectations(invocation, plan.series());
-        Topology topology =
-                invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read).orElse(Topology.NONE);
-
-        // Options that leave no pair are refused before anything starts.
-        launch.plannedRanks().ifPresent(ranks -> Pairing.requirePairs(ranks, MatrixSettings.pairing(invocation)));
         if (place.followedRankZero()) {
             return ExitStatus.FINE;
         }
-        ResultFolder folder = resumption
-                .map(earlier -> ResultFolder.reopen(earlier.folder()))
-                .orElseGet(() ->
-                        ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null)));
-        String label = invocation.find(SweepSettings.LABEL).orElse("");
-        Recording.Heading heading =
-                new Recording.Heading(name(), invocation.arguments(), label, invocation.inForce(settings()));
-        try (MatrixStore store = new MatrixStore(folder, heading, plan.series(), topology)) {
-            resumption.ifPresentOrElse(
-                    earlier -> store.resume(earlier.result(), earlier.matrix()),
-                    () -> launch.plannedRanks().ifPresent(store::begin));
-            Result result = measure(invocation, plan, launch, store, expectations, folder.path());
-            if (store.hasRanks()) {
-                MatrixOutput.print(invocation, result, store.pairs(), invocation.get(MatrixSettings.BISECTION));
+        // The folder is locked before it is read, or a run that is still going on could change it meanwhile.
+        try (ResultFolder folder = ResultFolder.reopen(Resumption.folderOf(given.get(RESUME)))) {
+            Source earlier = Resumption.read(given.get(RESUME));
+            if (earlier.result().state() == Result.State.COMPLETE) {
+                given.err().println("That matrix is complete, so nothing is measured; --from diagnoses it again.");
+                MatrixOutput.print(given, earlier.result(), earlier.pairs());
+                return Conclusion.tell(given, earlier.result());
             }
-            folder.logFile().ifPresent(file -> invocation.err().println("What the ranks printed is in " + file));
-            invocation.err().println("Results are in " + folder.path());
-            result.failures().forEach(failure -> invocation.err().println("linkgauge: " + failure));
-            return result.failures().isEmpty() ? statusOf(result) : ExitStatus.FAILED;
+            return measure(
+                    Resumption.complete(
+                            earlier.result(),
+                            folder.path(),
+                            given,
+                            place.direct().isPresent()),
+                    earlier.result(),
+                    () -> folder);
         }
     }
 
-    private static Result measure(
-            Invocation invocation,
-            MatrixPlan plan,
-            Launch launch,
-            MatrixStore store,
-            Expectations expectations,
-            Path folder) {
-        Diagnosis diagnosis = null;
-        ProgressBar notices = invocation.progressBar(1);
-        try (MatrixRun run = new MatrixRun(plan, launch, store, notices::note)) {
-            Pairing pairing = new Pairing(run.start(), MatrixSettings.pairing(invocation));
-            if (invocation.has(RESUME)) {
-                run.skipWhatIsDone();
-            }
-            ProgressBar progress = invocation.progressBar(pairing.steps());
-            run.pass(pairing, (step, summaries) -> {
-                String words = "step " + step + " of " + pairing.steps();
-                progress.step(words);
-                if (step % (1 + pairing.steps() / PROGRESS_LINES) == 0) {
-                    progress.stage(step, words);
-                }
-            });
-            progress.clear();
-            diagnosis = new Diagnosis(store.matrix(), store.pairs(), expectations, run);
-            store.retested(diagnosis.retests());
-            diagnosis.notes().forEach(store::note);
-            MatrixSettings.workloads(invocation, true)
-                    .forEach(workload -> run.measureTogether(workload, MatrixSettings.schedule(invocation)));
-            run.finish();
-        } catch (RunFailure e) {
-            notices.clear();
-            // This comes first, since saving may fail too.
-            if (store.hasSteps()) {
-                notices.note("To measure the rest: " + Resumption.command(invocation, folder, launch));
-            }
-            store.fail(launch.first().transport().name(), RunFailure.explain(e));
+    private int measure(Invocation given, @Nullable Result earlier, Supplier<ResultFolder> folders) {
+        Launch launch = MatrixSettings.launch(given, MatrixSettings.transport(given));
+        Invocation invocation = MatrixSettings.withTimesFor(launch.first().launcher(), given);
+        MatrixPlan plan = MatrixSettings.plan(invocation);
+        MatrixMeasurement measurement = new MatrixMeasurement(
+                plan,
+                launch,
+                MatrixSettings.pairing(invocation),
+                invocation
+                        .find(MatrixSettings.SOAK)
+                        .filter(time -> !time.isZero())
+                        .orElse(null),
+                LimitSettings.expectations(
+                        invocation, plan.series().stream().map(Series::key).toList()),
+                LimitSettings.tolerances(invocation),
+                MatrixSettings.workloads(invocation, true),
+                MatrixSettings.schedule(invocation));
+        if (measurement.soak() != null && plan.workloads().isEmpty()) {
+            throw new UsageException("--soak repeats the pairs; add a pattern of pairs, such as pingpong");
         }
-        if (!store.hasRanks()) {
-            return store.finish(List.of());
+        Topology topology =
+                invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read).orElse(Topology.NONE);
+        // Options that leave no pair are refused before anything starts.
+        launch.plannedRanks().ifPresent(ranks -> Pairing.requirePairs(ranks, measurement.pairs()));
+        if (new LaunchSettings(given).followedRankZero()) {
+            return ExitStatus.FINE;
         }
-        // Without retests, congestion would pass for a bad link, so a run that was cut short reports only failures.
-        Matrix matrix = store.matrix();
-        return store.finish(
-                (diagnosis != null ? diagnosis : Diagnosis.ofFailures(matrix, store.pairs())).findings(matrix));
+        try (ResultFolder folder = folders.get();
+                MatrixStore store = new MatrixStore(
+                        folder, invocation.heading(invocation.inForce(settings())), plan.series(), topology)) {
+            if (earlier != null && earlier.matrix() != null) {
+                store.resume(earlier, earlier.matrix());
+            } else {
+                launch.plannedRanks().ifPresent(store::begin);
+            }
+            Runnable hint = Resumption.hint(invocation, folder.path(), launch);
+            Interruption.onRequest(hint);
+            Result result;
+            try {
+                result = measurement.run(store, invocation::progressBar, hint);
+            } catch (RunFailure | OutOfMemoryError e) {
+                hint.run();
+                throw e;
+            }
+            if (store.hasRanks()) {
+                MatrixOutput.print(invocation, result, store.pairs());
+            }
+            return Conclusion.tell(invocation, result, folder, false);
+        }
     }
 
     private int diagnoseStored(Invocation invocation) {
@@ -165,33 +154,40 @@ final class MatrixCommand implements Subcommand {
             }
         }
         Source source = Resumption.matrixAt(invocation.get(FROM));
-        Result stored = requireNonNull(source.result());
+        Result stored = source.result();
         Matrix index = source.matrix().orElseThrow();
-        Pairs pairs = source::row;
         Optional<Topology> topology = invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read);
         Matrix matrix = index.withSwitches(
                 topology.map(file -> file.above(index.ranks())).orElse(index.switches()));
-        Diagnosis diagnosis =
-                new Diagnosis(matrix, pairs, MatrixSettings.expectations(invocation, matrix.series()), Retester.NONE);
+        Diagnosis diagnosis = new Diagnosis(
+                matrix,
+                source.pairs(),
+                LimitSettings.expectations(
+                        invocation, matrix.series().stream().map(Series::key).toList()),
+                LimitSettings.tolerances(invocation),
+                Retester.NONE);
         List<String> notes = Stream.of(
-                        matrix.notes().stream(),
-                        topology.flatMap(file -> file.missing(index.ranks())).stream(),
-                        diagnosis.notes().stream(),
-                        source.notes().stream())
-                .flatMap(Function.identity())
+                        matrix.notes(),
+                        topology.flatMap(file -> file.missing(index.ranks())).stream()
+                                .toList(),
+                        diagnosis.notes(matrix),
+                        source.notes())
+                .flatMap(List::stream)
                 .distinct()
                 .toList();
-        Result result = stored.withMatrix(matrix.withNotes(notes), diagnosis.findings(matrix));
-        invocation.find(SweepSettings.OUT).map(ResultFolder::create).ifPresent(copy -> copy.saveCopy(result, pairs));
-        MatrixOutput.print(
-                invocation, result, pairs, "true".equals(stored.plan().get(MatrixSettings.BISECTION.name())));
-        if (stored.state() != Result.State.COMPLETE) {
-            throw new RunFailure("that matrix is not complete; measure the rest with --resume");
+        Result result =
+                stored.withMatrix(matrix.withNotes(notes)).judged(diagnosis.findings(matrix), diagnosis.review(matrix));
+        if (invocation.has(SweepSettings.OUT)) {
+            try (ResultFolder copy = invocation.newFolder()) {
+                copy.saveCopy(result, source.pairs());
+            }
         }
-        return statusOf(result);
-    }
-
-    private static int statusOf(Result result) {
-        return result.findings().isEmpty() ? ExitStatus.FINE : ExitStatus.FINDING;
+        MatrixOutput.print(invocation, result, source.pairs());
+        boolean complete = stored.state() == Result.State.COMPLETE;
+        if (!complete) {
+            invocation.err().println("linkgauge: that matrix is not complete; measure the rest with --resume");
+        }
+        int status = Conclusion.tell(invocation, result);
+        return complete ? status : ExitStatus.FAILED;
     }
 }

@@ -10,13 +10,15 @@ import org.linkgauge.internal.format.text.SweepTable;
 import org.linkgauge.internal.format.text.TextTable;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 
-/** What a matrix prints on standard output. */
+/** A matrix's heat maps, tables and notes, on standard output. */
 final class MatrixOutput {
     private MatrixOutput() {}
 
-    static void print(Invocation invocation, Result result, Pairs pairs, boolean bisection) {
+    static void print(Invocation invocation, Result result, Pairs pairs) {
+        boolean bisection = "true".equals(result.plan().get(MatrixSettings.BISECTION.name()));
         PrintWriter out = invocation.out();
         Matrix matrix = requireNonNull(result.matrix());
         boolean colour = Invocation.isTerminal(1) && System.getenv("NO_COLOR") == null;
@@ -26,13 +28,10 @@ final class MatrixOutput {
                 out.println(bisection(matrix, series));
             }
         }
-        SweepTable.sweeps(result.points()).forEach(sweep -> out.println(SweepTable.render(sweep)));
+        Point.sweeps(result.points()).forEach(sweep -> out.println(SweepTable.render(sweep)));
         GpuTable.of(result).ifPresent(gpus -> out.println(gpus.text()));
         matrix.notes().forEach(note -> out.println("Note: " + note));
-        result.findings().forEach(finding -> out.println("Finding: " + finding.message()));
-        if (result.findings().isEmpty() && result.state() == Result.State.COMPLETE) {
-            out.println("No findings.");
-        }
+
         out.flush();
     }
 

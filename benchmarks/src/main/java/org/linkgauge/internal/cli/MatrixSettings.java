@@ -7,10 +7,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.linkgauge.internal.analysis.diagnosis.Expectations;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.common.Rates;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.memory.MemoryPair;
@@ -23,7 +21,6 @@ import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.matrix.Launch;
 import org.linkgauge.internal.measure.matrix.MatrixPlan;
 import org.linkgauge.internal.measure.matrix.Pairing;
-import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.transport.Transport;
 
 /** The options that say which pairs a matrix measures, with what, and what it expects of them. */
@@ -73,10 +70,11 @@ final class MatrixSettings {
             Setting.toggle("randomize-ranks", "Shuffle the ranks, so that other pairs run together.");
     static final Setting<Path> TOPOLOGY = Setting.of(
             "topology", "FILE", "Slurm's topology.conf, to compare pairs by distance and name switches.", Path::of);
-    static final Setting<Double> EXPECT_BANDWIDTH = Setting.of(
-            "expect-bandwidth", "RATE", "Least bandwidth of every pair, as 11GB/s or 90Gbit/s.", Rates::parseMbS);
-    static final Setting<Duration> EXPECT_LATENCY = Setting.of(
-            "expect-latency", "TIME", "Longest median one-way latency of every pair, as 2us.", MatrixSettings::latency);
+    static final Setting<Duration> SOAK = Setting.of(
+            "soak",
+            "TIME",
+            "Repeat all steps for this long, to catch a link that fails only now and then.",
+            Durations::parse);
 
     /** Those that a resumed run cannot change, as its pairs would then not be comparable. */
     static final List<Setting<?>> MEASURING = Stream.concat(
@@ -99,7 +97,10 @@ final class MatrixSettings {
                     BufferSettings.ALL.stream())
             .toList();
 
-    static final List<Setting<?>> JUDGING = List.of(TOPOLOGY, EXPECT_BANDWIDTH, EXPECT_LATENCY);
+    static final List<Setting<?>> JUDGING = Stream.of(
+                    List.<Setting<?>>of(TOPOLOGY), LimitSettings.EXPECTING, LimitSettings.TOLERATING)
+            .flatMap(List::stream)
+            .toList();
 
     private MatrixSettings() {}
 
@@ -158,17 +159,6 @@ final class MatrixSettings {
                 invocation.get(RANDOMIZE_RANKS) ? seed : null);
     }
 
-    static Expectations expectations(Invocation invocation, List<Series> series) {
-        Expectations expectations = new Expectations(
-                invocation.find(EXPECT_BANDWIDTH).orElse(null),
-                invocation
-                        .find(EXPECT_LATENCY)
-                        .map(time -> (double) time.toNanos())
-                        .orElse(null));
-        expectations.requireMeasuredBy(series);
-        return expectations;
-    }
-
     /** How the ranks start: one for each adapter that is listed, on every host. */
     static Launch launch(Invocation invocation, Transport transport) {
         int adapters = LaunchSettings.settings().stream()
@@ -210,13 +200,5 @@ final class MatrixSettings {
     /** Of ranks on other hosts it is not known, and taken to be enough. */
     private static double coresPerRank(Launcher launcher) {
         return launcher.local() ? (double) Runtime.getRuntime().availableProcessors() / launcher.ranks() : 1;
-    }
-
-    private static Duration latency(String text) {
-        Duration time = Durations.parse(text);
-        if (time.isZero()) {
-            throw new UsageException("no link is that fast; give a time above 0");
-        }
-        return time;
     }
 }

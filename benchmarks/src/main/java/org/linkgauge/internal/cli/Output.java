@@ -12,7 +12,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.Document;
+import org.linkgauge.internal.format.registry.Sources;
 import org.linkgauge.internal.result.Shards;
 
 /** Where a command's document goes: standard output, or the file of {@code --out}. */
@@ -20,27 +21,16 @@ final class Output {
     static final Setting<Path> FILE =
             Setting.of("out", "FILE", "Write to this file, not to standard output.", Path::of);
 
-    /** What writes a text. */
-    interface Text {
-        void writeTo(Writer out) throws IOException;
-    }
-
-    /** What writes a binary file. */
-    interface Bytes {
-        void writeTo(OutputStream out) throws IOException;
-    }
-
     private Output() {}
 
-    static void print(Invocation invocation, String text) {
-        stream(invocation, out -> out.write(text));
-    }
-
-    static void stream(Invocation invocation, Text text) {
+    static void write(Invocation invocation, Document document) {
         Optional<Path> file = invocation.find(FILE);
         if (file.isPresent()) {
-            toFile(invocation, file.get(), utf8(text));
+            toFile(invocation, file.get(), document);
             return;
+        }
+        if (!(document instanceof Document.Text text)) {
+            throw new UsageException("this format is binary; name a file with --out");
         }
         try {
             text.writeTo(invocation.out());
@@ -52,16 +42,8 @@ final class Output {
         }
     }
 
-    static Bytes utf8(Text text) {
-        return out -> {
-            Writer writer = new OutputStreamWriter(out, StandardCharsets.UTF_8);
-            text.writeTo(writer);
-            writer.flush();
-        };
-    }
-
     /** Never writes over a measurement: neither one that is being read, nor any run's record or pairs. */
-    static void toFile(Invocation invocation, Path file, Bytes bytes) {
+    static void toFile(Invocation invocation, Path file, Document document) {
         Path target = Sources.real(file);
         boolean read =
                 Sources.files(invocation.operands()).stream().map(Sources::real).anyMatch(target::equals);
@@ -80,8 +62,14 @@ final class Output {
             throw new UsageException("cannot write " + file + ": " + RunFailure.explain(e), e);
         }
         try (OutputStream out = new BufferedOutputStream(opened, 1 << 16)) {
-            bytes.writeTo(out);
-        } catch (IOException e) {
+            if (document instanceof Document.Text text) {
+                Writer writer = new OutputStreamWriter(out, StandardCharsets.UTF_8);
+                text.writeTo(writer);
+                writer.flush();
+            } else {
+                ((Document.Bytes) document).writeTo(file, out);
+            }
+        } catch (IOException | UncheckedIOException e) {
             throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
         }
     }

@@ -8,9 +8,9 @@ import org.linkgauge.internal.analysis.compare.Comparison;
 import org.linkgauge.internal.analysis.compare.Judge;
 import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.common.ExitStatus;
-import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.Document;
 import org.linkgauge.internal.format.html.HtmlReport;
+import org.linkgauge.internal.format.registry.Sources;
 import org.linkgauge.internal.result.Source;
 
 /** {@code linkgauge report}. */
@@ -40,10 +40,8 @@ final class ReportCommand implements Subcommand {
 
     @Override
     public int run(Invocation invocation) {
-        if (invocation.operands().isEmpty()) {
-            throw new UsageException("report needs a result: a run's folder, JMH JSON, OSU text or a SION file");
-        }
-        List<List<Source>> named = Sources.readEach(invocation.operands());
+
+        List<List<Source>> named = Sources.readEach(invocation.results());
         List<Source> sources = named.stream().flatMap(List::stream).toList();
         List<List<Source>> sides =
                 named.size() > 1 ? named : sources.stream().map(List::of).toList();
@@ -56,7 +54,7 @@ final class ReportCommand implements Subcommand {
         String page = HtmlReport.render(sources, comparisons);
         Path asked = invocation.get(OUT);
         Path file = Files.isDirectory(asked) ? asked.resolve(HtmlReport.FILE) : asked;
-        Output.toFile(invocation, file, Output.utf8(out -> out.write(page)));
+        Output.toFile(invocation, file, Document.of(page));
         invocation.err().println("The report is in " + file);
         return ExitStatus.FINE;
     }

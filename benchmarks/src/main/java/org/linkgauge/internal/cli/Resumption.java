@@ -1,7 +1,5 @@
 package org.linkgauge.internal.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,10 +8,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.registry.Sources;
 import org.linkgauge.internal.job.launch.DirectStart;
 import org.linkgauge.internal.job.rank.Membership;
 import org.linkgauge.internal.measure.matrix.Launch;
@@ -23,31 +22,58 @@ import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 
-/** A stored matrix, and the options that measure the rest of it. */
-record Resumption(Path folder, Result result, Matrix matrix) {
+/** Reads a stored matrix, and works out the options that measure the rest of it. */
+final class Resumption {
     /** The record joins their values with commas, which the values themselves may hold. */
     private static final List<Setting<List<String>>> UNRECORDED =
             List.of(LaunchSettings.JVM_ARG, LaunchSettings.LAUNCHER_ARG);
 
-    static Resumption read(Path path) {
-        Source source = matrixAt(path);
-        Path folder = Files.isDirectory(path) ? path : path.resolveSibling("");
-        return new Resumption(
-                folder, requireNonNull(source.result()), source.matrix().orElseThrow());
+    private Resumption() {}
+
+    /** The folder of a result that is named by its folder or by its record. */
+    static Path folderOf(Path path) {
+        if (!Files.exists(path)) {
+            throw new UsageException("cannot read " + path + ": no such file or folder");
+        }
+        return Files.isDirectory(path) ? path : path.resolveSibling("");
+    }
+
+    /** A matrix that was stopped before its ranks had started has no index yet. */
+    static Source read(Path path) {
+        Source source = one(path);
+        if (!source.ours() || !source.result().command().equals("matrix")) {
+            throw new UsageException(
+                    path + " holds no matrix that can be resumed; name a folder that 'linkgauge matrix' made");
+        }
+        return source;
     }
 
     /** Reads a matrix's folder, its record, or a SION file. */
     static Source matrixAt(Path path) {
-        Path file = Files.isDirectory(path) ? path.resolve("result.json") : path;
-        List<Source> sources = Sources.read(List.of(file.toString()));
-        if (sources.size() != 1 || sources.get(0).matrix().isEmpty()) {
+        Source source = one(path);
+        if (source.matrix().isEmpty()) {
             throw new UsageException(path + " holds no matrix; name the folder of one, or a SION file");
         }
-        return sources.get(0);
+        return source;
     }
 
-    /** The command line that resumes a run. */
-    static String command(Invocation invocation, Path folder, Launch launch) {
+    private static Source one(Path path) {
+        return Sources.read(List.of((Files.isDirectory(path) ? path.resolve("result.json") : path).toString()))
+                .get(0);
+    }
+
+    /** Says how to resume a run, the first time that it is called. Any thread may call it. */
+    static Runnable hint(Invocation invocation, Path folder, Launch launch) {
+        AtomicBoolean said = new AtomicBoolean();
+        String words = "To measure the rest: " + command(invocation, folder, launch);
+        return () -> {
+            if (!said.getAndSet(true)) {
+                invocation.progressBar(1).note(words);
+            }
+        };
+    }
+
+    private static String command(Invocation invocation, Path folder, Launch launch) {
         List<String> words = new ArrayList<>();
         if (launch.first().launcher() instanceof DirectStart start) {
             boolean slurm = System.getenv("SLURM_STEP_ID") != null
@@ -67,10 +93,8 @@ record Resumption(Path folder, Result result, Matrix matrix) {
     }
 
     /** Adds the stored options to those given. Under mpirun or srun, those that start ranks have no use. */
-    Invocation complete(Invocation given, boolean direct) {
-        if (result.state() == Result.State.COMPLETE || !result.command().equals("matrix")) {
-            throw new UsageException(folder + " holds no unfinished matrix; to diagnose it again, use --from");
-        }
+    static Invocation complete(Result result, Path folder, Invocation given, boolean direct) {
+        Matrix matrix = result.matrix();
         if (given.find(SweepSettings.OUT)
                 .filter(out -> !out.toAbsolutePath()
                         .normalize()
@@ -91,14 +115,15 @@ record Resumption(Path folder, Result result, Matrix matrix) {
             }
         }
         Set<Setting<?>> dropped = new HashSet<>(UNRECORDED);
-        dropped.addAll(List.of(
-                LaunchSettings.ENV,
-                LaunchSettings.RENDEZVOUS,
-                LaunchSettings.HOSTFILE,
-                MatrixSettings.TOPOLOGY,
-                Profile.OPTION));
-        dropped.add(LaunchSettings.HOSTS);
-        dropped.addAll(List.of(LaunchSettings.RANKS, LaunchSettings.RANKS_PER_HOST));
+        dropped.addAll(List.of(LaunchSettings.ENV, LaunchSettings.RENDEZVOUS, Profile.OPTION));
+        if (matrix != null) {
+            dropped.addAll(List.of(
+                    MatrixSettings.TOPOLOGY,
+                    LaunchSettings.HOSTFILE,
+                    LaunchSettings.HOSTS,
+                    LaunchSettings.RANKS,
+                    LaunchSettings.RANKS_PER_HOST));
+        }
         if (direct) {
             dropped.addAll(LaunchSettings.STARTING);
         }
@@ -108,6 +133,9 @@ record Resumption(Path folder, Result result, Matrix matrix) {
             if (stored != null && !given.has(setting) && !dropped.contains(setting)) {
                 whole = whole.with(setting, stored);
             }
+        }
+        if (matrix == null) {
+            return whole;
         }
         Set<String> hosts =
                 matrix.ranks().stream().map(Endpoint::host).collect(Collectors.toCollection(LinkedHashSet::new));

@@ -7,10 +7,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.linkgauge.internal.analysis.diagnosis.Expectations;
+import org.linkgauge.internal.analysis.diagnosis.PointLimits;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.ExitStatus;
-import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.pattern.Pattern;
@@ -25,6 +27,7 @@ import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.measure.load.LoadPlan;
 import org.linkgauge.internal.measure.load.LoadedRun;
 import org.linkgauge.internal.measure.load.QosVerdict;
+import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.measure.sweep.Plan;
@@ -65,6 +68,7 @@ final class RunCommand implements Subcommand {
         return Stream.of(
                         SweepSettings.settings(),
                         List.<Setting<?>>of(PRECISION, BUDGET, FIND_CLIFFS),
+                        LimitSettings.EXPECTING,
                         LoadSettings.settings(),
                         LaunchSettings.settings())
                 .flatMap(List::stream)
@@ -93,34 +97,27 @@ final class RunCommand implements Subcommand {
             throw new UsageException(
                     "--find-cliffs looks between the sizes of a sweep; give a range, as --size 1..4MiB");
         }
-        if (launch.followedRankZero()) {
-            return ExitStatus.FINE;
-        }
-
-        ResultFolder folder =
-                ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null));
-        Recording recording = record(invocation, folder, plan.forks(), Sweeps.planned(plan, transports));
-        ProgressBar progress =
-                invocation.progressBar((long) recording.result().points().size() * plan.forks());
-        if (plan.ranks() > 2 && !patterns.stream().allMatch(Pattern::collective)) {
-            progress.note("Note: patterns of pairs run between ranks 0 and 1; the other ranks stay idle.");
-        }
-        Sweeps sweeps = new Sweeps(plan, recording, progress, folder::log);
-        for (JobSpec job : jobs) {
-            if (!Interruption.requested() || recording.result().failures().isEmpty()) {
-                sweeps.measure(job, invocation.get(FIND_CLIFFS), precision);
-                progress.clear();
-                printTables(invocation.out(), pointsOf(recording, job));
+        return record(invocation, launch, plan.forks(), Sweeps.planned(plan, transports), (frame, progress) -> {
+            if (plan.ranks() > 2 && !patterns.stream().allMatch(Pattern::collective)) {
+                progress.note("Note: patterns of pairs run between ranks 0 and 1; the other ranks stay idle.");
             }
-        }
-        if (invocation.get(FIND_CLIFFS)
-                && recording.result().failures().isEmpty()
-                && recording.result().cliffs().isEmpty()) {
-            invocation.out().println("No cliffs.");
-        }
-        recording.result().cliffs().forEach(cliff -> invocation.out().println("Cliff: " + cliff.describe()));
-        GpuTable.of(recording.result()).ifPresent(gpus -> invocation.out().println(gpus.text()));
-        return conclude(invocation, recording.finish(), folder);
+            Sweeps sweeps = new Sweeps(plan, frame, progress);
+            for (JobSpec job : jobs) {
+                if (!frame.interrupted()) {
+                    sweeps.measure(job, invocation.get(FIND_CLIFFS), precision);
+                    progress.clear();
+                    printTables(invocation.out(), pointsOf(frame.recording(), job));
+                }
+            }
+            Result result = frame.recording().result();
+            if (invocation.get(FIND_CLIFFS)
+                    && result.failures().isEmpty()
+                    && result.cliffs().isEmpty()) {
+                invocation.out().println("No cliffs.");
+            }
+            result.cliffs().forEach(cliff -> invocation.out().println("Cliff: " + cliff.describe()));
+            GpuTable.of(result).ifPresent(gpus -> invocation.out().println(gpus.text()));
+        });
     }
 
     private int runLoaded(Invocation invocation) {
@@ -131,43 +128,54 @@ final class RunCommand implements Subcommand {
         if (launch.direct().isPresent() && plan.checkQos()) {
             throw LaunchSettings.needsLauncher("--check-qos");
         }
-        if (launch.followedRankZero()) {
-            return ExitStatus.FINE;
-        }
-
-        ResultFolder folder =
-                ResultFolder.create(invocation.find(SweepSettings.OUT).orElse(null));
         List<Point> planned = jobs.stream()
                 .flatMap(job -> LoadedRun.planned(plan, job).stream())
                 .toList();
-        Recording recording = record(invocation, folder, plan.forks(), planned);
-        ProgressBar progress = invocation.progressBar((long) planned.size() * plan.forks());
-        for (JobSpec job : jobs) {
-            if (!Interruption.requested() || recording.result().failures().isEmpty()) {
-                new LoadedRun(plan, recording, progress, folder::log).measure(job);
-                progress.clear();
-                invocation.out().println(LoadTable.render(pointsOf(recording, job)));
+        return record(invocation, launch, plan.forks(), planned, (frame, progress) -> {
+            for (JobSpec job : jobs) {
+                if (!frame.interrupted()) {
+                    new LoadedRun(plan, frame, progress).measure(job);
+                    progress.clear();
+                    invocation.out().println(LoadTable.render(pointsOf(frame.recording(), job)));
+                }
             }
-        }
-        for (QosVerdict verdict : QosVerdict.of(recording.result().points())) {
-            invocation.out().println(verdict.words());
-            verdict.finding().ifPresent(recording::add);
-        }
-        return conclude(invocation, recording.finish(), folder);
+            for (QosVerdict verdict : QosVerdict.of(frame.recording().result().points())) {
+                invocation.out().println(verdict.words());
+                verdict.finding().ifPresent(frame.recording()::add);
+            }
+        });
     }
 
-    private Recording record(Invocation invocation, ResultFolder folder, int forks, List<Point> planned) {
+    /** Has the planned points measured into a new folder, and holds them to the user's limits. */
+    private int record(
+            Invocation invocation,
+            LaunchSettings launch,
+            int forks,
+            List<Point> planned,
+            BiConsumer<JobFrame, ProgressBar> measure) {
+        Expectations expectations = LimitSettings.expectations(
+                invocation, planned.stream().map(Point::key).toList());
+        if (launch.followedRankZero()) {
+            return ExitStatus.FINE;
+        }
         List<Setting<?>> applying = new ArrayList<>(settings());
         if (!LoadSettings.asked(invocation)) {
             applying.removeAll(LoadSettings.settings());
         }
         Map<String, String> inForce = invocation.inForce(applying);
         inForce.put(SweepSettings.FORKS.name(), Integer.toString(forks));
-        String label = invocation.find(SweepSettings.LABEL).orElse("");
-        Recording recording =
-                new Recording(new Recording.Heading(name(), invocation.arguments(), label, inForce), folder::save);
-        recording.plan(planned);
-        return recording;
+        try (ResultFolder folder = invocation.newFolder()) {
+            JobFrame frame = folder.record(invocation.heading(inForce));
+            Recording recording = frame.recording();
+            recording.plan(planned);
+            measure.accept(frame, invocation.progressBar((long) planned.size() * forks));
+            if (!expectations.equals(Expectations.NONE)) {
+                PointLimits limits =
+                        new PointLimits(expectations, recording.result().points());
+                recording.judged(limits.findings(), limits.review());
+            }
+            return conclude(invocation, recording.finish(), folder);
+        }
     }
 
     private static Optional<Precision> precision(Invocation invocation, LaunchSettings launch) {
@@ -199,7 +207,7 @@ final class RunCommand implements Subcommand {
 
     private static void printTables(PrintWriter out, List<Point> tried) {
         List<Section> grids = MemoryGrid.of(tried);
-        for (List<Point> sweep : SweepTable.sweeps(tried)) {
+        for (List<Point> sweep : Point.sweeps(tried)) {
             Optional<Point> smallest = sweep.stream()
                     .filter(point -> point.figures() != null)
                     .min(Comparator.comparingLong(point -> point.key().sizeBytes()));

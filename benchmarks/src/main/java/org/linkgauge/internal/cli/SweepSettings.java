@@ -3,6 +3,7 @@ package org.linkgauge.internal.cli;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
@@ -12,6 +13,7 @@ import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.measure.sweep.Plan;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options that say what to measure, for how long, and where the result goes. */
@@ -20,9 +22,8 @@ final class SweepSettings {
                     "pattern",
                     "LIST",
                     "One or more of "
-                            + String.join(
-                                    ", ",
-                                    Patterns.ALL.stream().map(Pattern::name).toList()) + "; or, for run, loaded.",
+                            + PatternInfo.ALL.stream().map(PatternInfo::name).collect(Collectors.joining(", "))
+                            + ". Only run has loaded.",
                     Setting.each(Patterns::parse))
             .orElse("pingpong");
     static final Setting<List<Operation>> OPERATION = Setting.list(

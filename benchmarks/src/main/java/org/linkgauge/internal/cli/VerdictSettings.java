@@ -64,7 +64,7 @@ final class VerdictSettings {
     }
 
     /** A bare number below 1 could be a share or a percentage, so it needs its sign. */
-    private static double percent(String text, double least) {
+    static double percent(String text, double least) {
         String number = text.strip().replaceFirst("\\s*%$", "");
         double value = number.matches("\\d{1,4}(\\.\\d+)?") ? Double.parseDouble(number) : -1;
         if (value < least || value > 1000 || (value > 0 && value < 1 && !text.contains("%"))) {

@@ -3,6 +3,7 @@ package org.linkgauge.internal.common;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,14 @@ public final class Durations {
             throw new UsageException("'" + text + "' is longer than a year");
         }
         return Duration.ofNanos(nanos.longValue());
+    }
+
+    /** Prints a measured time to three digits, as "1.52 us" or "207 ms". */
+    public static String rounded(double nanos) {
+        BigDecimal time = new BigDecimal(nanos).round(new MathContext(3));
+        int unit = time.doubleValue() < 1e6 ? 1 : time.doubleValue() < 1e9 ? 2 : 3;
+        return time.movePointLeft(3 * unit).stripTrailingZeros().toPlainString()
+                + List.of(" us", " ms", " s").get(unit - 1);
     }
 
     /** Prints a time exactly, in a form that {@link #parse} reads. */

@@ -17,10 +17,13 @@ public final class Installation {
     /** The file in such a folder that names the build which made it. */
     public static final String BUILT_BY = "built-by";
 
+    private static final String VERSION =
+            TextFiles.resource("linkgauge.version").orElseThrow().strip();
+
     private Installation() {}
 
     public static String version() {
-        return TextFiles.resource("linkgauge.version").orElseThrow().strip();
+        return VERSION;
     }
 
     /** The version and the commit that it was built from. */

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Looks up what a user typed among valid names, in any letter case, and suggests the nearest for a mistake. */
@@ -33,6 +34,27 @@ public final class Names {
     /** The name of an enum constant on the command line and in files. */
     public static String of(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** A user's text, such that it cannot break a line or steer a terminal. */
+    public static String oneLine(String text) {
+        return text.replaceAll("\\p{Cc}", " ");
+    }
+
+    /** A phrase as the start of a sentence or a title. */
+    public static String capital(String phrase) {
+        return phrase.isEmpty() ? "" : phrase.substring(0, 1).toUpperCase(Locale.ROOT) + phrase.substring(1);
+    }
+
+    /** "a, b, c and 5 more". */
+    public static String some(Collection<String> names, int most) {
+        return names.stream().limit(most).collect(Collectors.joining(", "))
+                + (names.size() > most ? " and " + (names.size() - most) + " more" : "");
+    }
+
+    /** "1 pair" or "2 pairs". */
+    public static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
     }
 
     public static String nearest(String typed, Collection<String> valid) {

@@ -86,7 +86,7 @@ public final class TextFiles {
             } finally {
                 Files.deleteIfExists(draft);
             }
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException e) {
             throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
         }
     }

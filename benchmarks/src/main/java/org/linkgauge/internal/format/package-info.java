@@ -1,4 +1,4 @@
-/** Finds the importer or exporter for a file. Each format has a package, with its reader beside its writer. */
+/** What every file format implements. Each format has a package below, with its reader beside its writer. */
 @NullMarked
 package org.linkgauge.internal.format;
 

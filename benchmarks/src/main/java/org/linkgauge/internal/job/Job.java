@@ -11,11 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,12 +23,14 @@ import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.control.Hub;
 import org.linkgauge.internal.job.control.Secrets;
+import org.linkgauge.internal.job.launch.Launcher;
 import org.linkgauge.internal.job.launch.Processes;
+import org.linkgauge.internal.job.launch.ShellLauncher;
 import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.LinkCommands;
-import org.linkgauge.internal.job.rank.Wire;
 import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.platform.host.Network;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.GpuOptions;
@@ -42,13 +41,6 @@ import org.linkgauge.internal.transport.LinkSetup;
  * rank, host and cause; and closing it ends every rank, in whatever state.
  */
 public final class Job implements AutoCloseable {
-    private static final long WATCH_MS = 50;
-
-    /** A dead rank makes its peer fail too, and the peer's complaint may come first. */
-    private static final Duration ROOT_CAUSE_WAIT = Duration.ofMillis(100);
-
-    /** Ranks may be waiting inside a library for the one that could not open it. */
-    private static final Duration OPENING_WAIT = Duration.ofSeconds(3);
 
     /** Some libraries can hang as they close. That costs no figure, so it is no failure. */
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
@@ -57,20 +49,27 @@ public final class Job implements AutoCloseable {
     private final Hub hub;
     private final Processes processes = new Processes();
     private final Map<Integer, String> ownHostNames = new HashMap<>();
-    private final List<Call<?>> outstanding = new ArrayList<>();
+    private final Calls calls;
+    private final Consumer<List<String>> log;
     private final List<String> remarks = new ArrayList<>();
     private @Nullable Placement placement;
     private List<Endpoint> parts = List.of();
-
-    private boolean dismissing;
 
     /** A command on its way. */
     public record Call<R>(int rank, Command<R> command, CompletableFuture<byte[]> reply) {}
 
     public Job(JobSpec spec) {
+        this(spec, lines -> {});
+    }
+
+    /** When the job is closed, {@code log} gets all that its ranks and their launcher printed. */
+    public Job(JobSpec spec, Consumer<List<String>> log) {
+        this.log = log;
         this.spec = spec;
         spec.transport().requireInstalled(spec.options());
+        requireDescriptors(spec.launcher());
         hub = new Hub(spec.launcher().ranks(), spec.launcher().local(), spec.controlPort(), spec.timeout());
+        calls = new Calls(hub, processes, spec.timeout(), this::name);
     }
 
     /** Has each rank play the part of one of a matrix: it takes that one's adapter, and messages use that one's number. */
@@ -86,7 +85,7 @@ public final class Job implements AutoCloseable {
     /** The same, with further transport options for each rank, which overrule the job's. */
     public List<RankRecord> start(IntFunction<Map<String, String>> ownOptions) {
         spec.launcher().start(hub.ticket(), processes, hub::joined);
-        awaitJoining();
+        calls.awaitJoining(ranks());
         List<LinkCommands.Identity> identities = askEach(ranks(), rank -> new LinkCommands.Identify());
         ranks().forEach(rank -> ownHostNames.put(rank, identities.get(rank).host()));
         Placement placed = new Placement(identities);
@@ -175,50 +174,21 @@ public final class Job implements AutoCloseable {
 
     /** Sends a command. If it fails, so does the wait for any other. */
     public <R> Call<R> send(int rank, Command<R> command) {
-        Call<R> call = new Call<>(rank, command, hub.call(rank, Wire.encode(command)));
-        outstanding.add(call);
-        return call;
+        return calls.send(rank, command);
     }
 
     public <R> R await(Call<R> call) {
-        while (true) {
-            try {
-                byte[] reply = call.reply().get(WATCH_MS, TimeUnit.MILLISECONDS);
-                outstanding.remove(call);
-                Interruption.check();
-                return Wire.decodeReply(call.command(), reply);
-            } catch (TimeoutException | ExecutionException e) {
-                watch();
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new RunFailure("interrupted", e);
-            }
-        }
+        return calls.await(call);
     }
 
-    /** Waits until each call has its reply or its error, or nothing moves any more. Only a lost rank makes it fail. */
-    public void awaitSettled(List<? extends Call<?>> calls) {
-        CompletableFuture<?> all = settled(calls);
-        while (!all.isDone() && !hub.stalled()) {
-            all.copy().completeOnTimeout(null, WATCH_MS, TimeUnit.MILLISECONDS).join();
-            Interruption.check();
-            watchForLoss();
-        }
-        if (fault(calls).isPresent()) {
-            Interruption.pause(ROOT_CAUSE_WAIT);
-            watchForLoss();
-        }
+    /** Waits for calls of which some may fail or hang, at most that long. Only a lost rank makes it fail. */
+    public void awaitSettled(List<? extends Call<?>> sent, Duration patience) {
+        calls.awaitSettled(sent, patience);
     }
 
     /** What went wrong with settled calls, unless all have their replies. */
-    public Optional<String> fault(List<? extends Call<?>> calls) {
-        Optional<String> error = calls.stream()
-                .filter(call -> call.reply().isCompletedExceptionally())
-                .findFirst()
-                .map(call -> name(call.rank()) + ": " + errorOf(call));
-        return error.isPresent() || calls.stream().allMatch(call -> call.reply().isDone())
-                ? error
-                : Optional.of("no progress for " + Durations.format(spec.timeout()));
+    public Optional<String> fault(List<? extends Call<?>> sent) {
+        return calls.fault(sent);
     }
 
     public <R> R ask(int rank, Command<R> command) {
@@ -227,28 +197,28 @@ public final class Job implements AutoCloseable {
 
     /** Commands several ranks at once. The replies are in the order of the ranks given. */
     public <R> List<R> askEach(List<Integer> ranks, IntFunction<Command<R>> command) {
-        List<Call<R>> calls =
+        List<Call<R>> sent =
                 ranks.stream().map(rank -> send(rank, command.apply(rank))).toList();
-        return calls.stream().map(this::await).toList();
+        return sent.stream().map(this::await).toList();
     }
 
     /** Watches for failure while ranks work without commands. */
     public void watchWhile(BooleanSupplier working) {
         while (working.getAsBoolean()) {
-            watch();
-            Interruption.pause(Duration.ofMillis(4 * WATCH_MS));
+            calls.watch();
+            Interruption.pause(Duration.ofMillis(200));
         }
     }
 
     /** Ends the job in good order. No rank closes its link while another may still need it. */
     public void finish() {
         disconnect();
-        dismissing = true;
-        List<Call<Command.Done>> calls = ranks().stream()
+        calls.dismissing();
+        List<Call<Command.Done>> sent = ranks().stream()
                 .map(rank -> send(rank, new LinkCommands.Dismiss()))
                 .toList();
         long deadlineNs = System.nanoTime() + CLOSING_PATIENCE.toNanos();
-        while (!calls.stream().allMatch(call -> call.reply().isDone())) {
+        while (!sent.stream().allMatch(call -> call.reply().isDone())) {
             Interruption.pause(Duration.ofMillis(2));
             if (System.nanoTime() - deadlineNs > 0) {
                 remarks.add("The library did not close within " + Durations.format(CLOSING_PATIENCE)
@@ -256,13 +226,8 @@ public final class Job implements AutoCloseable {
                 return;
             }
         }
-        calls.forEach(this::await);
+        sent.forEach(this::await);
         processes.awaitExit(CLOSING_PATIENCE);
-    }
-
-    /** All that the ranks and their launcher printed. */
-    public List<String> output() {
-        return Stream.concat(processes.output().stream(), remarks.stream()).toList();
     }
 
     @Override
@@ -270,27 +235,23 @@ public final class Job implements AutoCloseable {
         try (hub) {
             processes.close();
         }
+        log.accept(Stream.concat(processes.output().stream(), remarks.stream()).toList());
     }
 
-    private void awaitJoining() {
-        for (int rank : ranks()) {
-            while (!hub.joined(rank)) {
-                Interruption.pause(Duration.ofMillis(5));
-                watchForLoss();
-                for (int ended : processes.ended()) {
-                    int blamed = ended == Processes.ALL_RANKS ? rank : ended;
-                    throw failure(List.of(blamed), any -> "did not start" + processes.testimony(any));
-                }
-                if (hub.stalled()) {
-                    throw failure(
-                            ranks().stream().filter(any -> !hub.joined(any)).toList(),
-                            any -> "did not join within " + Durations.format(spec.timeout())
-                                    + (any == rank ? processes.testimony(rank) : "")
-                                    + "; check that its host is up and reachable, or raise --timeout");
-                }
-            }
+    /** Each rank takes a socket here, and one that has a shell of its own two pipes more. */
+    private static void requireDescriptors(Launcher launcher) {
+        long needed =
+                Proc.list("/proc/self/fd").size() + (launcher instanceof ShellLauncher ? 3L : 1L) * launcher.ranks();
+        long limit = Proc.read("/proc/self/limits").stream()
+                .flatMap(String::lines)
+                .filter(line -> line.matches("Max open files +\\d+ .*"))
+                .mapToLong(line -> Long.parseLong(line.split(" +", 0)[3]))
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+        if (needed > limit) {
+            throw RunFailure.ofDescriptors(launcher.ranks() + " ranks need more than " + needed
+                    + " file descriptors in the launcher, which may open " + limit);
         }
-        processes.joined();
     }
 
     /** Where a rank from another host reached the hub: so others can reach the ranks on the hub's own host there. */
@@ -300,85 +261,5 @@ public final class Job implements AutoCloseable {
                 .filter(address -> !address.isLoopbackAddress())
                 .findFirst()
                 .orElse(InetAddress.getLoopbackAddress());
-    }
-
-    private void watch() {
-        Interruption.check();
-        watchForLoss();
-        for (Call<?> call : outstanding) {
-            if (call.reply().isCompletedExceptionally()) {
-                Interruption.pause(ROOT_CAUSE_WAIT);
-                watchForLoss();
-                throw new RankFailure(name(call.rank()) + ": " + errorOf(call), causesBeside(call));
-            }
-        }
-        if (hub.stalled()) {
-            String waiting = outstanding.stream()
-                    .filter(call -> !call.reply().isDone())
-                    .map(Call::rank)
-                    .distinct()
-                    .sorted()
-                    .limit(4)
-                    .map(this::name)
-                    .collect(Collectors.joining(" and "));
-            throw failure(
-                    "no progress for " + Durations.format(spec.timeout()) + (waiting.isEmpty() ? "" : " in " + waiting)
-                            + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
-        }
-    }
-
-    /** A rank opens its link by itself, so each that fails there has a fault of its own. Elsewhere the first is to blame. */
-    private Map<Integer, String> causesBeside(Call<?> failed) {
-        List<Call<?>> alike =
-                failed.command() instanceof LinkCommands.Open ? List.copyOf(outstanding) : List.of(failed);
-        settled(alike)
-                .completeOnTimeout(null, OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-        return alike.stream()
-                .filter(call -> call.reply().isCompletedExceptionally())
-                .collect(Collectors.toMap(Call::rank, call -> "failed: " + errorOf(call)));
-    }
-
-    private static CompletableFuture<?> settled(List<? extends Call<?>> calls) {
-        return CompletableFuture.allOf(calls.stream().map(Call::reply).toArray(CompletableFuture<?>[]::new))
-                .exceptionally(error -> null);
-    }
-
-    /** A dismissed rank is expected to go, once it has replied. */
-    private void watchForLoss() {
-        for (Hub.Loss loss : hub.losses()) {
-            if (!dismissing
-                    || outstanding.stream()
-                            .anyMatch(call ->
-                                    call.rank() == loss.rank() && !call.reply().isDone())) {
-                ownFault().ifPresent(words -> {
-                    Interruption.check();
-                    throw new RankFailure(words + ", and so " + name(loss.rank()) + " has ended", Map.of());
-                });
-                throw failure(List.of(loss.rank()), rank -> loss.cause() + processes.testimony(rank));
-            }
-        }
-    }
-
-    /** What on this host explains a lost rank. mpirun outlives a rank that dies, so one that is gone went first. */
-    private Optional<String> ownFault() {
-        return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
-    }
-
-    private static String errorOf(Call<?> call) {
-        return call.reply().handle((reply, error) -> RunFailure.explain(error)).join();
-    }
-
-    /** The message names the first of the ranks. */
-    private RankFailure failure(List<Integer> ranks, Function<Integer, String> cause) {
-        Map<Integer, String> causes = ranks.stream().collect(Collectors.toMap(rank -> rank, cause));
-        Interruption.check();
-        return new RankFailure(name(ranks.get(0)) + " " + causes.get(ranks.get(0)), causes);
-    }
-
-    /** Ctrl-C reaches ssh and mpirun too, and then their end is not the cause. */
-    private static RunFailure failure(String message) {
-        Interruption.check();
-        return new RunFailure(message);
     }
 }

@@ -40,11 +40,11 @@ public final class Warmup {
     }
 
     /**
-     * Measures a point. An attempt during which the JVM compiled or collected, or a rank was suspended, counts as more
-     * warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another attempt.
+     * Measures a point. An attempt during which the JVM compiled or collected, or a rank was suspended or preempted, counts as
+     * more warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another attempt.
      */
     public static PairTrial.Outcome measureSettled(Supplier<PairTrial.Outcome> attempt) {
-        return repeatWhile(Set.of(Disturbance.SUSPENDED), () -> measureStalls(attempt));
+        return repeatWhile(Set.of(Disturbance.SUSPENDED, Disturbance.PREEMPTED), () -> measureStalls(attempt));
     }
 
     /** The same for a probe that is there to show stalls, a suspended rank's among them. */

@@ -1,6 +1,8 @@
 package org.linkgauge.internal.result;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.List;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 
 /** Something other than the link that affected a measurement. */
@@ -15,6 +17,11 @@ public enum Disturbance {
     PREEMPTED,
     /** A rank's process was stopped for a time. */
     SUSPENDED;
+
+    /** Those that a text names, such as {@link Point#disturbedBy} wrote. */
+    public static List<Disturbance> namedIn(String text) {
+        return Stream.of(values()).filter(it -> text.contains(it.toString())).toList();
+    }
 
     @JsonValue
     @Override

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param core equal for ranks that were pinned to one core; -1 if that is not known
  * @param device the interface, or the RDMA device and port, if the transport tells
  * @param rate the port's negotiated rate, in the kernel's words
+ * @param portFacts its {@code mtu}, {@code firmware} and {@code pcie} link, as far as the kernel tells them
  * @param errorGrowth by how much the port's error counters grew during the run, for those that did; null if unknown
  * @param lost why the run went on without this rank, if it did
  */
@@ -25,6 +28,7 @@ public record Endpoint(
         int core,
         @Nullable String device,
         @Nullable String rate,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, String> portFacts,
         @Nullable Map<String, Long> errorGrowth,
         @Nullable String lost) {
     /** One rank on each of these hosts; a host with several ranks is named several times. */
@@ -33,21 +37,22 @@ public record Endpoint(
         List<Endpoint> all = new ArrayList<>();
         for (String host : hosts) {
             int localRank = seen.merge(host, 1, Integer::sum) - 1;
-            all.add(new Endpoint(all.size(), host, localRank, -1, -1, null, null, null, null));
+            all.add(new Endpoint(all.size(), host, localRank, -1, -1, null, null, Map.of(), null, null));
         }
         return all;
     }
 
     public Endpoint pinned(int node, int sharedCore) {
-        return new Endpoint(rank, host, localRank, node, sharedCore, device, rate, errorGrowth, lost);
+        return new Endpoint(rank, host, localRank, node, sharedCore, device, rate, portFacts, errorGrowth, lost);
     }
 
-    public Endpoint withPort(String name, @Nullable String portRate, @Nullable Map<String, Long> growth) {
-        return new Endpoint(rank, host, localRank, numaNode, core, name, portRate, growth, lost);
+    public Endpoint withPort(
+            String name, @Nullable String portRate, Map<String, String> facts, @Nullable Map<String, Long> growth) {
+        return new Endpoint(rank, host, localRank, numaNode, core, name, portRate, facts, growth, lost);
     }
 
     public Endpoint withLoss(@Nullable String why) {
-        return new Endpoint(rank, host, localRank, numaNode, core, device, rate, errorGrowth, why);
+        return new Endpoint(rank, host, localRank, numaNode, core, device, rate, portFacts, errorGrowth, why);
     }
 
     /** "rank 5 on n03", for messages. */

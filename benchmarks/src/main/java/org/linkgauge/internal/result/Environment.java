@@ -13,7 +13,17 @@ import org.jspecify.annotations.Nullable;
 public final class Environment {
     /** Settings that cannot change a figure. */
     private static final Set<String> NEUTRAL = Set.of(
-            "out", "label", "rendezvous", "strict", "control-port", "ssh", "timeout", "seed", "budget", "threshold");
+            "out",
+            "label",
+            "rendezvous",
+            "strict",
+            "control-port",
+            "ssh",
+            "timeout",
+            "seed",
+            "budget",
+            "threshold",
+            "resume");
 
     private static final int MOST_HOSTS = 4;
 
@@ -25,7 +35,9 @@ public final class Environment {
     public static Map<String, String> of(Result result) {
         Environment facts = new Environment();
         facts.add("tool", "Linkgauge " + result.linkgauge());
-        result.plan().forEach((name, value) -> facts.add("--" + name, NEUTRAL.contains(name) ? null : value));
+        result.plan()
+                .forEach((name, value) -> facts.add(
+                        "--" + name, NEUTRAL.contains(name) || name.matches("(expect|tolerance)-.*") ? null : value));
         result.jobs().stream().flatMap(job -> job.ranks().stream()).forEach(facts::add);
         for (Point point : result.points()) {
             point.forks().forEach(fork -> facts.add(point.key(), fork.route()));

@@ -1,13 +1,15 @@
 package org.linkgauge.internal.result;
 
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The figures of one fork, or of all forks of a point. Latency is one-way, and MB is 10^6 bytes. What the samples do
- * not support is null: an interval needs two forks, p99 needs 100 samples and p99.9 needs 1,000.
+ * The figures of one fork, or of all forks of a point. Latency is one-way, and MB is 10^6 bytes. A figure is null if
+ * the samples do not support it (an interval needs two forks, p99 needs 100 samples and p99.9 needs 1,000), or if it
+ * comes from a tool that does not give it.
  *
  * @param latencyMeanNs the mean of the forks' means
  * @param latencyLowNs the lower end of the mean's 95% confidence interval
@@ -17,53 +19,125 @@ import org.jspecify.annotations.Nullable;
  * @param busMbS of a collective: its bus bandwidth, as nccl-tests defines it
  */
 public record Figures(
-        long samples,
-        double latencyMeanNs,
+        @Nullable Long samples,
+        @Nullable Double latencyMeanNs,
         @Nullable Double latencyLowNs,
         @Nullable Double latencyHighNs,
-        double latencyMinNs,
-        double latencyP50Ns,
+        @Nullable Double latencyMinNs,
+        @Nullable Double latencyP50Ns,
         @Nullable Double latencyP99Ns,
         @Nullable Double latencyP999Ns,
-        double latencyMaxNs,
-        double bandwidthMbS,
+        @Nullable Double latencyMaxNs,
+        @Nullable Double bandwidthMbS,
         @Nullable Double bandwidthLowMbS,
         @Nullable Double bandwidthHighMbS,
-        double forwardMbS,
+        @Nullable Double forwardMbS,
         @Nullable Double reverseMbS,
-        double messagesPerS,
+        @Nullable Double messagesPerS,
         @Nullable Double busMbS) {
+
+    public static final int SAMPLES_FOR_P99 = 100;
 
     public static Figures of(long sizeBytes, Scale scale, List<Samples> forks) {
         SummaryStatistics means = new SummaryStatistics();
         forks.forEach(fork -> means.addValue(scale.latencyNs(fork.meanNs())));
+        Percentiles percentiles = Percentiles.of(scale, forks);
+        return of(sizeBytes, scale, percentiles.count(), means, percentiles.spread());
+    }
+
+    /** {@code means} has the mean time of each fork. */
+    static Figures of(long sizeBytes, Scale scale, long samples, SummaryStatistics means, Percentiles.Spread spread) {
         double mean = means.getMean();
         double bandwidth = scale.bandwidthMbS(sizeBytes, mean);
-        Double margin = forks.size() < 2 ? null : marginFactor(means);
-        Percentiles percentiles = Percentiles.of(scale, forks);
-        long count = percentiles.count();
         return new Figures(
-                count,
+                samples,
                 mean,
-                margin == null ? null : mean / margin,
-                margin == null ? null : mean * margin,
-                percentiles.latencyNs(0),
-                percentiles.latencyNs(50),
-                count < 100 ? null : percentiles.latencyNs(99),
-                count < 1000 ? null : percentiles.latencyNs(99.9),
-                percentiles.latencyNs(100),
+                bound(mean, means, -1),
+                bound(mean, means, 1),
+                known(spread.minNs()),
+                known(spread.p50Ns()),
+                known(spread.p99Ns()),
+                known(spread.p999Ns()),
+                known(spread.maxNs()),
                 bandwidth,
-                margin == null ? null : bandwidth / margin,
-                margin == null ? null : bandwidth * margin,
+                bound(bandwidth, means, -1),
+                bound(bandwidth, means, 1),
                 bandwidth / scale.streams(),
                 scale.streams() == 2 ? bandwidth / 2 : null,
                 scale.messagesPerSecond(mean),
                 scale.busFactor() == null ? null : bandwidth * scale.busFactor());
     }
 
-    /** Student's interval, taken on the logarithm of the mean: it stays above zero, and inverts for bandwidth. */
-    public static double marginFactor(SummaryStatistics means) {
-        double t = new TDistribution(null, means.getN() - 1.0).inverseCumulativeProbability(0.975);
-        return Math.exp(t * means.getStandardDeviation() / Math.sqrt((double) means.getN()) / means.getMean());
+    /** One fork of another tool. */
+    public static Figures imported(
+            @Nullable Double meanNs, @Nullable Double p50Ns, @Nullable Double p99Ns, @Nullable Double bandwidthMbS) {
+        return new Figures(
+                null,
+                meanNs,
+                null,
+                null,
+                null,
+                p50Ns,
+                p99Ns,
+                null,
+                null,
+                bandwidthMbS,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
+    }
+
+    /** Another tool's forks together. Percentiles cannot be merged without the samples, so only one fork keeps them. */
+    static Figures together(List<Figures> forks) {
+        if (forks.size() == 1) {
+            return forks.get(0);
+        }
+        SummaryStatistics means = new SummaryStatistics();
+        SummaryStatistics timesPerMb = new SummaryStatistics();
+        for (Figures fork : forks) {
+            Optional.ofNullable(fork.latencyMeanNs()).ifPresent(means::addValue);
+            Optional.ofNullable(fork.bandwidthMbS()).ifPresent(rate -> timesPerMb.addValue(1 / rate));
+        }
+        Double mean = known(means.getMean());
+        // Empty messages have a bandwidth of 0, and so an endless time per byte.
+        Double bandwidth = known(timesPerMb.getN() / timesPerMb.getSum());
+        return new Figures(
+                null,
+                mean,
+                bound(mean, means, -1),
+                bound(mean, means, 1),
+                null,
+                null,
+                null,
+                null,
+                null,
+                bandwidth,
+                bound(bandwidth, timesPerMb, -1),
+                bound(bandwidth, timesPerMb, 1),
+                null,
+                null,
+                null,
+                null);
+    }
+
+    /**
+     * The lower (-1) or upper (1) end of Student's 95% interval over the forks' times. It is taken on the logarithm, so
+     * it stays above zero, and inverts for a rate.
+     */
+    static @Nullable Double bound(@Nullable Double value, SummaryStatistics times, int side) {
+        if (value == null || times.getN() < 2 || !Double.isFinite(times.getMean())) {
+            return null;
+        }
+        double t = new TDistribution(null, times.getN() - 1.0).inverseCumulativeProbability(0.975);
+        return value
+                * Math.exp(
+                        side * t * times.getStandardDeviation() / Math.sqrt((double) times.getN()) / times.getMean());
+    }
+
+    private static @Nullable Double known(double value) {
+        return Double.isNaN(value) ? null : value;
     }
 }

@@ -13,4 +13,14 @@ import java.util.Map;
  * @param evidence the figures behind it
  */
 public record Finding(
-        String kind, String message, List<Integer> ranks, List<String> hosts, Map<String, Object> evidence) {}
+        String kind, String message, List<Integer> ranks, List<String> hosts, Map<String, Object> evidence) {
+
+    /** The key of the evidence that says what part is blamed: link, rank, host, switch or cluster. */
+    public static final String SCOPE = "scope";
+
+    /** Whether its hosts are bad by themselves, and not merely the ends of a bad link or below a bad switch. */
+    public boolean blamesItsHosts() {
+        String scope = String.valueOf(evidence.getOrDefault(SCOPE, kind.substring(kind.indexOf('-') + 1)));
+        return scope.equals("rank") || scope.equals("host");
+    }
+}

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One point as one job measured it. Forks count from 1.
  *
+ * @param samples null if the fork comes from another tool
  * @param loadMbS what the bulk traffic beside it moved in all, if the pattern has any
  * @param paceBefore how fast the machine was just before; null where that was not taken
  */
@@ -14,10 +15,20 @@ public record Fork(
         Route route,
         Figures figures,
         List<Disturbance> disturbances,
-        Samples samples,
+        @Nullable Samples samples,
         @Nullable Double loadMbS,
         @Nullable Pace paceBefore,
         @Nullable Pace paceAfter) {
+    /** A fork of another tool. */
+    public static Fork imported(int number, Figures figures, List<Disturbance> disturbances) {
+        return new Fork(number, Route.UNKNOWN, figures, disturbances, null, null, null, null);
+    }
+
+    /** Whether other work kept one of its ranks from its CPU. */
+    public boolean preempted() {
+        return disturbances.contains(Disturbance.PREEMPTED);
+    }
+
     Fork paced(Pace before, Pace after) {
         return new Fork(fork, route, figures, disturbances, samples, loadMbS, before, after);
     }

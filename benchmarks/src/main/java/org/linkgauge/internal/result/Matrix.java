@@ -1,5 +1,7 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,10 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ranks in the order of their numbers; each has one shard
  * @param switches those of the topology file, if there was one
- * @param steps what each step of the schedule added up to
+ * @param steps what each step of the schedule added up to, in the last pass
  * @param classes the distribution of all samples in each class of link
  * @param retests the pairs that were measured again, alone
- * @param jmhStepSeconds how long each step took, as JMH timed it on rank 0
+ * @param jmhStepSeconds how long each step of the last pass took, as JMH timed it on rank 0
  * @param notes what is worth knowing and is no finding, such as congestion
  * @param records how many the shards held when this was stored, so that a loss shows
  */
@@ -23,28 +25,45 @@ public record Matrix(
         List<Step> steps,
         List<LinkClass> classes,
         List<Retest> retests,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<SizeLimit> sizeLimits,
+        @Nullable Soak soak,
         List<Double> jmhStepSeconds,
         List<String> notes,
         long records) {
     /** A matrix of which only the ranks and series are known. */
     public static Matrix of(List<Endpoint> ranks, List<Series> series) {
-        return new Matrix(ranks, series, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), 0);
+        return new Matrix(
+                ranks, series, List.of(), List.of(), List.of(), List.of(), List.of(), null, List.of(), List.of(), 0);
+    }
+
+    /** The same with only some of its series. What was summed over pairs is left out. */
+    Matrix only(List<Series> kept) {
+        List<Retest> theirs = retests.stream()
+                .filter(retest -> kept.contains(series.get(retest.series())))
+                .map(retest -> retest.inSeries(kept.indexOf(series.get(retest.series()))))
+                .toList();
+        return new Matrix(
+                ranks, kept, switches, List.of(), List.of(), theirs, sizeLimits, soak, List.of(), notes, records);
     }
 
     public Matrix withSwitches(List<Switch> others) {
-        return new Matrix(ranks, series, others, steps, classes, retests, jmhStepSeconds, notes, records);
+        return new Matrix(
+                ranks, series, others, steps, classes, retests, sizeLimits, soak, jmhStepSeconds, notes, records);
     }
 
     public Matrix withRetests(List<Retest> others) {
-        return new Matrix(ranks, series, switches, steps, classes, others, jmhStepSeconds, notes, records);
+        return new Matrix(
+                ranks, series, switches, steps, classes, others, sizeLimits, soak, jmhStepSeconds, notes, records);
     }
 
     public Matrix withNotes(List<String> others) {
-        return new Matrix(ranks, series, switches, steps, classes, retests, jmhStepSeconds, others, records);
+        return new Matrix(
+                ranks, series, switches, steps, classes, retests, sizeLimits, soak, jmhStepSeconds, others, records);
     }
 
     public Matrix withRecords(long count) {
-        return new Matrix(ranks, series, switches, steps, classes, retests, jmhStepSeconds, notes, count);
+        return new Matrix(
+                ranks, series, switches, steps, classes, retests, sizeLimits, soak, jmhStepSeconds, notes, count);
     }
 
     /**
@@ -75,18 +94,9 @@ public record Matrix(
     /** The samples of all pairs of one class, such as "same switch". They are of whole exchanges: see {@link Scale}. */
     public record LinkClass(int series, String name, long cells, Samples samples) {}
 
-    /**
-     * A pair that was measured again with nothing else running. Times are those of {@link Series#typicalNs}.
-     *
-     * @param aloneNs its best attempt
-     * @param controlNs an ordinary pair of its class, measured alone in turn with it
-     */
-    public record Retest(
-            int series,
-            int src,
-            int dst,
-            double firstNs,
-            double aloneNs,
-            @Nullable Double controlNs,
-            @Nullable Samples samples) {}
+    /** Between two ranks, messages of one size got through, and those of a larger one did not. */
+    public record SizeLimit(int src, int dst, long passingBytes, long failingBytes) {}
+
+    /** How far the repeated passes of {@code --soak} got: those that were finished, and the time of all. */
+    public record Soak(int passes, double seconds) {}
 }

@@ -13,6 +13,18 @@ public record Percentiles(Scale scale, Histogram histogram, long minNs, long max
                 forks.stream().mapToLong(Samples::maxNs).max().orElseThrow());
     }
 
+    /** The usual percentiles. One that too few samples support is NaN. */
+    public record Spread(double minNs, double p50Ns, double p99Ns, double p999Ns, double maxNs) {}
+
+    Spread spread() {
+        return new Spread(
+                latencyNs(0),
+                latencyNs(50),
+                count() < Figures.SAMPLES_FOR_P99 ? Double.NaN : latencyNs(99),
+                count() < 10 * Figures.SAMPLES_FOR_P99 ? Double.NaN : latencyNs(99.9),
+                latencyNs(100));
+    }
+
     public long count() {
         return histogram.getTotalCount();
     }

@@ -1,15 +1,22 @@
 package org.linkgauge.internal.result;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 
 /**
- * One point of a sweep, over all its forks.
+ * One point over all its forks: of a sweep, of a matrix, or of another tool's file.
  *
  * @param reason why it was skipped or failed
  * @param route that of its first fork
@@ -46,6 +53,49 @@ public record Point(
         return new Point(key, Status.SKIPPED, NOT_REACHED, Route.UNKNOWN, scale, null, List.of(), List.of());
     }
 
+    /** A point that another tool measured. */
+    public static Point imported(PointKey key, List<Fork> forks) {
+        Figures figures = Figures.together(forks.stream().map(Fork::figures).toList());
+        return new Point(
+                key, Status.OK, null, Route.UNKNOWN, Scale.UNKNOWN, figures, disturbancesOf(forks), List.copyOf(forks));
+    }
+
+    /** A point for which another tool has no figure. */
+    public static Point without(PointKey key, Status status, String reason) {
+        return new Point(key, status, reason, Route.UNKNOWN, Scale.UNKNOWN, null, List.of(), List.of());
+    }
+
+    /** The point as one of its forks saw it. */
+    public Point only(Fork fork) {
+        return new Point(key, status, reason, fork.route(), scale, fork.figures(), fork.disturbances(), List.of(fork));
+    }
+
+    /** The figures of a point that is known to have them. */
+    public Figures measured() {
+        return requireNonNull(figures);
+    }
+
+    /** "preempted, gc": why its figures may not be the link's. Empty if nothing disturbed it. */
+    public String disturbedBy() {
+        return disturbedBy(List.of(this));
+    }
+
+    public static String disturbedBy(List<Point> points) {
+        return points.stream()
+                .flatMap(point -> point.disturbances().stream())
+                .distinct()
+                .sorted()
+                .map(Names::of)
+                .collect(Collectors.joining(", "));
+    }
+
+    /** The lower (-1) or upper (1) end of the median's 95% interval, from how the forks' medians scatter. */
+    public @Nullable Double medianBoundNs(int side) {
+        SummaryStatistics medians = new SummaryStatistics();
+        forks.forEach(fork -> Optional.ofNullable(fork.figures().latencyP50Ns()).ifPresent(medians::addValue));
+        return Figures.bound(measured().latencyP50Ns(), medians, side);
+    }
+
     /** Whether no fork has come to it yet. */
     public boolean untried() {
         return NOT_REACHED.equals(reason);
@@ -79,11 +129,7 @@ public record Point(
                 all.get(0).route(),
                 scale,
                 forks.isEmpty() ? own : Figures.of(key.sizeBytes(), scale, samplesOf(all)),
-                all.stream()
-                        .flatMap(fork -> fork.disturbances().stream())
-                        .distinct()
-                        .sorted()
-                        .toList(),
+                disturbancesOf(all),
                 List.copyOf(all));
     }
 
@@ -114,12 +160,28 @@ public record Point(
                 .map(sum -> sum / forks.size());
     }
 
-    /** The distribution over all forks, of which there must be one. */
-    public Percentiles percentiles() {
-        return Percentiles.of(scale, samplesOf(forks));
+    /** The distribution over all forks, if the point was measured and its samples are kept. */
+    public Optional<Percentiles> percentiles() {
+        List<Samples> samples = samplesOf(forks);
+        return figures == null || samples.isEmpty() ? Optional.empty() : Optional.of(Percentiles.of(scale, samples));
+    }
+
+    /** Splits points into sweeps, keeping their order. */
+    public static Collection<List<Point>> sweeps(List<Point> points) {
+        return points.stream()
+                .collect(Collectors.groupingBy(point -> point.key().sweep(), LinkedHashMap::new, Collectors.toList()))
+                .values();
     }
 
     private static List<Samples> samplesOf(List<Fork> forks) {
-        return forks.stream().map(Fork::samples).toList();
+        return forks.stream().flatMap(fork -> Stream.ofNullable(fork.samples())).toList();
+    }
+
+    private static List<Disturbance> disturbancesOf(List<Fork> forks) {
+        return forks.stream()
+                .flatMap(fork -> fork.disturbances().stream())
+                .distinct()
+                .sorted()
+                .toList();
     }
 }

@@ -27,6 +27,33 @@ public record PointKey(
     /** After a load's name: the probe was in the load's traffic class, and not in its own. */
     public static final String SAME_CLASS = " same-class";
 
+    /** Above this size a ping-pong's time is that of its bytes more than of the path. */
+    private static final long SHORT_BYTES = 8192;
+
+    /** Plain sends between the host memory of ranks 0 and 1. */
+    public static PointKey plain(String transport, String pattern, long sizeBytes, int window) {
+        return new PointKey(transport, pattern, "send", "host", "host", "direct", sizeBytes, window, null, false, 0, 1);
+    }
+
+    public PatternInfo info() {
+        return PatternInfo.of(pattern);
+    }
+
+    /** Whether the data went straight from host memory to host memory. */
+    public boolean hostToHost() {
+        return srcMemory.equals("host") && dstMemory.equals("host") && path.equals("direct");
+    }
+
+    /** Whether the point tells of latency rather than of bandwidth. */
+    public boolean measuresLatency() {
+        return sizeBytes == 0 || (window == 1 && sizeBytes <= SHORT_BYTES);
+    }
+
+    public PointKey between(int src, int dst) {
+        return new PointKey(
+                transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, load, checked, src, dst);
+    }
+
     public PointKey under(String otherLoad) {
         return new PointKey(
                 transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, otherLoad, checked,

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Scale(
         int messagesPerSample, int streams, @Nullable Double busFactor) {
+    /** That of another tool's point, whose figures stand as the tool gave them. */
+    static final Scale UNKNOWN = new Scale(1, 1);
+
     public Scale(int messagesPerSample, int streams) {
         this(messagesPerSample, streams, null);
     }

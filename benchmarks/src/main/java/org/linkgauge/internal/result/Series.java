@@ -2,6 +2,7 @@ package org.linkgauge.internal.result;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Sizes;
 
 /**
@@ -11,17 +12,15 @@ import org.linkgauge.internal.common.Sizes;
  * @param route the library and protocol, as the first pair between hosts (or else the first of all) reported them
  */
 public record Series(PointKey key, Scale scale, Route route) {
-    /** Above this size a ping-pong's time is that of its bytes more than of the path. */
-    private static final long SHORT_BYTES = 8192;
 
     /** Whether it tells of latency rather than of bandwidth. */
     public boolean measuresLatency() {
-        return key.sizeBytes() == 0 || (key.window() == 1 && key.sizeBytes() <= SHORT_BYTES);
+        return key.measuresLatency();
     }
 
     /** Whether payload goes only from source to destination, so that a slow cell tells a direction. */
     public boolean oneWay() {
-        return key.pattern().equals("unidirectional");
+        return key.info().traffic() == PatternInfo.Traffic.ONE_WAY;
     }
 
     /** The time by which pairs are compared: for latency the median, which a single hiccup does not move. */
@@ -36,16 +35,18 @@ public record Series(PointKey key, Scale scale, Route route) {
 
     /** "unidirectional 1 MiB", for messages. */
     public String name() {
-        boolean onHost = key.srcMemory().equals("host")
-                && key.dstMemory().equals("host")
-                && key.path().equals("direct");
-        return key.pattern() + " " + (onHost ? "" : key.srcMemory() + ":" + key.dstMemory() + " " + key.path() + " ")
+
+        return key.pattern() + " "
+                + (key.hostToHost() ? "" : key.srcMemory() + ":" + key.dstMemory() + " " + key.path() + " ")
                 + Sizes.format(key.sizeBytes());
     }
 
     /** A time as people judge this series: "1.52 us" or "11.9 MB/s". */
     public String figure(double latencyNs) {
-        double value = measuresLatency() ? latencyNs / 1000 : bandwidthMbS(latencyNs);
-        return new BigDecimal(value).round(new MathContext(3)).toPlainString() + (measuresLatency() ? " us" : " MB/s");
+        return measuresLatency()
+                ? Durations.rounded(latencyNs)
+                : new BigDecimal(bandwidthMbS(latencyNs))
+                                .round(new MathContext(3))
+                                .toPlainString() + " MB/s";
     }
 }

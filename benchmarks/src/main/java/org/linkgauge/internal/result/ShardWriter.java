@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -27,10 +24,16 @@ public final class ShardWriter implements AutoCloseable {
     private static final int WRITERS = 16;
 
     private final Path folder;
-    private final Map<Integer, ByteArrayOutputStream> pending = new HashMap<>();
-    private final ByteBuffer record = ByteBuffer.allocate(Shards.RECORD_BYTES);
+    private final Map<Integer, Pending> pending = new HashMap<>();
+
     private final ExecutorService writers = Executors.newFixedThreadPool(WRITERS);
     private int pendingBytes;
+
+    private record Pending(ByteArrayOutputStream records, ByteArrayOutputStream contexts) {
+        Pending() {
+            this(new ByteArrayOutputStream(), new ByteArrayOutputStream());
+        }
+    }
 
     /** Makes the shards that are not there yet. What the others hold stays. */
     public ShardWriter(Path folder, int ranks) {
@@ -40,15 +43,15 @@ public final class ShardWriter implements AutoCloseable {
         } catch (IOException e) {
             throw new RunFailure("cannot write to " + folder + ": " + RunFailure.explain(e), e);
         }
-        IntStream.range(0, ranks).forEach(rank -> pending.put(rank, new ByteArrayOutputStream()));
+        IntStream.range(0, ranks).forEach(rank -> pending.put(rank, new Pending()));
         flush();
     }
 
     public void add(Cell cell) {
-        Shards.encode(cell, record.clear());
-        pending.computeIfAbsent(cell.src(), unused -> new ByteArrayOutputStream())
-                .writeBytes(record.array());
-        pendingBytes += Shards.RECORD_BYTES;
+        Pending shard = pending.computeIfAbsent(cell.src(), unused -> new Pending());
+        shard.records().writeBytes(Shards.encode(cell));
+        shard.contexts().writeBytes(Shards.encode(cell.context()));
+        pendingBytes += Shards.RECORD_BYTES + Shards.CONTEXT_BYTES;
         if (pendingBytes >= MOST_PENDING_BYTES) {
             flush();
         }
@@ -78,12 +81,18 @@ public final class ShardWriter implements AutoCloseable {
         }
     }
 
-    /** A run that was killed may have left part of a record, which is written over. */
-    private void append(int rank, ByteArrayOutputStream records) {
-        Path file = Shards.file(folder, rank);
-        try (FileChannel shard = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            shard.position(shard.size() - shard.size() % Shards.RECORD_BYTES);
-            records.writeTo(Channels.newOutputStream(shard));
+    /** A run that was killed may have left part of a record, which is written over. A record's context goes first. */
+    private void append(int rank, Pending more) {
+        long records = Shards.file(folder, rank).toFile().length() / Shards.RECORD_BYTES;
+        write(Shards.contextFile(folder, rank), records * Shards.CONTEXT_BYTES, more.contexts());
+        write(Shards.file(folder, rank), records * Shards.RECORD_BYTES, more.records());
+    }
+
+    private static void write(Path file, long offset, ByteArrayOutputStream bytes) {
+        try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
+            out.setLength(offset);
+            out.seek(offset);
+            out.write(bytes.toByteArray());
         } catch (IOException e) {
             throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
         }

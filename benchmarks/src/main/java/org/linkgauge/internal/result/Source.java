@@ -1,13 +1,9 @@
 package org.linkgauge.internal.result;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,31 +11,28 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stored measurement.
+ * A result as it was found on disk: ours, or one that an importer made of another tool's file.
  *
  * @param name its label, or else its path as the user gave it
- * @param started null if the file does not say
- * @param environment what it ran on and with, by the name of each fact
- * @param notes what a reader of its figures should know
- * @param result the full record, if the file is ours or LinkTest's
- * @param pairs the cells of its matrix, if it is one
+ * @param pairs the points of its matrix, which stay on disk
  */
-public record Source(
-        String name,
-        Kind kind,
-        @Nullable Instant started,
-        Map<String, String> environment,
-        List<Entry> entries,
-        List<String> notes,
-        @Nullable Result result,
-        @Nullable Pairs pairs) {
+public record Source(String name, Result result, Pairs pairs, Origin origin) {
 
-    /** The tool that wrote it. */
-    public enum Kind {
-        LINKGAUGE,
-        JMH,
-        OSU,
-        SION
+    /**
+     * Where a result comes from.
+     *
+     * @param tool {@link #OURS}, or the name of the format that it was imported from
+     * @param environment what it ran on and with, by the name of each fact
+     * @param notes what a reader of its figures should know
+     * @param rounding the most by which printing can have changed a point's figure, as a share of it
+     */
+    public record Origin(
+            String tool, Map<String, String> environment, List<String> notes, Map<PointKey, Double> rounding) {
+        public static final String OURS = "linkgauge";
+
+        public Origin(String tool, Map<String, String> environment, List<String> notes) {
+            this(tool, environment, notes, Map.of());
+        }
     }
 
     /** A result of ours; its folder names it if it has no label. */
@@ -56,65 +49,83 @@ public record Source(
         result.failures().forEach(failure -> notes.add("the run failed: " + failure));
         return new Source(
                 result.label().isBlank() ? place : result.label(),
-                Kind.LINKGAUGE,
-                Instant.parse(result.started()),
-                Environment.of(result),
-                result.points().stream().map(Entry::of).toList(),
-                notes,
                 result,
-                matrix == null ? null : new Shards(folder, matrix.ranks().size()));
+                matrix == null ? Pairs.NONE : new Shards(folder, matrix.ranks().size()),
+                new Origin(Origin.OURS, Environment.of(result), notes));
     }
 
-    public Optional<Matrix> matrix() {
-        return Optional.ofNullable(result).map(Result::matrix);
+    /** The points of another tool's file. */
+    public static Source imported(String name, List<Point> points, Origin origin) {
+        return new Source(name, Result.imported(origin.tool(), "", Instant.EPOCH, points, null), Pairs.NONE, origin);
     }
 
-    /** The cells that a rank started in one series of its matrix. */
-    public List<Cell> row(int series, int src) {
-        return requireNonNull(pairs).row(series, src);
+    public boolean ours() {
+        return origin.tool().equals(Origin.OURS);
+    }
+
+    /** Null if the file does not say. */
+    public @Nullable Instant started() {
+        return ours() ? Instant.parse(result.started()) : null;
+    }
+
+    public Map<String, String> environment() {
+        return origin.environment();
+    }
+
+    public List<String> notes() {
+        return origin.notes();
+    }
+
+    public List<Point> points() {
+        return result.points();
     }
 
     public List<Finding> findings() {
-        return result == null ? List.of() : result.findings();
+        return result.findings();
+    }
+
+    public Optional<Matrix> matrix() {
+        return Optional.ofNullable(result.matrix());
+    }
+
+    /** The points of one series of its matrix. They are read from disk a row at a time. */
+    public Iterable<Point> links(int series) {
+        Matrix matrix = matrix().orElseThrow();
+        return () -> matrix.ranks().stream()
+                .flatMap(src -> pairs.row(series, src.rank()).stream())
+                .map(cell -> cell.point(matrix))
+                .iterator();
     }
 
     /** Its measured points, sweep by sweep, each in order of size. */
-    public Collection<List<Entry>> sweeps() {
-        Map<PointKey, List<Entry>> sweeps = new LinkedHashMap<>();
-        entries.stream()
-                .filter(entry -> entry.overall() != null)
-                .forEach(entry -> sweeps.computeIfAbsent(entry.key().sweep(), key -> new ArrayList<>())
-                        .add(entry));
-        sweeps.values()
-                .forEach(sweep ->
-                        sweep.sort(Comparator.comparingLong(entry -> entry.key().sizeBytes())));
-        return sweeps.values();
+    public List<List<Point>> sweeps() {
+        return Point.sweeps(points().stream()
+                        .filter(point -> point.figures() != null)
+                        .toList())
+                .stream()
+                .map(sweep -> sweep.stream()
+                        .sorted(Comparator.comparingLong(point -> point.key().sizeBytes()))
+                        .toList())
+                .toList();
     }
 
     /** The same with only some of its points, and of its matrix's series. */
     public Source only(Predicate<PointKey> wanted) {
-        List<Entry> kept =
-                entries.stream().filter(entry -> wanted.test(entry.key())).toList();
-        Matrix matrix = matrix().orElse(null);
-        if (result == null || matrix == null) {
-            return new Source(name, kind, started, environment, kept, notes, result, pairs);
+        Result fewer = result.withPoints(
+                points().stream().filter(point -> wanted.test(point.key())).toList());
+        Matrix matrix = result.matrix();
+        if (matrix == null) {
+            return new Source(name, fewer, pairs, origin);
         }
-        List<Series> series =
+        List<Series> kept =
                 matrix.series().stream().filter(it -> wanted.test(it.key())).toList();
-        List<Matrix.Retest> retests = new ArrayList<>();
-        for (Matrix.Retest it : matrix.retests()) {
-            int index = series.indexOf(matrix.series().get(it.series()));
-            if (index >= 0) {
-                retests.add(new Matrix.Retest(
-                        index, it.src(), it.dst(), it.firstNs(), it.aloneNs(), it.controlNs(), it.samples()));
-            }
-        }
-        Result narrowed = result.withMatrix(Matrix.of(matrix.ranks(), series).withRetests(retests), findings());
-        Pairs renumbered = (index, src) -> row(matrix.series().indexOf(series.get(index)), src);
-        return new Source(name, kind, started, environment, kept, notes, narrowed, renumbered);
+        Pairs renumbered = (index, src) -> pairs.row(matrix.series().indexOf(kept.get(index)), src).stream()
+                .map(cell -> cell.inSeries(index))
+                .toList();
+        return new Source(name, fewer.withMatrix(matrix.only(kept)), renumbered, origin);
     }
 
     public Source named(String other) {
-        return new Source(other, kind, started, environment, entries, notes, result, pairs);
+        return new Source(other, result, pairs, origin);
     }
 }

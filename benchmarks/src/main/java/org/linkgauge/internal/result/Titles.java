@@ -31,6 +31,22 @@ public final class Titles {
         return String.join(" ", words);
     }
 
+    /** Says what the times and rates of a point are, for a caption or the head of a table. */
+    public static String units(PointKey key) {
+        PatternInfo info = key.info();
+        String times = switch (info.traffic()) {
+            case ROUND_TRIP ->
+                key.operation().equals("read")
+                        ? "Times are of a whole read: its request and its reply."
+                        : "Times are one-way: half a round trip.";
+            case ONE_WAY, TWO_WAY -> "Times are per message.";
+            case ALL_PAIRS, REDUCTION, GATHERING, UNKNOWN -> "Times are of a whole operation.";
+        };
+        return times
+                + (key.window() > 1 ? " Percentiles are of the means of windows of " + key.window() + "." : "")
+                + (info.bandwidthName().equals("bandwidth") ? "" : " MB/s is the " + info.bandwidthName() + ".");
+    }
+
     public static String point(PointKey key) {
         return sweep(key) + " " + Sizes.format(key.sizeBytes()) + (key.window() > 1 ? " x " + key.window() : "");
     }

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.Json;
-import org.linkgauge.internal.result.Entry;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
@@ -168,7 +167,7 @@ class PublishTest {
 
     @Test
     void aPointThatBrokeIsSlowerAndOneNotReachedIsOpen() {
-        Point kept = ResultFixtures.read(base).entries().get(0).point();
+        Point kept = ResultFixtures.read(base).points().get(0);
         Point planned = ResultFixtures.point(ResultFixtures.key(1 << 20));
         Path died = ResultFixtures.store(
                 folder.resolve("died"), ResultFixtures.result("", kept, planned.failed("rank 1 died")));
@@ -208,10 +207,10 @@ class PublishTest {
                         ResultFixtures.point(loaded, 5),
                         ResultFixtures.point(loaded.under("max"), 900),
                         ResultFixtures.point(gather, 70)));
-        assertThat(ResultFixtures.read(exported(mixed, "jmh")).entries())
-                .extracting(Entry::key)
+        assertThat(ResultFixtures.read(exported(mixed, "jmh")).points())
+                .extracting(Point::key)
                 .containsExactly(loaded, loaded.under("max"), gather);
-        assertThat(ResultFixtures.read(exported(mixed, "osu")).entries())
+        assertThat(ResultFixtures.read(exported(mixed, "osu")).points())
                 .extracting(entry -> entry.key().sizeBytes())
                 .containsExactly(8L, 8L, 16L);
     }

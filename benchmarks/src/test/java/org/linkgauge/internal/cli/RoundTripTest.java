@@ -33,7 +33,6 @@ import net.jqwik.api.lifecycle.BeforeTry;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.result.Endpoint;
-import org.linkgauge.internal.result.Entry;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
@@ -92,8 +91,8 @@ class RoundTripTest {
         return export(ResultFixtures.store(folder.resolve("stored"), result), format);
     }
 
-    private static Entry entry(Source source, Point point) {
-        return source.entries().stream()
+    private static Point entry(Source source, Point point) {
+        return source.points().stream()
                 .filter(entry -> entry.key().sizeBytes() == point.key().sizeBytes())
                 .findFirst()
                 .orElseThrow();
@@ -114,7 +113,7 @@ class RoundTripTest {
             assertThat(entry(read, point).forks())
                     .zipSatisfy(
                             point.forks(),
-                            (fork, own) -> assertThat(fork.latencyMeanNs())
+                            (fork, own) -> assertThat(fork.figures().latencyMeanNs())
                                     .isCloseTo(own.figures().latencyMeanNs(), withinPercentage(1e-6)));
         }
     }
@@ -122,9 +121,9 @@ class RoundTripTest {
     @Property
     void osuTextKeepsTheMeansToItsTwoDecimals(@ForAll("results") Result result) {
         Source read = ResultFixtures.read(export(result, "osu"));
-        assertThat(read.entries()).hasSameSizeAs(result.points());
+        assertThat(read.points()).hasSameSizeAs(result.points());
         result.points()
-                .forEach(point -> assertThat(entry(read, point).overall().latencyMeanNs())
+                .forEach(point -> assertThat(entry(read, point).figures().latencyMeanNs())
                         .isCloseTo(point.figures().latencyMeanNs(), within(5.001)));
     }
 
@@ -167,7 +166,7 @@ class RoundTripTest {
         for (Source read : List.of(ResultFixtures.read(stored), ResultFixtures.read(export(stored, "sion")))) {
             assertThat(read.matrix().orElseThrow().ranks()).map(Endpoint::host).isEqualTo(ResultFixtures.hosts(ranks));
             IntStream.range(0, ranks)
-                    .forEach(src -> assertThat(read.row(0, src))
+                    .forEach(src -> assertThat(read.pairs().row(0, src))
                             .hasSize(ranks - 1)
                             .allSatisfy(cell -> assertThat(cell.meanNs())
                                     .isCloseTo(time.ns(src, cell.dst()), withinPercentage(1e-4))));

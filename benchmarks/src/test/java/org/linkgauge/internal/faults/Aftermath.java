@@ -30,8 +30,8 @@ record Aftermath(Result result, List<Cell> cells) {
         List<Cell> cells = new ArrayList<>();
         source.matrix()
                 .ifPresent(matrix -> IntStream.range(0, matrix.series().size())
-                        .forEach(series ->
-                                matrix.ranks().forEach(rank -> cells.addAll(source.row(series, rank.rank())))));
+                        .forEach(series -> matrix.ranks()
+                                .forEach(rank -> cells.addAll(source.pairs().row(series, rank.rank())))));
         if (Files.exists(out.resolve("jmh.json"))) {
             assertThat(Json.MAPPER.readTree(out.resolve("jmh.json").toFile()).isArray())
                     .isTrue();

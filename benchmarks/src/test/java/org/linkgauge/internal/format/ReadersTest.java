@@ -16,10 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.measure.record.ResultFolder;
-import org.linkgauge.internal.result.Entry;
 import org.linkgauge.internal.result.Environment;
+import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
-import org.linkgauge.internal.result.Reading;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
@@ -48,8 +47,8 @@ class ReadersTest {
                 .hasMessageContainingAll("input.txt", reason);
     }
 
-    private static Reading overall(Source source, int index) {
-        return requireNonNull(source.entries().get(index).overall());
+    private static Figures overall(Source source, int index) {
+        return requireNonNull(source.points().get(index).figures());
     }
 
     private static String kept() {
@@ -61,10 +60,10 @@ class ReadersTest {
         Source source = read(kept());
         assertThat(source.name()).isEqualTo("kept");
         assertThat(source.environment()).containsEntry("jdk", "17.0.15").containsEntry("--forks", "2");
-        assertThat(source.entries())
-                .extracting(Entry::key)
+        assertThat(source.points())
+                .extracting(Point::key)
                 .containsExactly(ResultFixtures.key(8), ResultFixtures.key(65_536));
-        Entry first = source.entries().get(0);
+        Point first = source.points().get(0);
         assertThat(first.forks()).hasSize(2);
         assertThat(first.percentiles().orElseThrow().latencyNs(50))
                 .isEqualTo(overall(source, 0).latencyP50Ns());
@@ -75,14 +74,14 @@ class ReadersTest {
         for (int length = 1; length < kept().length() - 2; length += 97) {
             refused(kept().substring(0, length), "truncated");
         }
-        refused(kept().replace("\"format\" : 1", "\"format\" : 2"), "format 2");
+        refused(kept().replace("\"format\" : 1", "\"format\" : 3"), "format 3");
         refused(kept().replace("\"size_bytes\"", "\"bytes\""), ".points[0].key.size_bytes is missing");
         refused(kept().replace("\"window\" : 1", "\"window\" : \"wide\""), ".points[0].key.window");
         refused(kept().replace("\"histogram\" : \"HIST", "\"histogram\" : \"AAAA"), "histogram");
         refused(kept().replace("\"messages_per_sample\" : 2", "\"messages_per_sample\" : 0"), "scale");
         refused(kept().replaceAll("\"transport\" : \"tcp\"(?=,\\s+\"fork\")", "\"transport\" : \"ucp\""), "no job");
-        refused("{\"name\": \"left-pad\"}", "not a Linkgauge result");
-        refused("size,latency\n8,1.5\n", "not a Linkgauge result");
+        refused("{\"name\": \"left-pad\"}", "none of the formats");
+        refused("size,latency\n8,1.5\n", "none of the formats");
         refused("[]", "no measurement");
         refused("\n", "empty");
     }
@@ -98,7 +97,7 @@ class ReadersTest {
     @Test
     void osuLatencyIsAPingPongInOurUnits() throws IOException {
         Source source = read(LATENCY);
-        assertThat(Titles.point(source.entries().get(1).key())).isEqualTo("mpi pingpong 1 MiB");
+        assertThat(Titles.point(source.points().get(1).key())).isEqualTo("mpi pingpong 1 MiB");
         assertThat(overall(source, 0).latencyMeanNs()).isEqualTo(2500);
         assertThat(overall(source, 0).latencyP50Ns()).isNull();
         assertThat(overall(source, 1).bandwidthMbS()).isCloseTo(10_485.76, within(1e-6));
@@ -106,7 +105,7 @@ class ReadersTest {
 
     @Test
     void osuTextMeansTheSameHoweverItWasSaved() throws IOException {
-        List<Entry> clean = read(LATENCY).entries();
+        List<Point> clean = read(LATENCY).points();
         for (String text : List.of(
                 "\uFEFF" + LATENCY.replace("\n", "\r\n"),
                 LATENCY.replaceAll(" {2,}", "\t").replace(".50", ",50").replace(".00", ",00"),
@@ -116,7 +115,7 @@ class ReadersTest {
                 "running osu_latency... " + LATENCY + "1798224312.729666907\n",
                 LATENCY.replaceAll("(?m)^(.+)$", "\u001b[1;32m$1\u001b[0m"),
                 "{\"timestamp\":1}\n" + LATENCY.replace("2.50\n", "2.50\n\n2 more processes have sent help\n"))) {
-            assertThat(read(text).entries()).as(text).isEqualTo(clean);
+            assertThat(read(text).points()).as(text).isEqualTo(clean);
         }
     }
 
@@ -125,7 +124,7 @@ class ReadersTest {
         String table = "# Size      Bandwidth (MB/s) P99 Tail BW(MB/s)\n1000      500.00      900.00\n";
         Source source = read(
                 "# OSU MPI Bandwidth Test v7.4\n" + table + "# OSU MPI Bi-Directional Bandwidth Test v7.4\n" + table);
-        assertThat(source.entries().stream().map(entry -> Titles.point(entry.key())))
+        assertThat(source.points().stream().map(entry -> Titles.point(entry.key())))
                 .containsExactly("mpi unidirectional 1000 B x 64", "mpi bidirectional 1000 B x 64");
         assertThat(overall(source, 0).latencyMeanNs()).isCloseTo(2000, within(1e-6));
         assertThat(overall(source, 1).latencyMeanNs()).isCloseTo(4000, within(1e-6));
@@ -136,15 +135,15 @@ class ReadersTest {
     void aCudaTitleDoesNotProveDeviceMemory() throws IOException {
         String cuda = LATENCY.replace("MPI L", "MPI-CUDA L");
         String named = cuda.replace("# Size", "# Send Buffer on HOST (H) and Receive Buffer on DEVICE (D)\n# Size");
-        assertThat(Titles.sweep(read(cuda).entries().get(0).key())).isEqualTo("mpi pingpong unknown:unknown");
-        assertThat(Titles.sweep(read(named).entries().get(0).key())).isEqualTo("mpi pingpong host:device");
+        assertThat(Titles.sweep(read(cuda).points().get(0).key())).isEqualTo("mpi pingpong unknown:unknown");
+        assertThat(Titles.sweep(read(named).points().get(0).key())).isEqualTo("mpi pingpong host:device");
     }
 
     @Test
     void osuTablesThatRepeatAreForksUnlessTheirDatatypeDiffers() throws IOException {
         Source source = read(LATENCY + LATENCY.replace("2.50", "3.50")
                 + "# Datatype: MPI_INT.\n# Size       Avg Latency(us)\n8      9.00\n");
-        assertThat(source.entries()).extracting(entry -> entry.forks().size()).containsExactly(2, 2, 1);
+        assertThat(source.points()).extracting(entry -> entry.forks().size()).containsExactly(2, 2, 1);
         assertThat(overall(source, 0).latencyMeanNs()).isEqualTo(3000);
         assertThat(overall(read(LATENCY.replace("\n8 ", "\n0 ").repeat(2)), 0).bandwidthMbS())
                 .isZero();
@@ -162,11 +161,11 @@ class ReadersTest {
                 # Avg Latency(us)
                              4.25
                 """);
-        assertThat(source.entries().get(0).key().operation()).isEqualTo("read");
+        assertThat(source.points().get(0).key().operation()).isEqualTo("read");
         assertThat(overall(source, 0).latencyP50Ns()).isEqualTo(2000);
         assertThat(overall(source, 0).latencyP99Ns()).isEqualTo(7000);
-        assertThat(source.entries().get(1).status()).isEqualTo(Point.Status.FAILED);
-        assertThat(source.entries().get(2).key().pattern()).isEqualTo("barrier");
+        assertThat(source.points().get(1).status()).isEqualTo(Point.Status.FAILED);
+        assertThat(source.points().get(2).key().pattern()).isEqualTo("barrier");
         assertThat(overall(source, 2).latencyMeanNs()).isEqualTo(4250);
     }
 
@@ -182,16 +181,16 @@ class ReadersTest {
     @Test
     void aRowBehindAWarningIsLeftOutWithANote() throws IOException {
         Source source = read(LATENCY.replace("\n8 ", "\n[n1:77] UCX WARN no such device8 "));
-        assertThat(source.entries()).hasSize(1);
+        assertThat(source.points()).hasSize(1);
         assertThat(source.notes()).singleElement().asString().contains("ends like a row");
     }
 
     @Test
     void osusDatatypeAndItsAllgatherAreNotTakenForOurs() throws IOException {
-        assertThat(read(LATENCY.replace("CHAR", "FLOAT")).entries().get(0).key().operation())
+        assertThat(read(LATENCY.replace("CHAR", "FLOAT")).points().get(0).key().operation())
                 .isEqualTo("send mpi_float");
         Source allgather = read(LATENCY.replace("MPI L", "MPI Allgather L"));
-        assertThat(allgather.entries().get(0).key().pattern()).isEqualTo("allgather-per-rank");
+        assertThat(allgather.points().get(0).key().pattern()).isEqualTo("allgather-per-rank");
         assertThat(allgather.notes()).singleElement().asString().contains("how many ranks");
     }
 
@@ -200,10 +199,12 @@ class ReadersTest {
         Source whole = ResultFixtures.read(
                 ResultFixtures.matrix(folder.resolve("made"), ResultFixtures.hosts(3), (src, dst) -> 900));
         Path copy = folder.resolve("copy");
-        ResultFolder.create(copy).saveCopy(whole.result(), whole::row);
+        try (ResultFolder made = ResultFolder.create(copy)) {
+            made.saveCopy(whole.result(), whole.pairs());
+        }
         Path shard = copy.resolve("pairs/000001.bin");
         Files.writeString(shard, "not a record,".repeat(7));
-        assertThatThrownBy(() -> ResultFixtures.read(copy).row(0, 1)).hasMessageContaining("damaged");
+        assertThatThrownBy(() -> ResultFixtures.read(copy).pairs().row(0, 1)).hasMessageContaining("damaged");
         Files.write(shard, new byte[0]);
         assertThatThrownBy(() -> ResultFixtures.read(copy)).hasMessageContainingAll("truncated", "4 of 6");
         Files.delete(copy.resolve("result.json"));
@@ -228,12 +229,12 @@ class ReadersTest {
                   "primaryMetric": {"scoreUnit": "us/op", "rawDataHistogram": [[[[1, 60], [2, 38]], [[9, 2]]]]}},
                  {"benchmark": "a.B.none", "mode": "avgt", "primaryMetric": {"score": "NaN", "scoreUnit": "ns/op"}}]
                 """);
-        assertThat(Titles.point(source.entries().get(0).key())).isEqualTo("jmh a.B.rate {kind=x} thrpt 64 B");
-        assertThat(source.entries().get(0).forks())
-                .extracting(Reading::latencyMeanNs)
+        assertThat(Titles.point(source.points().get(0).key())).isEqualTo("jmh a.B.rate {kind=x} thrpt 64 B");
+        assertThat(source.points().get(0).forks())
+                .extracting(fork -> fork.figures().latencyMeanNs())
                 .containsExactly(500_000.0, 250_000.0);
         assertThat(overall(source, 1).latencyP50Ns()).isEqualTo(1000);
         assertThat(overall(source, 1).latencyP99Ns()).isEqualTo(9000);
-        assertThat(source.entries().get(2).status()).isEqualTo(Point.Status.FAILED);
+        assertThat(source.points().get(2).status()).isEqualTo(Point.Status.FAILED);
     }
 }

@@ -26,7 +26,7 @@ class FiguresTest {
     /** 8 ranks reduce 1 GiB in 10 ms, which nccl-tests would print as 107.37 and 187.90 GB/s. */
     @Test
     void aCollectiveHasAnAlgorithmAndABusBandwidth() {
-        Figures figures = Figures.of(1 << 30, Patterns.ALL_REDUCE.scale(1, 8), List.of(samples(10_000_000)));
+        Figures figures = Figures.of(1 << 30, Patterns.named("allreduce").scale(1, 8), List.of(samples(10_000_000)));
 
         assertThat(figures.bandwidthMbS()).isCloseTo(107_374, within(1.0));
         assertThat(figures.busMbS()).isCloseTo(187_905, within(1.0));

@@ -9,13 +9,17 @@ import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.TextFiles;
-import org.linkgauge.internal.format.Sources;
+import org.linkgauge.internal.format.registry.Sources;
 import org.linkgauge.internal.measure.record.Recording;
-import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Pace;
+import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.RankRecord;
@@ -41,7 +45,7 @@ public final class ResultFixtures {
     private ResultFixtures() {}
 
     public static PointKey key(long size) {
-        return new PointKey("tcp", "pingpong", "send", "host", "host", "direct", size, 1, null, false, 0, 1);
+        return PointKey.plain("tcp", "pingpong", size, 1);
     }
 
     /** A fork for each one-way latency. Every message of a fork takes just that long. */
@@ -57,6 +61,44 @@ public final class ResultFixtures {
                     fork + 1, route, List.of(), Samples.of(iterations, roundTripNs, roundTripNs, histogram));
         }
         return point;
+    }
+
+    /** A fork of which only some figures are known. */
+    public static Fork fork(int number, Double meanNs, Double p50Ns, Double p99Ns, Double mbS) {
+        return Fork.imported(number, Figures.imported(meanNs, p50Ns, p99Ns, mbS), List.of());
+    }
+
+    public static Fork paced(Fork fork, Pace before, Pace after, boolean preempted) {
+        return new Fork(
+                fork.fork(),
+                fork.route(),
+                fork.figures(),
+                preempted ? List.of(Disturbance.PREEMPTED) : List.of(),
+                null,
+                null,
+                before,
+                after);
+    }
+
+    /** A comparison looks only at the forks, so the first stands for the whole. */
+    public static Point point(PointKey key, List<Fork> forks) {
+        return new Point(
+                key,
+                Point.Status.OK,
+                null,
+                Route.UNKNOWN,
+                ROUND_TRIP,
+                forks.get(0).figures(),
+                List.of(),
+                forks);
+    }
+
+    public static Source source(String name, Instant started, Map<String, String> environment, List<Point> points) {
+        return new Source(
+                name,
+                Result.imported("run", name, started, points, null),
+                Pairs.NONE,
+                new Source.Origin(Source.Origin.OURS, environment, List.of()));
     }
 
     public static Result result(String label, Instant started, Map<String, String> facts, Point... points) {
@@ -75,15 +117,15 @@ public final class ResultFixtures {
     }
 
     public static Path store(Path folder, Result result) {
-        TextFiles.writeAtomically(ResultFolder.create(folder).path().resolve("result.json"), Json.pretty(result));
+        TextFiles.writeAtomically(TextFiles.writableFolder(folder).resolve("result.json"), Json.pretty(result));
         return folder;
     }
 
     /** A matrix of 8-byte ping-pongs, with one rank on each host. */
     public static Path matrix(Path folder, List<String> hosts, LinkTime time) {
-        PointKey key = new PointKey("tcp", "pingpong", "send", "host", "host", "direct", 8, 1, null, false, -1, -1);
+        PointKey key = key(8).between(-1, -1);
         Matrix matrix = Matrix.of(Endpoint.on(hosts), List.of(new Series(key, ROUND_TRIP, Route.UNKNOWN)));
-        store(folder, result(String.valueOf(folder.getFileName())).withMatrix(matrix, List.of()));
+        store(folder, result(String.valueOf(folder.getFileName())).withMatrix(matrix));
         try (ShardWriter shards = new ShardWriter(folder, hosts.size())) {
             for (int src = 0; src < hosts.size(); src++) {
                 for (int dst = 0; dst < hosts.size(); dst++) {

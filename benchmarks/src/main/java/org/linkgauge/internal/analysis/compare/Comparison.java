@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.PointKey;
 
 /**
@@ -35,6 +36,7 @@ public record Comparison(
      *
      * @param verdict null if a side has one figure, and so no spread
      * @param needed what would settle it, if it is inconclusive and anything within reason would
+     * @param disturbances those of any fork of either side
      */
     public record Row(
             PointKey key,
@@ -42,7 +44,8 @@ public record Comparison(
             int newForks,
             List<Ratio> ratios,
             @Nullable Verdict verdict,
-            @Nullable Needed needed) {
+            @Nullable Needed needed,
+            List<Disturbance> disturbances) {
         public Optional<Ratio> ratio(Metric metric) {
             return ratios.stream().filter(ratio -> ratio.metric() == metric).findFirst();
         }

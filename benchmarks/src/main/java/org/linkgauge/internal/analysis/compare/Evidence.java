@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Reading;
 
 /**
  * One figure of one point on both sides.
@@ -75,8 +75,7 @@ record Evidence(
     }
 
     /** For sides that took turns: each fork is set against the other side's fork of the same round. */
-    private static Optional<Evidence> paired(
-            List<Reading> base, List<Reading> changed, Metric metric, PaceAdjusted forks) {
+    private static Optional<Evidence> paired(List<Fork> base, List<Fork> changed, Metric metric, PaceAdjusted forks) {
         List<Double> differences = differences(base, changed, forks);
         if (differences.isEmpty()) {
             return Optional.empty();
@@ -89,11 +88,11 @@ record Evidence(
         return Optional.of(new Evidence(metric, logBase, change.mean(), estimate, null));
     }
 
-    private static List<Double> differences(List<Reading> base, List<Reading> changed, PaceAdjusted forks) {
+    private static List<Double> differences(List<Fork> base, List<Fork> changed, PaceAdjusted forks) {
         Map<Integer, Double> byRound = new HashMap<>();
         base.forEach(fork -> forks.log(fork).ifPresent(log -> byRound.put(fork.fork(), log)));
         List<Double> differences = new ArrayList<>();
-        for (Reading fork : changed) {
+        for (Fork fork : changed) {
             Double before = byRound.get(fork.fork());
             if (before != null) {
                 forks.log(fork).ifPresent(after -> differences.add(after - before));

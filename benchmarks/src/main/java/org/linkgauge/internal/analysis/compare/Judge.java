@@ -80,25 +80,32 @@ public final class Judge {
     }
 
     private static Optional<Integer> roundsTogether(List<Source> base, List<Source> changed) {
-        Result a = base.size() == 1 ? base.get(0).result() : null;
-        Result b = changed.size() == 1 ? changed.get(0).result() : null;
-        boolean together = a != null
-                && b != null
-                && a.command().equals("ab")
+        return base.size() == 1
+                        && changed.size() == 1
+                        && oneExperiment(base.get(0).result(), changed.get(0).result())
+                ? base.get(0).result().jobs().stream().map(JobRecord::fork).max(Integer::compare)
+                : Optional.empty();
+    }
+
+    /** Format 1 stored no identifier, so there the sides are known by their options and their start. */
+    private static boolean oneExperiment(Result a, Result b) {
+        if (a.experiment() != null || b.experiment() != null) {
+            return Objects.equals(a.experiment(), b.experiment());
+        }
+        return a.command().equals("ab")
                 && a.arguments().equals(b.arguments())
                 && Objects.equals(a.plan().get("seed"), b.plan().get("seed"))
                 && Duration.between(Instant.parse(a.started()), Instant.parse(b.started()))
                                 .abs()
                                 .toSeconds()
                         <= 1;
-        return a != null && together ? a.jobs().stream().map(JobRecord::fork).max(Integer::compare) : Optional.empty();
     }
 
     private List<Evidence> evidence(PointKey key) {
 
         boolean medians = Stream.of(base, changed)
                 .flatMap(side -> side.forks(key).stream())
-                .allMatch(fork -> fork.latencyP50Ns() != null);
+                .allMatch(fork -> fork.figures().latencyP50Ns() != null);
         return Stream.of(medians ? Metric.P50 : Metric.MEAN, Metric.P99, Metric.BANDWIDTH)
                 .flatMap(metric -> Evidence.of(base, changed, key, metric, rules, interleaved).stream())
                 .toList();
@@ -153,7 +160,17 @@ public final class Judge {
                         errorRate,
                         errorRate / tests);
         boolean possible = needed == null || needed.moreRuns() == 0 || (base.dated() && changed.dated());
-        return new Comparison.Row(key, baseForks, newForks, ratios, verdict, possible ? needed : null);
+        return new Comparison.Row(
+                key,
+                baseForks,
+                newForks,
+                ratios,
+                verdict,
+                possible ? needed : null,
+                Stream.concat(base.disturbances(key), changed.disturbances(key))
+                        .distinct()
+                        .sorted()
+                        .toList());
     }
 
     /** Whether it is beyond the threshold, with an interval that excludes 1. */
@@ -198,7 +215,7 @@ public final class Judge {
         Map<String, String> after = changed.environment();
         boolean oneTool = Stream.of(base, changed)
                         .flatMap(side -> side.sources().stream())
-                        .map(Source::kind)
+                        .map(source -> source.origin().tool())
                         .distinct()
                         .count()
                 == 1;

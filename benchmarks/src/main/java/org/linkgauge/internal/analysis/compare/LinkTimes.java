@@ -63,7 +63,7 @@ final class LinkTimes {
     }
 
     boolean hasMedians() {
-        return members.stream().allMatch(member -> member.source().kind() == Source.Kind.LINKGAUGE);
+        return members.stream().allMatch(member -> member.source().ours());
     }
 
     /**
@@ -92,7 +92,8 @@ final class LinkTimes {
         BitSet retested = new BitSet();
         for (Member member : members) {
             int rank = member.rankOfPlace()[src];
-            for (Cell cell : rank < 0 ? List.<Cell>of() : member.source().row(member.series(), rank)) {
+            for (Cell cell :
+                    rank < 0 ? List.<Cell>of() : member.source().pairs().row(member.series(), rank)) {
                 double ns = median && !Double.isNaN(cell.p50Ns()) ? cell.p50Ns() : cell.meanNs();
                 Double alone =
                         member.retests().isEmpty() ? null : member.retests().get(List.of(rank, cell.dst()));

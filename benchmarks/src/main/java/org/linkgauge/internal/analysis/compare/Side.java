@@ -15,10 +15,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Disturbance;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Reading;
 import org.linkgauge.internal.result.Source;
 
 /** The results on one side of a comparison. Their forks count together. */
@@ -27,9 +27,9 @@ final class Side {
     private static final Duration ONE_RUN = Duration.ofMinutes(10);
 
     private final List<Source> sources;
-    private final Map<PointKey, Map<Integer, List<Reading>>> forksByRun = new LinkedHashMap<>();
+    private final Map<PointKey, Map<Integer, List<Fork>>> forksByRun = new LinkedHashMap<>();
     private final Map<PointKey, Double> roundings = new HashMap<>();
-    private final Map<PointKey, Entry> unmeasured = new HashMap<>();
+    private final Map<PointKey, Point> unmeasured = new HashMap<>();
 
     Side(List<Source> sources) {
         this.sources = sources;
@@ -43,22 +43,22 @@ final class Side {
                 runStart = started;
                 run++;
             }
-            for (Entry entry : source.entries()) {
-                add(entry, run);
+            source.origin().rounding().forEach((key, share) -> roundings.merge(key, share, Math::max));
+            for (Point point : source.points()) {
+                add(point, run);
             }
         }
     }
 
-    private void add(Entry entry, int run) {
-        if (entry.overall() == null) {
-            unmeasured.merge(entry.key(), entry, (kept, next) -> kept.status() == Point.Status.FAILED ? kept : next);
+    private void add(Point point, int run) {
+        if (point.figures() == null) {
+            unmeasured.merge(point.key(), point, (kept, next) -> kept.status() == Point.Status.FAILED ? kept : next);
             return;
         }
         forksByRun
-                .computeIfAbsent(entry.key(), key -> new TreeMap<>())
+                .computeIfAbsent(point.key(), key -> new TreeMap<>())
                 .computeIfAbsent(run, number -> new ArrayList<>())
-                .addAll(entry.forks());
-        roundings.merge(entry.key(), entry.rounding(), Math::max);
+                .addAll(point.forks());
     }
 
     List<Source> sources() {
@@ -77,11 +77,11 @@ final class Side {
         return keys().stream().filter(key -> !other.keys().contains(key));
     }
 
-    List<Reading> forks(PointKey key) {
+    List<Fork> forks(PointKey key) {
         return runs(key).stream().flatMap(List::stream).toList();
     }
 
-    Collection<List<Reading>> runs(PointKey key) {
+    Collection<List<Fork>> runs(PointKey key) {
         return forksByRun.getOrDefault(key, Map.of()).values();
     }
 
@@ -96,20 +96,24 @@ final class Side {
                 == 1;
     }
 
+    Stream<Disturbance> disturbances(PointKey key) {
+        return forks(key).stream().flatMap(fork -> fork.disturbances().stream());
+    }
+
     double rounding(PointKey key) {
         return roundings.getOrDefault(key, 0.0);
     }
 
     String whyNot(PointKey key) {
-        Entry entry = unmeasured.get(key);
-        return entry == null ? "not in its plan" : Names.of(entry.status()) + ": " + entry.reason();
+        Point point = unmeasured.get(key);
+        return point == null ? "not in its plan" : Names.of(point.status()) + ": " + point.reason();
     }
 
     /** What it means that the new side lacks a point: one that broke is slower, and one that it never planned nothing. */
     @Nullable
     Verdict lossOf(PointKey key) {
-        Entry entry = unmeasured.get(key);
-        return entry == null ? null : entry.status() == Point.Status.FAILED ? Verdict.SLOWER : Verdict.INCONCLUSIVE;
+        Point point = unmeasured.get(key);
+        return point == null ? null : point.status() == Point.Status.FAILED ? Verdict.SLOWER : Verdict.INCONCLUSIVE;
     }
 
     /** Whether its files say when they were measured, without which runs cannot be told apart. */

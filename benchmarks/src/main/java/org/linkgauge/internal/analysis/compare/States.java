@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Pace;
-import org.linkgauge.internal.result.Reading;
 
 /**
  * The states of the machine that the forks of both sides met, by how far apart the two cores were. A hypervisor or
@@ -25,7 +25,7 @@ final class States {
     private final NavigableMap<Double, Integer> byLowestHop = new TreeMap<>();
     private final List<Integer> common;
 
-    States(List<Reading> base, List<Reading> changed) {
+    States(List<Fork> base, List<Fork> changed) {
         double previous = Double.NEGATIVE_INFINITY;
         for (double hop : Stream.concat(base.stream(), changed.stream())
                 .flatMap(fork -> steadyHop(fork).stream())
@@ -42,8 +42,8 @@ final class States {
     }
 
     /** By how much, as a logarithm, the sides' hops differ on average; 0 if a side has none. */
-    static double apart(List<Reading> base, List<Reading> changed) {
-        ToDoubleFunction<List<Reading>> mean = forks -> forks.stream()
+    static double apart(List<Fork> base, List<Fork> changed) {
+        ToDoubleFunction<List<Fork>> mean = forks -> forks.stream()
                 .flatMap(fork ->
                         Stream.concat(Stream.ofNullable(fork.paceBefore()), Stream.ofNullable(fork.paceAfter())))
                 .flatMap(pace -> Stream.ofNullable(pace.hopNs()))
@@ -60,22 +60,22 @@ final class States {
     }
 
     /** Which of those a fork stayed in throughout, from 0; or -1. */
-    int of(Reading fork) {
+    int of(Fork fork) {
         return any(fork).map(common::indexOf).orElse(-1);
     }
 
-    private long count(List<Reading> forks, int state) {
+    private long count(List<Fork> forks, int state) {
         return forks.stream()
                 .filter(fork -> any(fork).equals(Optional.of(state)))
                 .count();
     }
 
-    private Optional<Integer> any(Reading fork) {
+    private Optional<Integer> any(Fork fork) {
         return steadyHop(fork).map(byLowestHop::floorEntry).map(Map.Entry::getValue);
     }
 
     /** Ranks on two machines have no hop, and so one state. Other work on the machine is no steady state. */
-    private static Optional<Double> steadyHop(Reading fork) {
+    private static Optional<Double> steadyHop(Fork fork) {
         Pace before = fork.paceBefore();
         Pace after = fork.paceAfter();
         if (before == null || after == null || fork.preempted()) {

@@ -1,38 +1,119 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
-import org.HdrHistogram.Histogram;
+import java.util.Optional;
+import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Series;
 
 /**
- * What is usual in one class of one series, and what is too slow.
+ * What is usual in one class of one series, and how a measurement is judged against that. Times are one-way.
  *
+ * @param linkClass the class whose pairs stand for what is usual
+ * @param limitNs the typical time above which a pair is slow
  * @param tolerance the factor on a time that is never a fault, however little the class spreads
+ * @param usualRetransmissions for each exchange
  */
-record Baseline(double usualNs, double limitNs, double tolerance) {
-    private static final double DEVIATIONS = 5;
-    private static final double BANDWIDTH_TOLERANCE = 1.25;
-    private static final double LATENCY_TOLERANCE = 1.5;
+record Baseline(
+        Series series,
+        Tolerances tolerances,
+        int linkClass,
+        double usualNs,
+        double limitNs,
+        double tolerance,
+        double usualMeanNs,
+        double usualP99Ns,
+        double usualRetransmissions) {
 
-    /** Caches and memory channels make healthy pairs of one host differ that much. */
-    private static final double HOST_TOLERANCE = 2.5;
+    /** Every TCP stack, and InfiniBand as it is usually set, waits about this long or longer before it sends again. */
+    private static final double LONG_STALL_NS = 100e6;
+
+    /** One rank must have been held up for this share of a stall to explain it. */
+    private static final double EXPLAINS_STALL = 0.8;
+
+    /** Time that is lost bit by bit may be either rank's, so half as much explains it. */
+    private static final double EXPLAINS_LOSS = EXPLAINS_STALL / 2;
+
+    private static final double RETRANSMISSION_FACTOR = 4;
+
+    /** Nothing that the ranks' own hosts explain is a symptom. */
+    Optional<Symptom> symptomOf(Cell cell) {
+        boolean slow = series.typicalNs(cell) > limitNs;
+        if (stallNs(cell) > 0) {
+            return Optional.of(Symptom.STALL);
+        }
+        // A link that is merely slow overflows its queue, and so has retransmissions too.
+        if (slow && !(cell.minNs() <= limitNs)) {
+            return Optional.of(Symptom.SLOW);
+        }
+        if (cell.context().retransmissions() > RETRANSMISSION_FACTOR * usualRetransmissions * cell.samples()) {
+            return Optional.of(Symptom.RETRANSMISSIONS);
+        }
+        if (slow && !explained(cell, cell.meanNs() - usualMeanNs)) {
+            return Optional.of(Symptom.SLOW);
+        }
+        return hasTail(cell) ? Optional.of(Symptom.TAIL) : Optional.empty();
+    }
 
     /**
-     * Faults only slow pairs down, so the spread is taken from the fast side, where they cannot widen it. One bad uplink
-     * can slow most pairs between switches, so there the lower quartile stands for the class, and elsewhere the median.
-     *
-     * @param picoseconds the typical time of each pair
-     * @param retested whether suspects get a retest, so that a noisy class need not hide a fault to avoid false alarms
+     * By how much the longest exchange overran, or 0 if that is no stall. Where it is not known what held the ranks up,
+     * only a long one counts.
      */
-    static Baseline of(Series series, int linkClass, Histogram picoseconds, boolean retested) {
-        boolean far = LinkClasses.betweenSwitches(linkClass);
-        double usual = (double) picoseconds.getValueAtPercentile(far ? 25 : 50);
-        double fast = (double) picoseconds.getValueAtPercentile(far ? 5 : 25);
-        // The distance of those percentiles in a normal distribution, in standard deviations.
-        double deviation = Math.log(usual / fast) / (far ? 0.970 : 0.674);
-        double betweenHosts = series.measuresLatency() ? LATENCY_TOLERANCE : BANDWIDTH_TOLERANCE;
-        double tolerance = LinkClasses.withinHost(linkClass) ? HOST_TOLERANCE : betweenHosts;
-        double factor = Math.max(tolerance, Math.exp(DEVIATIONS * deviation));
+    double stallNs(Cell cell) {
+        double ordinaryNs = Math.max(usualNs, cell.minNs()) * series.scale().messagesPerSample();
+        double stallNs = cell.maxNs() * series.scale().messagesPerSample() - ordinaryNs;
+        double leastNs = Math.max(tolerances.stallNs(), cell.context().known() ? 0 : LONG_STALL_NS);
+        return stallNs > Math.max(leastNs, ordinaryNs) && cell.context().excusedNs() < EXPLAINS_STALL * stallNs
+                ? stallNs
+                : 0;
+    }
+
+    /** Whether it stalled for so long that chance is an unlikely cause. */
+    boolean stalledLong(Cell cell) {
+        return stallNs(cell) >= LONG_STALL_NS;
+    }
+
+    /** The same at a time when ordinary pairs took that long, as the machines may have become slower for all. */
+    Baseline beside(double controlNs) {
         return new Baseline(
-                usual / 1000, usual / 1000 * (retested ? Math.min(factor, tolerance * tolerance) : factor), tolerance);
+                series,
+                tolerances,
+                linkClass,
+                usualNs,
+                Math.max(limitNs, tolerance * controlNs),
+                tolerance,
+                usualMeanNs,
+                usualP99Ns,
+                usualRetransmissions);
+    }
+
+    /** The same for a like class that may be slower by a factor, and no more. */
+    Baseline stretched(double factor) {
+        return new Baseline(
+                series,
+                tolerances,
+                linkClass,
+                usualNs,
+                Math.max(limitNs, factor * usualNs),
+                factor,
+                usualMeanNs,
+                usualP99Ns,
+                usualRetransmissions);
+    }
+
+    private boolean hasTail(Cell cell) {
+        if (!series.measuresLatency() || !cell.context().known()) {
+            return false;
+        }
+        double allowed = tolerances.tail() * Math.max(1, cell.p50Ns() / usualNs);
+        return (cell.meanNs() > allowed * usualMeanNs && !explained(cell, cell.meanNs() - usualMeanNs))
+                || (cell.p99Ns() > allowed * usualP99Ns && !explained(cell, cell.p99Ns() / 100));
+    }
+
+    private boolean explained(Cell cell, double lostPerMessageNs) {
+        return cell.context().known()
+                && cell.context().excusedNs()
+                        >= EXPLAINS_LOSS
+                                * lostPerMessageNs
+                                * cell.samples()
+                                * series.scale().messagesPerSample();
     }
 }

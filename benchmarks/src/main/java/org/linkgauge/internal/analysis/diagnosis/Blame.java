@@ -3,6 +3,8 @@ package org.linkgauge.internal.analysis.diagnosis;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.result.Endpoint;
 
 /**
  * One explanation of some bad pairs.
@@ -24,6 +26,23 @@ record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, 
         LINK
     }
 
+    /** The ranks that use one port. */
+    static Blame ofPort(List<Endpoint> ranks) {
+        Endpoint first = ranks.get(0);
+        return new Blame(
+                ranks.size() > 1 ? Scope.HOST : Scope.RANK,
+                ranks.size() > 1 ? "host " + first.host() : first.name(),
+                ranks.stream().map(Endpoint::rank).toList(),
+                true,
+                true,
+                new long[0]);
+    }
+
+    /** What findings call its scope. */
+    String noun() {
+        return Names.of(scope == Scope.LOCAL_RANK ? Scope.RANK : scope);
+    }
+
     /** Whether the other would be put right together with this. */
     boolean covers(Blame other) {
         Set<Integer> own = Set.copyOf(ranks);
@@ -32,6 +51,8 @@ record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, 
         }
         return Arrays.stream(other.pairs)
                         .allMatch(pair -> own.contains(PairSet.src(pair)) || own.contains(PairSet.dst(pair)))
-                && (other.scope == Scope.LINK || ranks.equals(other.ranks));
+                && (other.scope == Scope.LINK
+                        || ranks.equals(other.ranks)
+                        || (scope == Scope.HOST && own.containsAll(other.ranks)));
     }
 }

@@ -4,14 +4,21 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Retest;
+import org.linkgauge.internal.result.Review;
+import org.linkgauge.internal.result.Series;
 
 /**
  * The diagnosis of a matrix. It reads one row at a time, and keeps a few bits for each pair. Retests come first and
@@ -20,56 +27,169 @@ import org.linkgauge.internal.result.Pairs;
 public final class Diagnosis {
     private static final int MOST_FINDINGS = 1000;
 
+    private final Pairs pairs;
     private final Retests retests;
-    private final List<Verdict> verdicts = new ArrayList<>();
-    private final List<String> notes = new ArrayList<>();
+    private final UnsteadyLinks unsteady;
+    private final List<Triage> triages = new ArrayList<>();
+    private final List<Blame> unsteadyBlames = new ArrayList<>();
 
-    /** A blame that stands. Within a group, one that another covers is not reported. */
-    private record Verdict(String group, boolean directed, Blame blame, Function<Wording, Finding> words) {}
+    /** Of two faults of one part, the earlier is reported. */
+    private enum Fault {
+        CORRUPT,
+        DEAD,
+        UNSTEADY,
+        PORT,
+        LIMIT,
+        SLOW_ONE_WAY,
+        SLOW
+    }
+
+    /** A blame that stands. */
+    private record Charge(Fault fault, Blame blame, Supplier<Finding> words) {}
 
     /** Surveys the pairs and has the suspects retested. A retest that the matrix holds already is not repeated. */
-    public Diagnosis(Matrix matrix, Pairs pairs, Expectations expectations, Retester retester) {
+    public Diagnosis(Matrix matrix, Pairs pairs, Expectations expectations, Tolerances tolerances, Retester retester) {
         this(matrix, pairs, retester);
-        LinkClasses classes = new LinkClasses(matrix);
         // LinkTest's retests have no control, and are of its slowest few pairs only.
         boolean retested = !retester.equals(Retester.NONE)
-                || matrix.retests().stream().anyMatch(retest -> retest.controlNs() != null);
-        for (int series = 0; series < matrix.series().size(); series++) {
-            judge(matrix, new Survey(matrix, classes, pairs, series, null, retested));
+                || matrix.retests().stream()
+                        .anyMatch(retest ->
+                                retest.controlNs() != null || !retest.attempts().isEmpty());
+        List<Survey> surveys = IntStream.range(0, matrix.series().size())
+                .mapToObj(series -> new Survey(matrix, pairs, series, tolerances, retested))
+                .toList();
+        // Short messages tell best whether a link is always lossy.
+        surveys.stream()
+                .sorted(Comparator.comparing(survey -> !survey.series.measuresLatency()))
+                .forEach(survey -> triages.add(new Triage(new ClassCheck(survey), retests, unsteady)));
+        unsteadyBlames.addAll(unsteady.blames(new Failures(matrix, pairs).tried));
+        List<PointKey> keys = matrix.series().stream().map(Series::key).toList();
+        for (Expectations.Held held : expectations.on(keys)) {
+            triages.add(new Triage(
+                    new LimitCheck(surveys.get(keys.indexOf(held.key())), held.criterion(), held.limit()),
+                    retests,
+                    unsteady));
         }
-        expectations
-                .limitsNs(matrix.series())
-                .forEach((series, limitNs) ->
-                        judge(matrix, new Survey(matrix, classes, pairs, series, limitNs, retested)));
     }
 
     private Diagnosis(Matrix matrix, Pairs pairs, Retester retester) {
+        this.pairs = pairs;
         retests = new Retests(matrix, retester);
-        judgeFailures(matrix, pairs);
+        unsteady = new UnsteadyLinks(matrix, retests);
     }
 
-    /** Only what is dead, lost or corrupt, and nothing that is merely slow. */
+    /** Only what is dead, lost or corrupt, and nothing that is merely slow or stalls. */
     public static Diagnosis ofFailures(Matrix matrix, Pairs pairs) {
         return new Diagnosis(matrix, pairs, Retester.NONE);
     }
 
     /** The matrix's own retests, and the new ones. */
-    public List<Matrix.Retest> retests() {
+    public List<Retest> retests() {
         return retests.all();
     }
 
     /** What was seen and is no fault. */
-    public List<String> notes() {
-        return List.copyOf(notes);
+    public List<String> notes(Matrix matrix) {
+        return new Account(matrix, triages, unsteady).notes();
     }
 
-    /** The findings, widest first. {@code matrix} tells which ranks were lost, and what their ports are. */
+    public Review review(Matrix matrix) {
+        return new Account(matrix, triages, unsteady).review(pairs);
+    }
+
+    /** Hands over every measurement in which something was wrong, whether or not its pair was cleared. */
+    public void events(Consumer<Event> reader) {
+        for (Triage triage : triages) {
+            Survey survey = triage.check.survey;
+            for (int src = 0;
+                    triage.check instanceof ClassCheck
+                            && src < survey.matrix.ranks().size();
+                    src++) {
+                pairs.history(survey.index, src, cell -> {
+                    if (cell.ok()) {
+                        Baseline baseline = survey.baseline(PairSet.pair(cell.src(), cell.dst()));
+                        baseline.symptomOf(cell)
+                                .ifPresent(symptom ->
+                                        reader.accept(new Event(cell, Names.of(symptom), baseline.stallNs(cell))));
+                    } else if (cell.state() == Cell.State.DEAD || cell.state() == Cell.State.CORRUPT) {
+                        reader.accept(new Event(cell, Names.of(cell.state()), 0));
+                    }
+                });
+            }
+        }
+    }
+
+    /** The findings, widest first, and one for each fault. {@code matrix} tells which ranks were lost, and of their ports. */
     public List<Finding> findings(Matrix matrix) {
-        Wording wording = new Wording(matrix);
+        List<Finding> findings = new ArrayList<>(lostRanks(matrix));
+        List<Charge> reported = new ArrayList<>();
+        charges(matrix).stream()
+                .sorted(Comparator.comparing((Charge charge) -> charge.blame().scope())
+                        .thenComparing(Charge::fault))
+                .takeWhile(charge -> reported.size() < MOST_FINDINGS)
+                .forEachOrdered(charge -> {
+                    if (reported.stream().noneMatch(earlier -> explains(earlier, charge))) {
+                        reported.add(charge);
+                        findings.add(charge.words().get());
+                    }
+                });
+        return findings;
+    }
+
+    /**
+     * Wrong data, and a link that is dead, are never explained by something milder. A fault of the whole cluster explains
+     * no part that is worse than the rest.
+     */
+    private static boolean explains(Charge earlier, Charge later) {
+        if (earlier.blame().scope() == Blame.Scope.CLUSTER) {
+            return later.blame().scope() == Blame.Scope.CLUSTER
+                    && earlier.fault() == later.fault()
+                    && later.fault() != Fault.LIMIT;
+        }
+        return (later.fault().compareTo(Fault.DEAD) > 0
+                        ? earlier.fault() != Fault.CORRUPT
+                        : earlier.fault() == later.fault())
+                && earlier.blame().covers(later.blame());
+    }
+
+    private List<Charge> charges(Matrix matrix) {
+        Wording wording = new Wording(matrix, pairs, retests);
+        Failures failures = new Failures(matrix, pairs);
+        List<Charge> charges = new ArrayList<>();
+        Function<PairSet, List<Blame>> explain = bad -> Explainer.explain(matrix, failures.tried, bad, pair -> 1);
+        explain.apply(failures.corrupt)
+                .forEach(blame -> charges.add(new Charge(Fault.CORRUPT, blame, () -> wording.corrupt(blame))));
+        explain.apply(failures.dead)
+                .forEach(blame -> charges.add(new Charge(Fault.DEAD, blame, () -> wording.dead(blame))));
+        explain.apply(failures.sometimesDead)
+                .forEach(blame -> charges.add(new Charge(Fault.UNSTEADY, blame, () -> wording.sometimesDead(blame))));
+        unsteadyBlames.forEach(
+                blame -> charges.add(new Charge(Fault.UNSTEADY, blame, () -> wording.unsteady(blame, unsteady))));
+        for (List<Endpoint> ranks : PortErrors.badPorts(matrix)) {
+            Blame blame = Blame.ofPort(ranks);
+            charges.add(new Charge(Fault.PORT, blame, () -> wording.portErrors(blame)));
+        }
+        for (Triage triage : triages) {
+            // Only a one-way stream tells the direction, so it goes before the other series.
+            Fault fault = triage.check instanceof LimitCheck
+                    ? Fault.LIMIT
+                    : triage.check.survey.series.oneWay() ? Fault.SLOW_ONE_WAY : Fault.SLOW;
+            triage.blames(triage.slow)
+                    .forEach(blame -> charges.add(new Charge(fault, blame, () -> wording.slow(blame, triage.check))));
+        }
+        return charges;
+    }
+
+    /** If every rank is lost, the cause is in the options or the launcher, and no host is to blame. */
+    private List<Finding> lostRanks(Matrix matrix) {
+        if (matrix.ranks().stream().allMatch(rank -> rank.lost() != null)) {
+            return List.of();
+        }
+        Wording wording = new Wording(matrix, pairs, retests);
         List<Finding> findings = new ArrayList<>();
-        Map<String, List<Endpoint>> hosts = matrix.ranks().stream()
-                .collect(Collectors.groupingBy(Endpoint::host, LinkedHashMap::new, Collectors.toList()));
-        for (List<Endpoint> ranks : hosts.values()) {
+        for (List<Endpoint> ranks : matrix.ranks().stream()
+                .collect(Collectors.groupingBy(Endpoint::host, LinkedHashMap::new, Collectors.toList()))
+                .values()) {
             List<Endpoint> lost =
                     ranks.stream().filter(rank -> rank.lost() != null).toList();
             if (lost.size() == ranks.size() && lost.size() > 1) {
@@ -78,65 +198,6 @@ public final class Diagnosis {
                 lost.forEach(rank -> findings.add(wording.lost(List.of(rank), false)));
             }
         }
-        List<Verdict> reported = new ArrayList<>();
-        verdicts.stream()
-                .sorted(Comparator.comparing(
-                                (Verdict verdict) -> verdict.blame().scope())
-                        .thenComparing(verdict -> !verdict.directed()))
-                .takeWhile(verdict -> reported.size() < MOST_FINDINGS)
-                .forEachOrdered(verdict -> {
-                    if (reported.stream()
-                            .noneMatch(earlier -> earlier.group().equals(verdict.group())
-                                    && earlier.blame().covers(verdict.blame()))) {
-                        reported.add(verdict);
-                        findings.add(verdict.words().apply(wording));
-                    }
-                });
         return findings;
-    }
-
-    /** A pair that failed in any series has failed. One with a rank that was lost is explained by that. */
-    private void judgeFailures(Matrix matrix, Pairs pairs) {
-        int ranks = matrix.ranks().size();
-        PairSet tried = new PairSet(ranks);
-        PairSet dead = new PairSet(ranks);
-        PairSet corrupt = new PairSet(ranks);
-        for (int series = 0; series < matrix.series().size(); series++) {
-            for (Endpoint src : matrix.ranks()) {
-                for (Cell cell : pairs.row(series, src.rank())) {
-                    boolean present =
-                            src.lost() == null && matrix.ranks().get(cell.dst()).lost() == null;
-                    if (cell.state() == Cell.State.CORRUPT) {
-                        corrupt.add(cell.src(), cell.dst());
-                    } else if (!present || cell.state() == Cell.State.ABSENT) {
-                        continue;
-                    } else if (cell.state() == Cell.State.DEAD) {
-                        dead.add(cell.src(), cell.dst());
-                    }
-                    tried.add(cell.src(), cell.dst());
-                }
-            }
-        }
-        for (Cell.State state : List.of(Cell.State.DEAD, Cell.State.CORRUPT)) {
-            Explainer.explain(matrix, tried, state == Cell.State.DEAD ? dead : corrupt, pair -> 1)
-                    .forEach(blame ->
-                            verdicts.add(new Verdict(state.name(), false, blame, words -> words.failed(blame, state))));
-        }
-    }
-
-    private void judge(Matrix matrix, Survey survey) {
-        long suspects = survey.slow.size();
-        retests.clear(survey, Explainer.explain(matrix, survey.measured, survey.slow, survey::excess));
-        long cleared = suspects - survey.slow.size();
-        if (cleared > 0) {
-            notes.add(survey.series.name() + ": " + cleared + " of " + survey.measured.size() + " directed pairs "
-                    + (survey.absolute() ? "missed the limit" : "were slow") + " beside others, and retests alone"
-                    + " cleared them: that is congestion or noise, not a bad link");
-        }
-        String group = survey.absolute() ? "limit " + survey.index : "slow";
-        for (Blame blame : Explainer.explain(matrix, survey.measured, survey.slow, survey::excess)) {
-            verdicts.add(
-                    new Verdict(group, survey.series.oneWay(), blame, words -> words.slow(blame, survey, retests)));
-        }
     }
 }

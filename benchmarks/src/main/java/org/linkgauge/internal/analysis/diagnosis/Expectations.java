@@ -1,55 +1,60 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.result.Series;
+import org.linkgauge.internal.result.Criterion;
+import org.linkgauge.internal.result.PointKey;
 
-/**
- * Absolute limits that every pair must meet.
- *
- * @param bandwidthMbS the least bandwidth, in 10^6 bytes per second
- * @param latencyNs the longest median one-way latency
- */
-public record Expectations(
-        @Nullable Double bandwidthMbS, @Nullable Double latencyNs) {
-    public static final Expectations NONE = new Expectations(null, null);
+/** The limits that a user has set. Times are in nanoseconds, and bandwidth is in 10^6 bytes per second. */
+public record Expectations(Map<Criterion, Double> limits) {
+    public static final Expectations NONE = new Expectations(Map.of());
 
-    /** Refuses a limit that none of these series could be held to. */
-    public void requireMeasuredBy(List<Series> all) {
-        if (bandwidthMbS != null && all.stream().allMatch(Series::measuresLatency)) {
-            throw new UsageException(
-                    "--expect-bandwidth needs a bandwidth to judge; add the pattern unidirectional, or a size above 8KiB");
-        }
-        if (latencyNs != null && all.stream().noneMatch(Series::measuresLatency)) {
-            throw new UsageException(
-                    "--expect-latency needs a latency to judge; add the pattern pingpong with a size up to 8KiB");
+    /** One limit on one point, or on one series of a matrix. */
+    record Held(Criterion criterion, double limit, PointKey key) {}
+
+    /** Refuses a limit that none of these points could be held to. */
+    public void requireMeasuredBy(List<PointKey> keys) {
+        for (Criterion criterion : limits.keySet()) {
+            if (on(keys).stream().noneMatch(held -> held.criterion() == criterion)) {
+                throw new UsageException(criterion.option()
+                        + (criterion == Criterion.BANDWIDTH
+                                ? " needs a bandwidth to judge; add the pattern unidirectional, or a size above 8KiB"
+                                : " needs a latency to judge; add the pattern pingpong with a size up to 8KiB"));
+            }
         }
     }
 
-    /** The longest time allowed in each series that is held to a limit: the shortest messages, and the longest. */
-    Map<Integer, Double> limitsNs(List<Series> all) {
-        Comparator<Series> bySize = Comparator.comparingLong(
-                        (Series series) -> series.key().sizeBytes())
-                .thenComparingInt(series -> series.key().window());
-        Map<Integer, Double> limits = new TreeMap<>();
-        Double longestNs = latencyNs;
-        Double leastMbS = bandwidthMbS;
-        if (longestNs != null) {
-            all.stream()
-                    .filter(Series::measuresLatency)
-                    .min(bySize)
-                    .ifPresent(series -> limits.put(all.indexOf(series), longestNs));
-        }
-        if (leastMbS != null) {
-            all.stream()
-                    .filter(series -> !series.measuresLatency())
-                    .max(bySize)
-                    .ifPresent(series -> limits.put(all.indexOf(series), series.bandwidthMbS(1) / leastMbS));
-        }
-        return limits;
+    /**
+     * For each transport, operation, memory pair and load, a latency limit applies to the shortest messages, and a
+     * bandwidth limit to the longest.
+     */
+    List<Held> on(List<PointKey> keys) {
+        Comparator<PointKey> bySize =
+                Comparator.comparingLong(PointKey::sizeBytes).thenComparingInt(PointKey::window);
+        Collection<List<PointKey>> groups = keys.stream()
+                .filter(key -> key.load() == null || !key.load().endsWith(PointKey.SAME_CLASS))
+                .collect(Collectors.groupingBy(
+                        key -> Arrays.asList(
+                                key.transport(), key.operation(), key.srcMemory(), key.dstMemory(), key.load()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values();
+        List<Held> held = new ArrayList<>();
+        new TreeMap<>(limits).forEach((criterion, limit) -> {
+            boolean rate = criterion == Criterion.BANDWIDTH;
+            groups.forEach(group -> group.stream()
+                    .filter(key -> key.measuresLatency() != rate)
+                    .min(rate ? bySize.reversed() : bySize)
+                    .ifPresent(key -> held.add(new Held(criterion, limit, key))));
+        });
+        return held;
     }
 }

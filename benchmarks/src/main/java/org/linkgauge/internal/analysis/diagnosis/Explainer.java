@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.Collectors;
@@ -171,16 +169,7 @@ final class Explainer {
 
     /** All that is left between two hosts is one link. Within a host, each two ranks are. */
     private void blameLinks(LongToDoubleFunction badness) {
-        Comparator<Long> byBadness = Comparator.comparingDouble(badness::applyAsDouble);
-        PriorityQueue<Long> worst = new PriorityQueue<>(byBadness);
-        bad.stream().forEach(pair -> {
-            worst.add(pair);
-            if (worst.size() > MOST_LONE_PAIRS) {
-                worst.remove();
-            }
-        });
-        worst.stream()
-                .sorted(byBadness.reversed().thenComparing(Comparator.naturalOrder()))
+        bad.worst(MOST_LONE_PAIRS, badness).stream()
                 .collect(Collectors.groupingBy(this::ends, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .forEach(pairs -> blames.add(link(pairs)));

@@ -82,6 +82,11 @@ public final class LinkClasses {
                 + ((linkClass & ONE_CORE) == 0 ? "" : ", sharing a core");
     }
 
+    /** The class that differs only in whether the two ranks share a core. */
+    static int otherCoreSharing(int linkClass) {
+        return linkClass ^ ONE_CORE;
+    }
+
     static boolean withinHost(int linkClass) {
         return linkClass / VARIANTS < UNKNOWN_DISTANCE;
     }

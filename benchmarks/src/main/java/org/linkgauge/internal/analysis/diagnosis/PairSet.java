@@ -2,6 +2,10 @@ package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.LongToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -40,6 +44,38 @@ final class PairSet {
     void add(int src, int dst) {
         rows[src].set(dst);
         columns[dst].set(src);
+    }
+
+    static long reversed(long pair) {
+        return pair(dst(pair), src(pair));
+    }
+
+    void add(long pair) {
+        add(src(pair), dst(pair));
+    }
+
+    boolean contains(long pair) {
+        return rows[src(pair)].get(dst(pair));
+    }
+
+    /** Those that a rank sends to. */
+    IntStream partners(int rank) {
+        return rows[rank].stream();
+    }
+
+    /** At most that many pairs, the worst first. */
+    List<Long> worst(int count, LongToDoubleFunction badness) {
+        Comparator<Long> byBadness = Comparator.comparingDouble(badness::applyAsDouble);
+        PriorityQueue<Long> worst = new PriorityQueue<>(byBadness);
+        stream().forEach(pair -> {
+            worst.add(pair);
+            if (worst.size() > count) {
+                worst.remove();
+            }
+        });
+        return worst.stream()
+                .sorted(byBadness.reversed().thenComparing(Comparator.naturalOrder()))
+                .toList();
     }
 
     void remove(long pair) {

@@ -1,129 +1,94 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Retest;
+import org.linkgauge.internal.result.Series;
 
-/** Tells a bad link from congestion and chance: a bad link is slow alone too, every time, and beside an ordinary pair. */
+/** The retests of a matrix. A hearing is given the attempts that are stored first, and then new ones while it wants more. */
 final class Retests {
-    private static final int ATTEMPTS = 3;
-
-    /** A blame with more pairs is judged by that many of them. */
-    private static final int WITNESSES = 16;
-
-    private static final int WORST_WITNESSES = 4;
-
     private final Retester retester;
-    private final Map<List<Long>, Matrix.Retest> done = new LinkedHashMap<>();
-    private final int mostPerSurvey;
+    private final Map<List<Long>, Retest> done = new LinkedHashMap<>();
 
     Retests(Matrix matrix, Retester retester) {
         this.retester = retester;
-        mostPerSurvey = Math.max(256, matrix.ranks().size());
         matrix.retests()
                 .forEach(retest -> done.put(key(retest.series(), PairSet.pair(retest.src(), retest.dst())), retest));
     }
 
-    List<Matrix.Retest> all() {
+    List<Retest> all() {
         return List.copyOf(done.values());
     }
 
-    Optional<Matrix.Retest> find(Survey survey, long pair) {
+    Optional<Retest> find(Survey survey, long pair) {
         return Optional.ofNullable(done.get(key(survey.index, pair)));
     }
 
-    /** Takes from the survey's slow pairs those that are fine alone, and those that their witnesses speak for. */
-    void clear(Survey survey, List<Blame> suspects) {
-        int mostDone = done.size() + mostPerSurvey;
-        List<Blame> unheardLinks = new ArrayList<>();
-        int linksCleared = 0;
-        int linksConfirmed = 0;
-        for (Blame suspect : suspects) {
-            Set<Long> confirmed = new HashSet<>();
-            Set<Long> cleared = new HashSet<>();
-            for (long pair : witnesses(survey, suspect)) {
-                find(survey, pair)
-                        .or(() -> done.size() < mostDone ? measure(survey, pair) : Optional.empty())
-                        .ifPresent(retest -> (stillSlow(survey, pair, retest) ? confirmed : cleared).add(pair));
+    Outcome settle(PairCheck check, long pair, PairCheck.Hearing hearing) {
+        Optional<Retest> stored = find(check.survey, pair);
+        List<Retest.Attempt> attempts = stored.map(Retest::attempts).orElse(List.of());
+        for (int next = 0; ; next++) {
+            if (next == attempts.size() && !measure(check, pair, hearing)) {
+                return hearing.conclude(
+                        stored.filter(retest -> retest.attempts().isEmpty()).orElse(null));
             }
-            boolean acquitted = cleared.size() > confirmed.size();
-            Arrays.stream(suspect.pairs())
-                    .filter(pair -> acquitted ? !confirmed.contains(pair) : cleared.contains(pair))
-                    .forEach(survey.slow::remove);
-            if (suspect.scope() == Blame.Scope.LINK) {
-                linksCleared += cleared.size();
-                linksConfirmed += confirmed.size();
-                if (cleared.isEmpty() && confirmed.isEmpty()) {
-                    unheardLinks.add(suspect);
-                }
+            attempts = find(check.survey, pair).orElseThrow().attempts();
+            Retest.Timing control = attempts.get(next).control();
+            Outcome outcome = hearing.add(attempts.get(next).pair().cell(), control == null ? null : control.cell());
+            if (outcome != Outcome.OPEN) {
+                return outcome;
             }
-        }
-        // The worst were retested first, so where most of them were fine, the milder ones are taken to be.
-        if (linksCleared > linksConfirmed) {
-            unheardLinks.forEach(link -> Arrays.stream(link.pairs()).forEach(survey.slow::remove));
         }
     }
 
-    private static long[] witnesses(Survey survey, Blame suspect) {
-        long[] pairs = suspect.pairs();
-        if (pairs.length <= WITNESSES) {
-            return pairs;
-        }
-        // The worst of each quarter, so that a truly bad link does not hide among congested ones.
-        LongStream worst = IntStream.range(0, WORST_WITNESSES)
-                .mapToLong(part -> Arrays.stream(pairs, (int) ((long) pairs.length * part / WORST_WITNESSES), (int)
-                                ((long) pairs.length * (part + 1) / WORST_WITNESSES))
-                        .reduce((a, b) -> survey.excess(a) >= survey.excess(b) ? a : b)
-                        .orElseThrow());
-        int spread = WITNESSES - WORST_WITNESSES;
-        LongStream even = IntStream.range(0, spread).mapToLong(i -> pairs[(int) ((long) pairs.length * i / spread)]);
-        return LongStream.concat(worst, even).distinct().toArray();
+    static double medianNs(Series series, List<Cell> cells) {
+        return cells.stream().mapToDouble(series::typicalNs).sorted().toArray()[cells.size() / 2];
     }
 
-    private static boolean stillSlow(Survey survey, long pair, Matrix.Retest retest) {
-        Double controlNs = retest.controlNs();
-        return retest.aloneNs() > survey.limitNs(pair)
-                && (survey.absolute()
-                        || controlNs == null
-                        || retest.aloneNs() > controlNs * survey.baseline(pair).tolerance());
+    /** Adds an attempt to a pair's retest, and returns whether it could. */
+    private boolean measure(PairCheck check, long pair, PairCheck.Hearing hearing) {
+        Survey survey = check.survey;
+        Retester.Measured own = alone(survey, pair, hearing).orElse(null);
+        if (own == null) {
+            return false;
+        }
+        Retest earlier = find(survey, pair).orElse(null);
+        List<Retest.Attempt> attempts = new ArrayList<>(earlier == null ? List.of() : earlier.attempts());
+        attempts.add(new Retest.Attempt(
+                Retest.Timing.of(own.cell()),
+                hearing.control(own.cell())
+                        .flatMap(control -> alone(survey, control, hearing))
+                        .map(control -> Retest.Timing.of(control.cell()))
+                        .orElse(null)));
+        List<Cell> controls = attempts.stream()
+                .flatMap(attempt -> Stream.ofNullable(attempt.control()))
+                .map(Retest.Timing::cell)
+                .toList();
+        double aloneNs = survey.series.typicalNs(own.cell());
+        Retest better = earlier != null && earlier.aloneNs() <= aloneNs ? earlier : null;
+        done.put(
+                key(survey.index, pair),
+                new Retest(
+                        survey.index,
+                        PairSet.src(pair),
+                        PairSet.dst(pair),
+                        earlier != null ? earlier.firstNs() : survey.series.typicalNs(check.worstCell(pair)),
+                        better != null ? better.aloneNs() : aloneNs,
+                        controls.isEmpty() ? null : medianNs(survey.series, controls),
+                        better != null ? better.samples() : own.samples(),
+                        List.copyOf(attempts)));
+        return true;
     }
 
-    private Optional<Matrix.Retest> measure(Survey survey, long pair) {
-        int src = PairSet.src(pair);
-        int dst = PairSet.dst(pair);
-        Retester.Attempt best = null;
-        List<Double> controlsNs = new ArrayList<>();
-        for (int round = 0; round < ATTEMPTS; round++) {
-            Retester.Attempt attempt = retester.alone(survey.index, src, dst).orElse(null);
-            if (attempt == null) {
-                break;
-            }
-            best = best == null || attempt.typicalNs() < best.typicalNs() ? attempt : best;
-            if (best.typicalNs() <= survey.limitNs(pair)) {
-                break;
-            }
-            survey.control(pair)
-                    .flatMap(control -> retester.alone(survey.index, control.src(), control.dst()))
-                    .ifPresent(control -> controlsNs.add(control.typicalNs()));
-        }
-        if (best == null) {
-            return Optional.empty();
-        }
-        Collections.sort(controlsNs);
-        Double controlNs = controlsNs.isEmpty() ? null : controlsNs.get(controlsNs.size() / 2);
-        Matrix.Retest retest = new Matrix.Retest(
-                survey.index, src, dst, survey.firstNs(pair), best.typicalNs(), controlNs, best.samples());
-        done.put(key(survey.index, pair), retest);
-        return Optional.of(retest);
+    private Optional<Retester.Measured> alone(Survey survey, long pair, PairCheck.Hearing hearing) {
+        return retester.alone(
+                survey.index, PairSet.src(pair), PairSet.dst(pair), hearing.leastNs(), hearing.leastSamples());
     }
 
     private static List<Long> key(int series, long pair) {

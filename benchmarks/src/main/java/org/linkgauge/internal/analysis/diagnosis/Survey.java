@@ -2,119 +2,105 @@ package org.linkgauge.internal.analysis.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.HdrHistogram.Histogram;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Quantiles;
 import org.linkgauge.internal.result.Series;
 
-/** One series, read twice: for what is usual in each class, and then for the pairs that are beyond a limit. */
+/** One series of a matrix: which pairs were measured, and what is usual in each class. */
 final class Survey {
+    /** Two ranks on one core move less than two that have a core each, but not by more than this. */
+    private static final double SHARED_CORE_FACTOR = 4;
+
     final int index;
     final Series series;
+    final Matrix matrix;
     final PairSet measured;
-    final PairSet slow;
 
+    private final Pairs pairs;
     private final LinkClasses classes;
-    private final @Nullable Double fixedLimitNs;
     private final Map<Integer, Baseline> baselines = new HashMap<>();
-    private final Map<Integer, Cell> controls = new HashMap<>();
-    private final int[][] slowDestinations;
-    private final float[][] slowNs;
+    private final Set<String> withoutMajority = new TreeSet<>();
+    private final Quantiles typical = new Quantiles();
 
-    /** With a null {@code fixedLimitNs}, each class sets its own limit. */
-    Survey(
-            Matrix matrix,
-            LinkClasses classes,
-            Pairs pairs,
-            int index,
-            @Nullable Double fixedLimitNs,
-            boolean retested) {
+    Survey(Matrix matrix, Pairs pairs, int index, Tolerances tolerances, boolean retested) {
         this.index = index;
-        this.classes = classes;
-        this.fixedLimitNs = fixedLimitNs;
-        int ranks = matrix.ranks().size();
+        this.matrix = matrix;
+        this.pairs = pairs;
+        classes = new LinkClasses(matrix);
         series = matrix.series().get(index);
-        measured = new PairSet(ranks);
-        slow = new PairSet(ranks);
-        slowDestinations = new int[ranks][];
-        slowNs = new float[ranks][];
-        Map<Integer, Histogram> times = new HashMap<>();
-        for (int src = 0; src < ranks; src++) {
-            for (Cell cell : pairs.row(index, src)) {
-                if (cell.ok()) {
-                    measured.add(src, cell.dst());
-                    times.computeIfAbsent(classes.of(src, cell.dst()), unused -> new Histogram(3))
-                            .recordValue(Math.max(1, (long) (1000 * Math.min(1e15, series.typicalNs(cell)))));
-                }
+        measured = new PairSet(matrix.ranks().size());
+        Map<Integer, ClassFigures> figures = new HashMap<>();
+        for (Endpoint src : matrix.ranks()) {
+            read(src.rank(), cell -> {
+                measured.add(src.rank(), cell.dst());
+                typical.add(series.typicalNs(cell));
+                figures.computeIfAbsent(classes.of(src.rank(), cell.dst()), key -> new ClassFigures(series, key))
+                        .add(cell, src, matrix.ranks().get(cell.dst()));
+            });
+        }
+        Map<Integer, Baseline> own = new HashMap<>();
+        figures.forEach((linkClass, all) -> {
+            own.put(linkClass, all.baseline(tolerances, retested));
+            if (all.lacksMajority()) {
+                withoutMajority.add(LinkClasses.name(linkClass));
             }
-        }
-        times.forEach((linkClass, all) -> baselines.put(linkClass, Baseline.of(series, linkClass, all, retested)));
-        for (int src = 0; src < ranks; src++) {
-            sift(src, pairs.row(index, src));
-        }
+        });
+        own.forEach((linkClass, baseline) ->
+                baselines.put(linkClass, capped(baseline, own.get(LinkClasses.otherCoreSharing(linkClass)))));
     }
 
-    /** Whether the limit is one that the user set. */
-    boolean absolute() {
-        return fixedLimitNs != null;
+    /** Hands over the cells with figures that a rank started, of all passes. */
+    void read(int src, Consumer<Cell> reader) {
+        Interruption.check();
+        pairs.history(index, src, cell -> {
+            if (cell.ok()) {
+                reader.accept(cell);
+            }
+        });
     }
 
-    int classOf(long pair) {
-        return classes.of(PairSet.src(pair), PairSet.dst(pair));
+    /** The same of one pair. */
+    void readPair(long pair, Consumer<Cell> reader) {
+        pairs.history(index, PairSet.src(pair), cell -> {
+            if (cell.ok() && cell.dst() == PairSet.dst(pair)) {
+                reader.accept(cell);
+            }
+        });
     }
 
     Baseline baseline(long pair) {
-        return requireNonNull(baselines.get(classOf(pair)));
+        return requireNonNull(baselines.get(classes.of(PairSet.src(pair), PairSet.dst(pair))));
     }
 
-    double limitNs(long pair) {
-        return fixedLimitNs != null ? fixedLimitNs : baseline(pair).limitNs();
+    boolean inClass(long pair, int linkClass) {
+        return classes.of(PairSet.src(pair), PairSet.dst(pair)) == linkClass;
     }
 
-    /** The time of a pair that was beyond its limit. */
-    double firstNs(long pair) {
-        int src = PairSet.src(pair);
-        return slowNs[src][Arrays.binarySearch(slowDestinations[src], PairSet.dst(pair))];
+    /** The names of the classes that have too few hosts for a majority. */
+    Set<String> withoutMajority() {
+        return withoutMajority;
     }
 
-    /** How many times its limit such a pair took. */
-    double excess(long pair) {
-        return firstNs(pair) / limitNs(pair);
+    /** The median of the typical times of all pairs. */
+    double medianNs() {
+        return typical.at(50);
     }
 
-    /** The most ordinary pair of the same class. */
-    Optional<Cell> control(long pair) {
-        return absolute() ? Optional.empty() : Optional.ofNullable(controls.get(classOf(pair)));
-    }
-
-    private void sift(int src, List<Cell> row) {
-        List<Cell> beyond = new ArrayList<>();
-        for (Cell cell : row) {
-            long pair = PairSet.pair(src, cell.dst());
-            if (cell.ok() && series.typicalNs(cell) > limitNs(pair)) {
-                beyond.add(cell);
-                slow.add(src, cell.dst());
-            } else if (cell.ok()) {
-                double usualNs = baseline(pair).usualNs();
-                Cell best = controls.get(classOf(pair));
-                if (best == null
-                        || Math.abs(series.typicalNs(cell) - usualNs) < Math.abs(series.typicalNs(best) - usualNs)) {
-                    controls.put(classOf(pair), cell);
-                }
-            }
-        }
-        slowDestinations[src] = beyond.stream().mapToInt(Cell::dst).toArray();
-        slowNs[src] = new float[beyond.size()];
-        for (int i = 0; i < beyond.size(); i++) {
-            slowNs[src][i] = (float) series.typicalNs(beyond.get(i));
-        }
+    /** Hosts that are virtual may share cores, and a bad one can then have a whole class to itself. */
+    private Baseline capped(Baseline own, @Nullable Baseline sibling) {
+        boolean comparable = !series.measuresLatency() && !LinkClasses.withinHost(own.linkClass());
+        return comparable && sibling != null && own.usualNs() > SHARED_CORE_FACTOR * sibling.usualNs()
+                ? sibling.stretched(SHARED_CORE_FACTOR)
+                : own;
     }
 }

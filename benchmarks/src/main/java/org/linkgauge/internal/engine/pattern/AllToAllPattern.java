@@ -5,24 +5,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Step;
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /** Every rank sends a message to every other at once. None gets ahead, as each needs the others' messages to go on. */
-final class AllToAllPattern implements Pattern {
-    @Override
-    public String name() {
-        return "alltoall";
-    }
-
-    @Override
-    public String benchmark() {
-        return "AllToAll";
-    }
-
-    @Override
-    public boolean collective() {
-        return true;
-    }
+record AllToAllPattern(PatternInfo info) implements Pattern {
 
     @Override
     public int window(long sizeBytes, @Nullable Integer asked) {

@@ -4,22 +4,13 @@ import static org.linkgauge.internal.engine.link.Step.await;
 import static org.linkgauge.internal.engine.link.Step.post;
 
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /** Both sides send a window at once. Neither begins a window before it has the other's last, so no receipt is needed. */
-final class BidirectionalPattern implements Pattern {
+record BidirectionalPattern(PatternInfo info) implements Pattern {
     /** After a pause the peer's window is already here: the first cycle is too short, and the second makes up for it. */
     static final int SETTLING = 2;
-
-    @Override
-    public String name() {
-        return "bidirectional";
-    }
-
-    @Override
-    public String benchmark() {
-        return "Bidirectional";
-    }
 
     @Override
     public Scale scale(int window) {

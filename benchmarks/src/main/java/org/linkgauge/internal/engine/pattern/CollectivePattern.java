@@ -1,33 +1,30 @@
 package org.linkgauge.internal.engine.pattern;
 
-import java.util.Locale;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.engine.link.Collective;
 import org.linkgauge.internal.engine.link.Step;
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /**
  * One of the library's own collectives, on all ranks. Sizes and bandwidths are those of nccl-tests: the size is that of
  * the larger buffer, and the bandwidth is size over time. No rank gets ahead, as each needs the input of all.
  */
-record CollectivePattern(Collective.Kind kind, String benchmark) implements Pattern {
+record CollectivePattern(PatternInfo info, Collective.Kind kind) implements Pattern {
     /** After a pause the peers are already waiting. */
     private static final int SETTLING = 2;
 
-    @Override
-    public String name() {
-        return benchmark.toLowerCase(Locale.ROOT);
-    }
-
-    @Override
-    public boolean collective() {
-        return true;
-    }
-
-    @Override
-    public boolean needsLibraryCollectives() {
-        return true;
+    CollectivePattern(PatternInfo info) {
+        this(
+                info,
+                Names.choose(
+                        "collective",
+                        info.name(),
+                        List.of(Collective.Kind.values()),
+                        kind -> Names.of(kind).replace("-", "")));
     }
 
     @Override

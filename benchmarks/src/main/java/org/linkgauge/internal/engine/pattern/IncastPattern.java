@@ -4,23 +4,16 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.linkgauge.internal.engine.link.Step;
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /** Bulk traffic from all other ranks of a group to the initiator, which asks for each window and so sets the pace. */
 final class IncastPattern implements Pattern {
-    @Override
-    public String name() {
-        return "incast";
-    }
+    static final String NAME = "incast";
 
     @Override
-    public String benchmark() {
-        return "Unidirectional";
-    }
-
-    @Override
-    public boolean collective() {
-        return true;
+    public PatternInfo info() {
+        return new PatternInfo(NAME, PatternInfo.UNIDIRECTIONAL.benchmark(), PatternInfo.Traffic.ALL_PAIRS, null);
     }
 
     /** Of one sender. */

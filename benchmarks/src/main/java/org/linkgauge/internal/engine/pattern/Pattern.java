@@ -1,16 +1,18 @@
 package org.linkgauge.internal.engine.pattern;
 
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /** An exchange between an initiator, which times it, and a responder. */
 public interface Pattern {
     int MAX_WINDOW = 65_536;
 
-    String name();
+    PatternInfo info();
 
-    /** The simple name of its JMH benchmark class. */
-    String benchmark();
+    default String name() {
+        return info().name();
+    }
 
     /** The messages in flight at a size, given what {@code --window} says, if anything. */
     default int window(long sizeBytes, @Nullable Integer asked) {
@@ -20,12 +22,7 @@ public interface Pattern {
 
     /** Whether all ranks take part, and not two. */
     default boolean collective() {
-        return false;
-    }
-
-    /** Whether it is an operation of the library's own, and not made of messages. */
-    default boolean needsLibraryCollectives() {
-        return false;
+        return info().collective();
     }
 
     /** The nearest size that it can do among so many ranks. */

@@ -1,27 +1,25 @@
 package org.linkgauge.internal.engine.pattern;
 
-import java.util.List;
-import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Names;
-import org.linkgauge.internal.engine.link.Collective;
 import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.result.PatternInfo;
 
-/** Every pattern, by name. */
+/** Finds the exchange of each {@link PatternInfo}. */
 public final class Patterns {
-    public static final Pattern PING_PONG = new PingPongPattern();
-    public static final Pattern UNIDIRECTIONAL = new UnidirectionalPattern();
-    public static final Pattern BIDIRECTIONAL = new BidirectionalPattern();
-    public static final Pattern ALL_TO_ALL = new AllToAllPattern();
-    public static final Pattern ALL_REDUCE = new CollectivePattern(Collective.Kind.ALL_REDUCE, "AllReduce");
-    public static final Pattern ALL_GATHER = new CollectivePattern(Collective.Kind.ALL_GATHER, "AllGather");
-    public static final Pattern REDUCE_SCATTER = new CollectivePattern(Collective.Kind.REDUCE_SCATTER, "ReduceScatter");
-    /** It needs ranks for its load, so only {@code run} has it. */
-    public static final Pattern LOADED = new LoadedPattern();
-    /** Only for making a load. */
-    public static final Pattern INCAST = new IncastPattern();
+    private static final Map<String, Pattern> BY_NAME =
+            PatternInfo.ALL.stream().collect(Collectors.toMap(PatternInfo::name, Patterns::create));
 
-    public static final List<Pattern> ALL =
-            List.of(PING_PONG, UNIDIRECTIONAL, BIDIRECTIONAL, ALL_TO_ALL, ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER);
+    public static final Pattern PING_PONG = named(PatternInfo.PING_PONG.name());
+    public static final Pattern UNIDIRECTIONAL = named(PatternInfo.UNIDIRECTIONAL.name());
+    public static final Pattern ALL_TO_ALL = named(PatternInfo.ALL_TO_ALL.name());
+    public static final Pattern LOADED = named(PatternInfo.LOADED.name());
+
+    /** Only for making a load, so users cannot name it, and no result holds it. */
+    public static final Pattern INCAST = new IncastPattern();
 
     private Patterns() {}
 
@@ -30,24 +28,31 @@ public final class Patterns {
         return operation == Operation.READ ? new ReadPattern(named(name)) : named(name);
     }
 
-    /** One that a user may name: one of {@link #ALL}, or {@link #LOADED}. */
-    public static Pattern parse(String name) {
-        boolean alias = name.strip().equalsIgnoreCase("semidirectional");
-        return alias
-                ? PING_PONG
-                : Names.choose(
-                        "pattern",
-                        name.replaceAll("(?<=\\w)[-_](?=\\w)", ""),
-                        Stream.concat(ALL.stream(), Stream.of(LOADED)).toList(),
-                        Pattern::name);
+    public static Pattern named(String name) {
+        return name.equals(IncastPattern.NAME) ? INCAST : requireNonNull(BY_NAME.get(name), name);
     }
 
-    public static Pattern named(String name) {
-        for (Pattern pattern : ALL) {
-            if (pattern.name().equals(name)) {
-                return pattern;
-            }
+    /** The pattern that a user means. LinkTest calls a ping-pong semidirectional. */
+    public static Pattern parse(String name) {
+        if (name.strip().equalsIgnoreCase("semidirectional")) {
+            return PING_PONG;
         }
-        return name.equals(INCAST.name()) ? INCAST : parse(name);
+        return named(
+                Names.choose("pattern", name.replaceAll("(?<=\\w)[-_](?=\\w)", ""), PatternInfo.ALL, PatternInfo::name)
+                        .name());
+    }
+
+    private static Pattern create(PatternInfo info) {
+        if (info.ofLibrary()) {
+            return new CollectivePattern(info);
+        }
+        try {
+            return Class.forName(Patterns.class.getPackageName() + "." + info.benchmark() + "Pattern")
+                    .asSubclass(Pattern.class)
+                    .getDeclaredConstructor(PatternInfo.class)
+                    .newInstance(info);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("the pattern " + info.name() + " has no class", e);
+        }
     }
 }

@@ -6,22 +6,13 @@ import static org.linkgauge.internal.engine.link.Step.post;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /** One message there and back. */
-class PingPongPattern implements Pattern {
+record PingPongPattern(PatternInfo info) implements Pattern {
     /** Up to this size a send returns at once, and the harness's few dozen nanoseconds would show. */
     private static final long SHORT_BYTES = 8192;
-
-    @Override
-    public String name() {
-        return "pingpong";
-    }
-
-    @Override
-    public String benchmark() {
-        return "PingPong";
-    }
 
     @Override
     public int window(long sizeBytes, @Nullable Integer asked) {

@@ -6,6 +6,7 @@ import static org.linkgauge.internal.engine.link.Step.post;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /**
@@ -14,13 +15,8 @@ import org.linkgauge.internal.result.Scale;
  */
 record ReadPattern(Pattern base) implements Pattern {
     @Override
-    public String name() {
-        return base.name();
-    }
-
-    @Override
-    public String benchmark() {
-        return base.benchmark();
+    public PatternInfo info() {
+        return base.info();
     }
 
     @Override

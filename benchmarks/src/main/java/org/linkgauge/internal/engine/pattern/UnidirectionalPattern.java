@@ -4,19 +4,11 @@ import static org.linkgauge.internal.engine.link.Step.await;
 import static org.linkgauge.internal.engine.link.Step.post;
 
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Scale;
 
 /** A window of messages one way. The clock stops at the receiver's receipt, not when the sends complete. */
-final class UnidirectionalPattern implements Pattern {
-    @Override
-    public String name() {
-        return "unidirectional";
-    }
-
-    @Override
-    public String benchmark() {
-        return "Unidirectional";
-    }
+record UnidirectionalPattern(PatternInfo info) implements Pattern {
 
     @Override
     public Scale scale(int window) {

@@ -42,7 +42,9 @@ record HeatMapData(
         try (OutputStream out = new DeflaterOutputStream(Base64.getEncoder().wrap(packed), deflater, 1 << 16)) {
             for (int src = 0; src < ranks; src++) {
                 ByteBuffer row = ByteBuffer.allocate(2 * ranks).order(ByteOrder.LITTLE_ENDIAN);
-                source.row(index, src).forEach(cell -> row.putShort(2 * cell.dst(), (short) code(series, cell, step)));
+                source.pairs()
+                        .row(index, src)
+                        .forEach(cell -> row.putShort(2 * cell.dst(), (short) code(series, cell, step)));
                 out.write(row.array());
             }
         } catch (IOException e) {

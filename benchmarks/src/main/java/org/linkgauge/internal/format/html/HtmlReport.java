@@ -1,7 +1,5 @@
 package org.linkgauge.internal.format.html;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -18,11 +16,9 @@ import org.linkgauge.internal.format.text.ComparisonSections;
 import org.linkgauge.internal.format.text.GpuTable;
 import org.linkgauge.internal.format.text.MemoryGrid;
 import org.linkgauge.internal.format.text.Section;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Reading;
-import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
 
@@ -52,7 +48,7 @@ public final class HtmlReport {
 
     private record Sweep(String name, boolean windowed, List<Dot> points, Section table) {}
 
-    private record Dot(long size, Reading figures, @Nullable Distribution distribution) {}
+    private record Dot(long size, Figures figures, @Nullable Distribution distribution) {}
 
     private record Heat(String source, HeatMapData map) {}
 
@@ -94,19 +90,17 @@ public final class HtmlReport {
         for (Source source : sources) {
             String prefix = sources.size() > 1 ? source.name() + ": " : "";
             source.findings().forEach(finding -> remarks.add(new Remark("bad", prefix + finding.message())));
-            Result result = source.result();
-            if (result != null) {
-                result.cliffs()
-                        .forEach(cliff -> remarks.add(new Remark("note", prefix + "Cliff: " + cliff.describe())));
-            }
+            source.result()
+                    .cliffs()
+                    .forEach(cliff -> remarks.add(new Remark("note", prefix + "Cliff: " + cliff.describe())));
             source.notes().forEach(note -> remarks.add(new Remark("note", prefix + note)));
             source.matrix()
                     .ifPresent(matrix ->
                             matrix.notes().forEach(note -> remarks.add(new Remark("note", prefix + note))));
-            source.entries().stream()
-                    .filter(entry -> entry.overall() == null)
+            source.points().stream()
+                    .filter(point -> point.figures() == null)
                     .collect(Collectors.groupingBy(
-                            entry -> entry.status() + ": " + entry.reason(), LinkedHashMap::new, Collectors.toList()))
+                            point -> point.status() + ": " + point.reason(), LinkedHashMap::new, Collectors.toList()))
                     .forEach((why, entries) -> remarks.add(new Remark(
                             entries.get(0).status() == Point.Status.FAILED ? "bad" : "note",
                             prefix
@@ -126,26 +120,24 @@ public final class HtmlReport {
                 .toList();
     }
 
-    private static Sweep sweep(Source source, List<Entry> entries, int sources) {
+    private static Sweep sweep(Source source, List<Point> entries, int sources) {
         PointKey key = entries.get(0).key();
         String name = (sources > 1 ? source.name() + " · " : "") + Titles.sweep(key);
         List<Dot> points = entries.stream()
-                .map(entry -> new Dot(
-                        entry.key().sizeBytes(),
-                        requireNonNull(entry.overall()),
-                        entry.percentiles().map(Distribution::of).orElse(null)))
+                .map(point -> new Dot(
+                        point.key().sizeBytes(),
+                        point.measured(),
+                        point.percentiles().map(Distribution::of).orElse(null)))
                 .toList();
         return new Sweep(name, key.window() > 1, points, ResultSections.figures(name, entries));
     }
 
     private static Stream<Section> memoryTables(Source source, int sources) {
         String prefix = sources > 1 ? source.name() + " · " : "";
-        List<Point> points = source.entries().stream()
-                .flatMap(entry -> Stream.ofNullable(entry.point()))
-                .toList();
+
         return Stream.concat(
-                        MemoryGrid.of(points).stream(),
-                        Stream.ofNullable(source.result()).flatMap(result -> GpuTable.of(result).stream()))
+                        MemoryGrid.of(source.ours() ? source.points() : List.of()).stream(),
+                        GpuTable.of(source.result()).stream())
                 .map(table -> new Section(
                         prefix + table.title(),
                         table.firstTextColumn(),

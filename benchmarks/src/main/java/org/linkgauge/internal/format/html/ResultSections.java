@@ -1,7 +1,5 @@
 package org.linkgauge.internal.format.html;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -9,18 +7,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.format.text.CheckTable;
 import org.linkgauge.internal.format.text.LoadTable;
 import org.linkgauge.internal.format.text.Section;
 import org.linkgauge.internal.format.text.TextTable;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Reading;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
@@ -29,26 +24,22 @@ import org.linkgauge.internal.result.Titles;
 final class ResultSections {
     private ResultSections() {}
 
-    static Section figures(String title, List<Entry> sweep) {
+    static Section figures(String title, List<Point> sweep) {
         List<List<String>> rows = new ArrayList<>();
-        for (Entry entry : sweep) {
-            Reading all = requireNonNull(entry.overall());
-            Point point = entry.point();
+        for (Point point : sweep) {
+            Figures all = point.measured();
+
             rows.add(List.of(
-                    Sizes.format(entry.key().sizeBytes()),
-                    Integer.toString(entry.key().window()),
-                    Integer.toString(entry.forks().size()),
+                    Sizes.format(point.key().sizeBytes()),
+                    Integer.toString(point.key().window()),
+                    Integer.toString(point.forks().size()),
                     TextTable.micros(all.latencyMeanNs()),
-                    all.latencyLowNs() == null
-                            ? "-"
-                            : TextTable.micros(all.latencyLowNs()) + " to " + TextTable.micros(all.latencyHighNs()),
+                    TextTable.interval(all),
                     TextTable.micros(all.latencyP50Ns()),
                     TextTable.micros(all.latencyP99Ns()),
                     TextTable.micros(all.latencyP999Ns()),
                     TextTable.number(all.bandwidthMbS()),
-                    point == null
-                            ? ""
-                            : point.disturbances().stream().map(Names::of).collect(Collectors.joining(", "))));
+                    point.disturbedBy()));
         }
         List<String> headings = List.of(
                 "size",
@@ -68,19 +59,23 @@ final class ResultSections {
     static Section memory(List<Source> sources) {
         List<List<String>> rows = new ArrayList<>();
         for (Source source : sources) {
-            for (List<Entry> sweep : source.sweeps()) {
-                Entry shortest = sweep.get(0);
-                Entry best = Collections.max(sweep, Comparator.comparingDouble(ResultSections::bandwidth));
+            for (List<Point> sweep : source.sweeps()) {
+                Point shortest = sweep.get(0);
+                Point best = Collections.max(sweep, Comparator.comparingDouble(ResultSections::bandwidth));
                 PointKey key = shortest.key();
                 rows.add(List.of(
-                        TextTable.micros(requireNonNull(shortest.overall()).latencyMeanNs()),
+                        TextTable.micros(shortest.measured().latencyMeanNs()),
                         Sizes.format(key.sizeBytes()),
                         bandwidth(best) > 0 ? TextTable.number(bandwidth(best)) : "-",
                         bandwidth(best) > 0 ? Sizes.format(best.key().sizeBytes()) : "-",
                         key.srcMemory(),
                         key.dstMemory(),
                         key.path(),
-                        Titles.sweep(key),
+                        Titles.sweep(key)
+                                + (shortest.disturbances().isEmpty()
+                                                && best.disturbances().isEmpty()
+                                        ? ""
+                                        : " (disturbed)"),
                         source.name()));
             }
         }
@@ -88,15 +83,14 @@ final class ResultSections {
         return new Section("", 4, headings, rows, List.of());
     }
 
-    private static double bandwidth(Entry entry) {
-        return Objects.requireNonNullElse(requireNonNull(entry.overall()).bandwidthMbS(), 0.0);
+    private static double bandwidth(Point point) {
+        return Objects.requireNonNullElse(point.measured().bandwidthMbS(), 0.0);
     }
 
     static Section loads(List<Source> sources) {
         List<List<String>> rows = new ArrayList<>();
         for (Source source : sources) {
-            Stream.ofNullable(source.result())
-                    .flatMap(result -> LoadTable.probes(result.points()).stream())
+            LoadTable.probes(source.points())
                     .forEach(loads -> LoadTable.rows(loads)
                             .forEach(row -> rows.add(with(
                                     row,
@@ -110,9 +104,8 @@ final class ResultSections {
 
     static Section checks(List<Source> sources) {
         List<List<String>> rows = sources.stream()
-                .flatMap(source -> Stream.ofNullable(source.result())
-                        .flatMap(result -> result.checks().stream())
-                        .map(check -> with(CheckTable.row(check), source.name())))
+                .flatMap(source ->
+                        source.result().checks().stream().map(check -> with(CheckTable.row(check), source.name())))
                 .toList();
         return new Section("", 0, with(CheckTable.HEADINGS, "result"), rows, List.of());
     }
@@ -128,7 +121,7 @@ final class ResultSections {
             Source source = sources.get(column);
             Map<String, String> facts = new LinkedHashMap<>();
             Result result = source.result();
-            if (result != null && source.kind() == Source.Kind.LINKGAUGE) {
+            if (source.ours()) {
                 facts.put("command", "linkgauge " + String.join(" ", result.arguments()));
                 facts.put("started", result.started());
             }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -14,18 +13,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.format.Importer;
+import org.linkgauge.internal.format.InputFile;
+import org.linkgauge.internal.result.Disturbance;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Fork;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Reading;
-import org.linkgauge.internal.result.Scale;
 import org.linkgauge.internal.result.Source;
 
 /** Reads JMH's JSON. Linkgauge's own benchmarks get the keys that {@code run} gives them; any other keeps its name. */
-public final class JmhReader {
+public final class JmhReader implements Importer {
     private static final Pattern OURS = Pattern.compile("org\\.linkgauge\\.benchmark\\.([\\w-]+)\\.message");
     private static final Pattern RANKS = Pattern.compile("(\\d{1,9})-(\\d{1,9})");
-    private static final Map<String, Integer> STREAMS = Map.of("pingpong", 1, "unidirectional", 1, "bidirectional", 2);
+
     private static final Map<String, Double> NANOS =
             Map.of("ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 60e9, "hr", 3600e9, "day", 86_400e9);
     private static final Map<String, String> FACTS = Map.of(
@@ -36,10 +38,18 @@ public final class JmhReader {
             "warmupTime", "warmup_time",
             "measurementTime", "measurement_time");
 
-    private JmhReader() {}
+    @Override
+    public boolean recognizes(InputFile file) {
+        return file.json().path(0).has("primaryMetric");
+    }
 
-    public static Source read(String name, JsonNode benchmarks) {
-        Map<PointKey, List<Reading>> points = new LinkedHashMap<>();
+    @Override
+    public Source read(InputFile file) {
+        return file.reading(() -> read(file.name(), file.json()));
+    }
+
+    private static Source read(String name, JsonNode benchmarks) {
+        Map<PointKey, List<Fork>> points = new LinkedHashMap<>();
         for (JsonNode benchmark : benchmarks) {
             if (!benchmark.path("benchmark").isTextual() || !benchmark.has("primaryMetric")) {
                 throw new UsageException("it is damaged: an item lacks its benchmark or primaryMetric");
@@ -47,11 +57,11 @@ public final class JmhReader {
             PointKey key = key(benchmark);
             addForks(benchmark, key, points.computeIfAbsent(key, unused -> new ArrayList<>()));
         }
-        List<Entry> entries = new ArrayList<>();
-        points.forEach((key, forks) -> entries.add(
+        List<Point> read = new ArrayList<>();
+        points.forEach((key, forks) -> read.add(
                 forks.isEmpty()
-                        ? Entry.without(key, Point.Status.FAILED, "JMH gave it no score")
-                        : Entry.measured(key, forks, 0)));
+                        ? Point.without(key, Point.Status.FAILED, "JMH gave it no score")
+                        : Point.imported(key, forks)));
         JsonNode first = benchmarks.get(0);
         Map<String, String> environment = new TreeMap<>();
         environment.put("tool", "JMH " + first.path("jmhVersion").asText());
@@ -63,7 +73,7 @@ public final class JmhReader {
         List<String> arguments = new ArrayList<>();
         first.path("jvmArgs").forEach(argument -> arguments.add(argument.asText()));
         environment.put("jvm_args", String.join(" ", arguments));
-        return new Source(name, Source.Kind.JMH, null, environment, entries, List.of(), null, null);
+        return Source.imported(name, read, new Source.Origin("jmh", environment, List.of()));
     }
 
     private static PointKey key(JsonNode benchmark) {
@@ -83,7 +93,8 @@ public final class JmhReader {
             long bytes = sized ? Long.parseLong(size) : 0;
             return new PointKey("jmh", title, mode, "host", "host", "direct", bytes, 1, null, false, 0, 1);
         }
-        String pattern = params.containsKey("load") ? "loaded" : ours.group(1).toLowerCase(Locale.ROOT);
+        String pattern =
+                (params.containsKey("load") ? PatternInfo.LOADED : PatternInfo.ofBenchmark(ours.group(1))).name();
         Matcher ranks = RANKS.matcher(params.getOrDefault("ranks", ""));
         boolean named = ranks.matches();
         String[] memory = params.getOrDefault("memory", "host").split(":", -1);
@@ -110,7 +121,7 @@ public final class JmhReader {
     }
 
     /** A fork's iterations are not independent, so they make one figure. A file without raw data is one fork. */
-    private static void addForks(JsonNode benchmark, PointKey key, List<Reading> forks) {
+    private static void addForks(JsonNode benchmark, PointKey key, List<Fork> forks) {
         JsonNode metric = benchmark.path("primaryMetric");
         UnaryOperator<Double> nanos = converter(metric.path("scoreUnit").asText());
         List<NavigableMap<Double, Long>> distributions = new ArrayList<>();
@@ -138,12 +149,16 @@ public final class JmhReader {
             if (sum > 0) {
                 double meanNs = nanos.apply(sum / count);
 
-                forks.add(Reading.ofFork(
-                        forks.size() + 1,
+                Figures figures = Figures.imported(
                         meanNs,
                         sampled ? nanos.apply(percentile(values, count, 0.5)) : null,
                         sampled && count >= 100 ? nanos.apply(percentile(values, count, 0.99)) : null,
-                        bandwidthMbS(benchmark, key, meanNs)));
+                        bandwidthMbS(benchmark, key, meanNs));
+                forks.add(Fork.imported(
+                        forks.size() + 1,
+                        figures,
+                        Disturbance.namedIn(
+                                benchmark.path(JmhWriter.DISTURBANCES).asText())));
             }
         }
     }
@@ -151,13 +166,16 @@ public final class JmhReader {
     /** Time times bandwidth is a constant of a point. A file of {@code run} shows it, and of a pair it is known. */
     private static @Nullable Double bandwidthMbS(JsonNode benchmark, PointKey key, double meanNs) {
         JsonNode stored = benchmark.at("/secondaryMetrics/bandwidth/rawData/0/0");
-        Integer streams = STREAMS.get(key.pattern());
+
         if (stored.isNumber() && !key.transport().equals("jmh")) {
             return stored.doubleValue()
                     * benchmark.at("/primaryMetric/rawData/0/0").doubleValue()
                     / meanNs;
         }
-        return streams == null ? null : new Scale(1, streams).bandwidthMbS(key.sizeBytes(), meanNs);
+        return key.info()
+                .pairScale()
+                .map(scale -> scale.bandwidthMbS(key.sizeBytes(), meanNs))
+                .orElse(null);
     }
 
     /** JMH writes what is not finite as a string, such as "NaN". */

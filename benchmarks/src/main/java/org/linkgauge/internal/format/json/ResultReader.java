@@ -11,6 +11,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.nio.BufferUnderflowException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
@@ -21,19 +22,41 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.format.Importer;
+import org.linkgauge.internal.format.InputFile;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.JobRecord;
+import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Samples;
+import org.linkgauge.internal.result.Shards;
+import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
 
 /** Reads {@code result.json}. A field that it does not know is passed over, since a format may grow. */
-public final class ResultReader {
-    private ResultReader() {}
+public final class ResultReader implements Importer {
+    @Override
+    public boolean recognizes(InputFile file) {
+        return file.json().has("format") && file.json().has("linkgauge");
+    }
 
-    public static Result read(JsonNode json) {
+    @Override
+    public Source read(InputFile file) {
+        Result result = file.reading(() -> read(file.json()));
+        Path folder = file.path().resolveSibling("");
+        Matrix matrix = result.matrix();
+        long present = matrix == null ? 0 : new Shards(folder, matrix.ranks().size()).records(result.format());
+        if (matrix != null && present < matrix.records()) {
+            throw file.refusal("it is truncated: " + folder.resolve(Shards.FOLDER) + " has " + present + " of "
+                    + matrix.records() + " records; a matrix needs its whole folder");
+        }
+        return Source.of(file.name(), folder, result);
+    }
+
+    private static Result read(JsonNode json) {
         JsonNode format = json.path("format");
         if (format.isInt() && format.intValue() > Result.FORMAT) {
             throw new UsageException("it has format " + format + ", from Linkgauge "
@@ -88,8 +111,8 @@ public final class ResultReader {
     private static void check(Point point, List<JobRecord> jobs) {
         String title = Titles.point(point.key());
         Figures figures = point.figures();
-        if (figures != null && (point.forks().isEmpty() || !(figures.latencyMeanNs() > 0))) {
-            throw damaged(title + " has figures, but no fork or no time above zero");
+        if (figures != null && (point.forks().isEmpty() || !whole(figures))) {
+            throw damaged(title + " has no fork, lacks a figure, or has no time above zero");
         }
         if (figures != null
                 && jobs.stream()
@@ -101,8 +124,10 @@ public final class ResultReader {
             throw damaged(title + " has a scale below 1");
         }
         for (Fork fork : point.forks()) {
-            if (!(fork.figures().latencyMeanNs() > 0) || fork.samples().count() <= 0) {
-                throw damaged("fork " + fork.fork() + " of " + title + " has no time above zero");
+            Samples samples = fork.samples();
+            if (!whole(fork.figures()) || samples == null || samples.count() <= 0) {
+                throw damaged("fork " + fork.fork() + " of " + title
+                        + " lacks a figure or its samples, or has no time above zero");
             }
             if (!Stream.of(fork.paceBefore(), fork.paceAfter())
                     .filter(Objects::nonNull)
@@ -110,11 +135,19 @@ public final class ResultReader {
                 throw damaged("fork " + fork.fork() + " of " + title + " has a pace that is not above zero");
             }
             try {
-                Histogram unused = fork.samples().decode();
+                Histogram unused = samples.decode();
             } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException e) {
                 throw damaged("the histogram of fork " + fork.fork() + " of " + title + " cannot be decoded");
             }
         }
+    }
+
+    /** Only another tool's figures may lack these. */
+    private static boolean whole(Figures it) {
+        return Stream.of(it.samples(), it.latencyMinNs(), it.latencyP50Ns(), it.latencyMaxNs(), it.bandwidthMbS())
+                        .allMatch(Objects::nonNull)
+                && it.latencyMeanNs() != null
+                && it.latencyMeanNs() > 0;
     }
 
     private static UsageException damaged(String how) {

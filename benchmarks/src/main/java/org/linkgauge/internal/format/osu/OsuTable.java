@@ -1,14 +1,15 @@
 package org.linkgauge.internal.format.osu;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Disturbance;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Scale;
 import org.linkgauge.internal.result.Titles;
 
 /** The heading of one table of an OSU benchmark: what it measures, and what its columns are. */
@@ -18,6 +19,11 @@ final class OsuTable {
     private static final Pattern BUFFERS = Pattern.compile("send buffer on (\\w+).* receive buffer on (\\w+).*");
     private static final Pattern PAIRS = Pattern.compile("\\[ pairs: (\\d{1,9}) ] \\[ window size: (\\d{1,9}) ]");
     private static final String EXPORTED = "exported by linkgauge:";
+    private static final Pattern DISTURBED = Pattern.compile("disturbed at (\\d{1,15}) bytes: (.*)");
+
+    /** After the name of a pattern whose size is, in OSU's table, what each rank gives and not the whole. */
+    static final String PER_RANK = "-per-rank";
+
     private static final int USUAL_WINDOW = 64;
 
     private String transport;
@@ -30,6 +36,7 @@ final class OsuTable {
     private @Nullable String exportedAs;
     private String datatype = "";
     private List<String> columns = List.of();
+    private final Map<Long, List<Disturbance>> disturbances = new HashMap<>();
 
     /** Both arguments are in lower case: the {@code mpi-cuda} and the {@code latency} of a title. */
     OsuTable(String library, String test) {
@@ -46,7 +53,10 @@ final class OsuTable {
     void describe(String comment) {
         Matcher buffers = BUFFERS.matcher(comment);
         Matcher multiple = PAIRS.matcher(comment);
-        if (buffers.matches()) {
+        Matcher disturbed = DISTURBED.matcher(comment);
+        if (disturbed.matches()) {
+            disturbances.put(Long.valueOf(disturbed.group(1)), Disturbance.namedIn(disturbed.group(2)));
+        } else if (buffers.matches()) {
             srcMemory = buffers.group(1);
             dstMemory = buffers.group(2);
         } else if (multiple.matches()) {
@@ -123,26 +133,21 @@ final class OsuTable {
                 1);
     }
 
-    /** How its time and its bandwidth follow from each other, which they do only between two ranks. */
-    Optional<Scale> scale() {
-        return Optional.ofNullable(Map.of("pingpong", 1, "unidirectional", 1, "bidirectional", 2)
-                        .get(pattern()))
-                .map(streams -> new Scale(1, streams));
+    /** What an export of ours says disturbed a size. */
+    List<Disturbance> disturbances(long sizeBytes) {
+        return disturbances.getOrDefault(sizeBytes, List.of());
     }
 
     private String pattern() {
-        return switch (test) {
-            case "latency" -> "pingpong";
-            case "bandwidth" -> "unidirectional";
-            case "bi-directional bandwidth", "bidirectional bandwidth" -> "bidirectional";
-            case "multiple bandwidth / message rate" ->
-                pairs == 1 ? "unidirectional" : "unidirectional-" + pairs + "-pairs";
-            case "all-to-all personalized exchange latency" -> "alltoall";
-            // Its size is what each rank gives, and ours is what all give together.
-            case "allgather latency" -> "allgather-per-rank";
-            case "reduce_scatter latency" -> "reducescatter";
-            default -> test.replaceFirst(" latency$", "").replaceAll("[^a-z0-9]+", "-");
-        };
+        if (test.equals("multiple bandwidth / message rate")) {
+            return PatternInfo.UNIDIRECTIONAL.name() + (pairs == 1 ? "" : "-" + pairs + "-pairs");
+        }
+        String usual = test.replace("bidirectional", "bi-directional");
+        return PatternInfo.ALL.stream()
+                .filter(info -> usual.equalsIgnoreCase(info.osuTest()))
+                .map(info -> info.name() + (info.traffic() == PatternInfo.Traffic.GATHERING ? PER_RANK : ""))
+                .findFirst()
+                .orElse(test.replaceFirst(" latency$", "").replaceAll("[^a-z0-9]+", "-"));
     }
 
     @Override

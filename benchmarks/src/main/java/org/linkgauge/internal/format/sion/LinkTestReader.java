@@ -4,25 +4,21 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Scale;
 import org.linkgauge.internal.result.Series;
-import org.linkgauge.internal.result.Source;
 
 /**
  * A SION file of LinkTest 1.2, or of ours, as a matrix with one series. The file names neither transport nor kernel, so
@@ -52,8 +48,8 @@ public final class LinkTestReader implements Pairs {
             if (settings[1] < 0 || first.remaining() != 24 * ranks) {
                 throw SionFile.damaged(path);
             }
-            PointKey key = new PointKey(
-                    "linktest", "pingpong", "send", "host", "host", "direct", settings[1], 1, null, false, -1, -1);
+            PointKey key = PointKey.plain("linktest", PatternInfo.PING_PONG.name(), settings[1], 1)
+                    .between(-1, -1);
             List<String> hosts = IntStream.range(0, ranks)
                     .mapToObj(rank -> host(file.data(rank)))
                     .toList();
@@ -66,29 +62,6 @@ public final class LinkTestReader implements Pairs {
 
     public Matrix matrix() {
         return matrix;
-    }
-
-    /** The file as a complete result without findings, named after the file. Its pairs are this reader's. */
-    public Result result() {
-        String started = Instant.ofEpochMilli(path.toFile().lastModified())
-                .truncatedTo(ChronoUnit.SECONDS)
-                .toString();
-        return new Result(
-                Result.FORMAT,
-                Installation.version(),
-                "linktest",
-                List.of(),
-                String.valueOf(path.getFileName()),
-                started,
-                Result.State.COMPLETE,
-                List.of(),
-                Map.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                matrix);
     }
 
     @Override
@@ -128,8 +101,8 @@ public final class LinkTestReader implements Pairs {
         return host.replaceAll("\\p{Cntrl}", "?");
     }
 
-    private List<Matrix.Retest> retests(ByteBuffer data) {
-        List<Matrix.Retest> retests = new ArrayList<>();
+    private List<Retest> retests(ByteBuffer data) {
+        List<Retest> retests = new ArrayList<>();
         int start = data.position();
         for (int i = 0; i < ranks; i++) {
             double aloneNs = data.getDouble(start + 8 * i) * 1e9;
@@ -137,7 +110,7 @@ public final class LinkTestReader implements Pairs {
             int src = data.getInt(start + 16 * ranks + 4 * i);
             int dst = data.getInt(start + 20 * ranks + 4 * i);
             if (isTime(aloneNs) && isTime(firstNs) && Math.min(src, dst) >= 0 && Math.max(src, dst) < ranks) {
-                retests.add(new Matrix.Retest(0, src, dst, firstNs, aloneNs, null, null));
+                retests.add(Retest.once(0, src, dst, firstNs, aloneNs, null));
             }
         }
         return retests;
@@ -152,11 +125,5 @@ public final class LinkTestReader implements Pairs {
         byte[] field = new byte[length];
         data.get(field);
         return new String(field, StandardCharsets.UTF_8).split("\0", 2)[0];
-    }
-
-    public Source source(String place) {
-        Map<String, String> environment = Map.of("tool", "LinkTest");
-        List<String> notes = List.of("a SION file names no transport or pattern; its times are taken as a ping-pong's");
-        return new Source(place, Source.Kind.SION, null, environment, List.of(), notes, result(), this);
     }
 }

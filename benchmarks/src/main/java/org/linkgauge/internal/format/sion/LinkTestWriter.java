@@ -15,6 +15,7 @@ import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Retest;
 
 /**
  * One series of a matrix as LinkTest 1.2 stores it: a mean one-way time and a step number per directed pair, 0 where
@@ -153,14 +154,14 @@ public final class LinkTestWriter {
 
     /** There is room for as many as there are ranks, slowest first. */
     private void putRetests(ByteBuffer data) {
-        List<Matrix.Retest> retests = matrix.retests().stream()
+        List<Retest> retests = matrix.retests().stream()
                 .filter(retest -> retest.series() == series)
-                .sorted(Comparator.comparingDouble(Matrix.Retest::firstNs).reversed())
+                .sorted(Comparator.comparingDouble(Retest::firstNs).reversed())
                 .limit(ranks)
                 .toList();
         int start = data.position();
         for (int i = 0; i < retests.size(); i++) {
-            Matrix.Retest retest = retests.get(i);
+            Retest retest = retests.get(i);
             data.putDouble(start + 8 * i, retest.aloneNs() / 1e9)
                     .putDouble(start + 8 * (ranks + i), retest.firstNs() / 1e9)
                     .putInt(start + 16 * ranks + 4 * i, retest.src())

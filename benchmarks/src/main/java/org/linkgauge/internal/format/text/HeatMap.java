@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.HdrHistogram.Histogram;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Quantiles;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Series;
 
@@ -35,7 +35,8 @@ public final class HeatMap {
         int perMark = (ranks + MOST_MARKS - 1) / MOST_MARKS;
         int marks = (ranks + perMark - 1) / perMark;
         double[][] worstNs = new double[marks][marks];
-        Histogram picoseconds = new Histogram(3);
+        Quantiles times = new Quantiles();
+        long preempted = 0;
         for (int src = 0; src < ranks; src++) {
             for (Cell cell : pairs.row(index, src)) {
                 if (cell.state() != Cell.State.ABSENT) {
@@ -44,18 +45,25 @@ public final class HeatMap {
                     row[cell.dst() / perMark] = Math.max(row[cell.dst() / perMark], timeNs);
                 }
                 if (cell.ok()) {
-                    picoseconds.recordValue(Math.max(1, (long) (1000 * Math.min(1e15, series.typicalNs(cell)))));
+                    times.add(series.typicalNs(cell));
+                    preempted += cell.preempted(series.scale()) ? 1 : 0;
                 }
             }
         }
-        double medianNs = Math.max(1, picoseconds.getValueAtPercentile(50)) / 1000.0;
+        double medianNs = times.count() == 0 ? 1 : times.at(50);
         int width = marks > WIDE_MARKS ? 1 : 2;
         List<String> labels = IntStream.range(0, marks)
                 .mapToObj(mark -> mark * perMark + " "
                         + matrix.ranks().get(mark * perMark).host())
                 .toList();
         String margin = "%-" + labels.stream().mapToInt(String::length).max().orElseThrow() + "s  ";
-        StringBuilder text = new StringBuilder(heading(series, picoseconds));
+        StringBuilder text = new StringBuilder(heading(series, times));
+        if (matrix.soak() != null) {
+            text.append("These are the figures of the last pass.\n");
+        }
+        if (preempted > 0) {
+            text.append(preempted + " of them were disturbed: other work kept a rank from its core.\n");
+        }
         text.append(String.format(Locale.ROOT, margin, ""))
                 .append(ruler(marks, perMark, width))
                 .append('\n');
@@ -67,23 +75,23 @@ public final class HeatMap {
                     .append('\n');
         }
         return text
-                + "Rows start, columns answer. Times up to . 1.1  : 1.25  + 1.5  * 2 times the median, # more, X failed."
-                + (perMark > 1 ? " A mark is the worst of " + perMark + " x " + perMark + " ranks.\n" : "\n");
+                + "Rows start, columns answer. Slowdown against the median:  . under 10%   : under 25%   + under 50%   * under 100%   # more   X failed\n"
+                + (perMark > 1 ? "A mark is the worst of " + perMark + " x " + perMark + " ranks.\n" : "");
     }
 
-    private static String heading(Series series, Histogram picoseconds) {
+    private static String heading(Series series, Quantiles times) {
         Route route = series.route();
         String title = series.key().transport() + " " + series.name()
                 + (series.key().window() > 1 ? ", window " + series.key().window() : "")
                 + (route.library() == null ? "" : ", carried by " + route.library())
                 + (route.protocol() == null ? "" : " over " + route.protocol()) + "\n";
-        if (picoseconds.getTotalCount() == 0) {
+        if (times.count() == 0) {
             return title + "No pair was measured.\n";
         }
-        return title + picoseconds.getTotalCount() + " directed pairs: best "
-                + series.figure(picoseconds.getMinValue() / 1000.0) + ", median "
-                + series.figure(picoseconds.getValueAtPercentile(50) / 1000.0) + ", worst "
-                + series.figure(picoseconds.getMaxValue() / 1000.0)
+        return title + times.count() + " directed pairs: best "
+                + series.figure(times.at(0)) + ", median "
+                + series.figure(times.at(50)) + ", worst "
+                + series.figure(times.at(100))
                 + (series.measuresLatency() ? ", one way.\n" : ". MB is 10^6 bytes.\n");
     }
 

@@ -18,7 +18,7 @@ public final class LatencyHistogram {
     private LatencyHistogram() {}
 
     public static String render(Point point) {
-        Percentiles percentiles = point.percentiles();
+        Percentiles percentiles = point.percentiles().orElseThrow();
         Histogram histogram = percentiles.histogram();
         long first = Math.max(1, percentiles.minNs());
         double step = Math.pow((double) histogram.getValueAtPercentile(99) / first, 1.0 / ROWS);
@@ -39,6 +39,7 @@ public final class LatencyHistogram {
                 Long.toString(count),
                 String.format(Locale.ROOT, "%.2f%%", 100.0 * count / percentiles.count()),
                 "#".repeat((int) Math.ceil((double) WIDTH * count / tallest))));
-        return "Latency histogram at " + Sizes.format(point.key().sizeBytes()) + "\n" + table.render();
+        return "Latency histogram at " + Sizes.format(point.key().sizeBytes())
+                + (point.disturbances().isEmpty() ? "" : " (" + point.disturbedBy() + ")") + "\n" + table.render();
     }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.Series;
 
 /** The lines of LinkTest's standard output that job scripts parse. Its units are binary, and its times one-way means. */
@@ -96,7 +97,7 @@ public final class LinkTestLog {
                     + time(allToAll.getAverage() * 1e9) + " max: " + time(allToAll.getMax() * 1e9));
         }
         for (int i = 0; i < matrix.retests().size(); i++) {
-            Matrix.Retest retest = matrix.retests().get(i);
+            Retest retest = matrix.retests().get(i);
             out.printf(
                     Locale.ROOT,
                     "%6d: PINGPONG %6d <-> %6d: 1st: %s 2nd: %s%n",

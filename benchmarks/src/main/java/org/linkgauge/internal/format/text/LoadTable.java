@@ -1,14 +1,11 @@
 package org.linkgauge.internal.format.text;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
@@ -59,7 +56,7 @@ public final class LoadTable {
     }
 
     private static List<String> row(Point point, @Nullable Figures idle) {
-        Figures figures = requireNonNull(point.figures());
+        Figures figures = point.measured();
         return List.of(
                 String.valueOf(point.key().load()),
                 TextTable.number(point.loadMbS().orElse(null)),
@@ -69,8 +66,8 @@ public final class LoadTable {
                 TextTable.micros(figures.latencyMaxNs()),
                 ratio(figures.latencyP50Ns(), idle == null ? null : idle.latencyP50Ns()),
                 ratio(figures.latencyP99Ns(), idle == null ? null : idle.latencyP99Ns()),
-                Long.toString(figures.samples()),
-                point.disturbances().stream().map(Names::of).collect(Collectors.joining(", ")));
+                String.valueOf(figures.samples()),
+                point.disturbedBy());
     }
 
     private static String ratio(@Nullable Double loadedNs, @Nullable Double idleNs) {

@@ -16,8 +16,6 @@ import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.Route;
-import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.result.Titles;
 
 /** Source memory by destination memory, for one transport, pattern and size. */
@@ -41,7 +39,7 @@ public final class MemoryGrid {
                     .removeIf(cells -> cells.size() < 2 || cells.stream().allMatch(point -> point.figures() == null));
             for (List<Point> cells : bySize.values()) {
                 PointKey key = cells.get(0).key();
-                boolean latency = new Series(key, cells.get(0).scale(), Route.UNKNOWN).measuresLatency();
+                boolean latency = key.measuresLatency();
                 if (key.sizeBytes() == (latency ? bySize.firstKey() : bySize.lastKey())) {
                     grids.add(grid(cells, latency));
                 }
@@ -72,7 +70,7 @@ public final class MemoryGrid {
                 Stream.concat(Stream.of("from \\ to"), destinations.stream()).toList();
         String legend = String.format(
                 Locale.ROOT,
-                "SLOW: more than %.0f times the time of %s to %s. s: staged.",
+                "SLOW: more than %.0f times the time of %s to %s. s: staged. d: disturbed.",
                 SLOW_FACTOR,
                 reference.key().srcMemory(),
                 reference.key().dstMemory());
@@ -88,11 +86,12 @@ public final class MemoryGrid {
         }
         return (meanNs(point) > SLOW_FACTOR * meanNs(reference) ? "SLOW " : "")
                 + (point.key().path().equals("staged") ? "s " : "")
+                + (point.disturbances().isEmpty() ? "" : "d ")
                 + (latency ? TextTable.micros(figures.latencyMeanNs()) : TextTable.number(figures.bandwidthMbS()));
     }
 
     private static double meanNs(Point point) {
-        return requireNonNull(point.figures()).latencyMeanNs();
+        return requireNonNull(point.measured().latencyMeanNs());
     }
 
     private static boolean isAt(Point point, String src, String dst) {

@@ -1,6 +1,7 @@
 package org.linkgauge.internal.format.text;
 
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.Locale;
 
 /** Progress on standard error: a bar that redraws itself on a terminal, and a line per stage anywhere else. */
@@ -17,6 +18,10 @@ public final class ProgressBar {
         this.err = err;
         this.terminal = terminal;
         this.total = total;
+    }
+
+    public static ProgressBar silent() {
+        return new ProgressBar(new PrintWriter(Writer.nullWriter()), false, 1);
     }
 
     /** Says that a longer part of the work begins, after {@code doneSoFar} steps. */
@@ -42,6 +47,14 @@ public final class ProgressBar {
     public void step(String what) {
         show(what);
         done = Math.min(total, done + 1);
+    }
+
+    /** On a terminal, shows a line without a bar, for work whose length is not known. */
+    public void status(String what) {
+        if (terminal) {
+            err.print(CLEAR_LINE + what);
+            err.flush();
+        }
     }
 
     /** Makes room for other output. */

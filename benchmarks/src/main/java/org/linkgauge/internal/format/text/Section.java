@@ -3,6 +3,7 @@ package org.linkgauge.internal.format.text;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.linkgauge.internal.common.Names;
 
 /**
  * A titled table with sentences below it, for a terminal, Markdown or the HTML page. Its strings are plain text.
@@ -17,13 +18,13 @@ public record Section(
     }
 
     public String text() {
-        StringBuilder text = new StringBuilder(printable(title)).append('\n');
+        StringBuilder text = new StringBuilder(Names.oneLine(title)).append('\n');
         if (!rows.isEmpty()) {
             TextTable table = new TextTable(firstTextColumn, headings.toArray(String[]::new));
-            rows.forEach(row -> table.add(row.stream().map(Section::printable).toArray(String[]::new)));
+            rows.forEach(row -> table.add(row.stream().map(Names::oneLine).toArray(String[]::new)));
             text.append(table.render());
         }
-        sentences.forEach(sentence -> text.append(printable(sentence)).append('\n'));
+        sentences.forEach(sentence -> text.append(Names.oneLine(sentence)).append('\n'));
         return text.toString();
     }
 
@@ -46,11 +47,6 @@ public record Section(
     }
 
     private static String escaped(String text) {
-        return printable(text).replaceAll("[\\\\`*_\\[\\]<>|&~#$]", "\\\\$0");
-    }
-
-    /** A label must not break a line or steer a terminal. */
-    private static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", " ");
+        return Names.oneLine(text).replaceAll("[\\\\`*_\\[\\]<>|&~#$]", "\\\\$0");
     }
 }

@@ -1,11 +1,8 @@
 package org.linkgauge.internal.format.text;
 
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
@@ -13,17 +10,11 @@ import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Titles;
 
 /** The table of one sweep: what carried the data, then a row per size. */
 public final class SweepTable {
     private SweepTable() {}
-
-    /** Splits points into sweeps, keeping their order. */
-    public static Collection<List<Point>> sweeps(List<Point> points) {
-        return points.stream()
-                .collect(Collectors.groupingBy(point -> point.key().sweep(), LinkedHashMap::new, Collectors.toList()))
-                .values();
-    }
 
     public static String render(List<Point> sweep) {
         boolean bus = sweep.get(0).scale().busFactor() != null;
@@ -31,7 +22,7 @@ public final class SweepTable {
                 10,
                 "size",
                 "mean us",
-                "95% CI",
+                "95% interval",
                 "p50 us",
                 "p99 us",
                 "p99.9 us",
@@ -52,14 +43,14 @@ public final class SweepTable {
             table.add(
                     size,
                     TextTable.micros(figures.latencyMeanNs()),
-                    margin(figures),
+                    TextTable.interval(figures),
                     TextTable.micros(figures.latencyP50Ns()),
                     TextTable.micros(figures.latencyP99Ns()),
                     TextTable.micros(figures.latencyP999Ns()),
                     TextTable.micros(figures.latencyMaxNs()),
                     TextTable.number(figures.bandwidthMbS()),
                     bus ? TextTable.number(figures.busMbS()) : TextTable.number(figures.messagesPerS()),
-                    Long.toString(figures.samples()),
+                    String.valueOf(figures.samples()),
                     notes(point, sweep.get(0).key().window(), mostForks));
         }
         return heading(sweep, mostForks) + table.render();
@@ -70,7 +61,8 @@ public final class SweepTable {
         PointKey key = point.key();
         return "First point: " + key.transport() + " " + key.pattern() + " " + Sizes.format(key.sizeBytes()) + ", "
                 + TextTable.micros(
-                        point.figures() == null ? null : point.figures().latencyMeanNs()) + " us, "
+                        point.figures() == null ? null : point.figures().latencyMeanNs())
+                + (point.disturbances().isEmpty() ? " us, " : " us (" + point.disturbedBy() + "), ")
                 + route(key, point.route());
     }
 
@@ -84,12 +76,7 @@ public final class SweepTable {
                 key.pattern() + (key.operation().equals("send") ? "" : " " + key.operation()),
                 key.srcMemory(),
                 key.dstMemory(),
-                (key.srcMemory().equals("host")
-                                        && key.dstMemory().equals("host")
-                                        && key.path().equals("direct")
-                                ? ""
-                                : key.path() + ", ")
-                        + forks(forks)));
+                (key.hostToHost() ? "" : key.path() + ", ") + forks(forks)));
         sweep.stream()
                 .flatMap(point -> point.forks().stream())
                 .map(fork -> route(key, fork.route()))
@@ -99,29 +86,9 @@ public final class SweepTable {
     }
 
     private static String heading(List<Point> sweep, int forks) {
-        Point first = sweep.get(0);
-        PointKey key = first.key();
-        StringBuilder text = new StringBuilder(title(sweep, forks));
-        if (key.operation().equals("read") && key.pattern().equals("pingpong")) {
-            return text.append("Times are of a whole read: its request and its reply. MB is 10^6 bytes.\n")
-                    .toString();
-        }
-        text.append(
-                first.scale().messagesPerSample() == key.window()
-                        ? "Times are per message, and percentiles are of window means (window " + key.window() + ")."
-                        : "Times are one-way: half a round trip.");
-        text.append(
-                first.scale().streams() == 1 && first.scale().busFactor() != null
-                        ? " A message is one collective of all " + (key.dstRank() + 1)
-                                + " ranks, and MB/s its algorithm bandwidth."
-                        : "");
-        text.append(first.scale().streams() == 2 ? " Rates sum both directions." : "");
-        text.append(
-                first.scale().streams() > 2
-                        ? " All ranks take part, and rates sum all "
-                                + first.scale().streams() + " directed pairs."
-                        : "");
-        return text.append(" MB is 10^6 bytes.\n").toString();
+        PointKey key = sweep.get(0).key();
+        String group = key.info().collective() ? " All " + (key.dstRank() + 1) + " ranks take part." : "";
+        return title(sweep, forks) + Titles.units(key) + group + " MB is 10^6 bytes.\n";
     }
 
     private static String route(PointKey key, Route route) {
@@ -133,12 +100,6 @@ public final class SweepTable {
 
     private static String end(int rank, @Nullable String host, @Nullable String device) {
         return "rank " + rank + (host == null ? "" : " on " + host) + (device == null ? "" : " (" + device + ")");
-    }
-
-    /** The interval is lopsided; this is its longer, upper side. */
-    private static String margin(Figures figures) {
-        Double high = figures.latencyHighNs();
-        return high == null ? "-" : String.format(Locale.ROOT, "+-%.1f%%", 100 * (high / figures.latencyMeanNs() - 1));
     }
 
     private static String notes(Point point, int usualWindow, int usualForks) {

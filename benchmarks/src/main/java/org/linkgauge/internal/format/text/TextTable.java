@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Figures;
 
 /** Aligned columns for a terminal. */
 public final class TextTable {
@@ -49,6 +50,13 @@ public final class TextTable {
         int magnitude = value > 0 ? (int) Math.floor(Math.log10(value)) : 0;
         int decimals = Math.max(0, (magnitude < 0 ? 2 : 3) - magnitude);
         return String.format(Locale.ROOT, "%." + decimals + "f", value);
+    }
+
+    /** The two ends of the mean's interval, in microseconds. */
+    public static String interval(Figures figures) {
+        return figures.latencyLowNs() == null
+                ? "-"
+                : micros(figures.latencyLowNs()) + " to " + micros(figures.latencyHighNs());
     }
 
     public static String micros(@Nullable Double nanos) {

@@ -54,6 +54,7 @@ public final class Hub implements AutoCloseable {
     private long progressNs = System.nanoTime();
     private long awakeNs = progressNs;
     private boolean overslept;
+    private @Nullable IOException exhausted;
 
     /** A rank that the hub can no longer talk to; {@code cause} is a phrase that follows the rank's name. */
     public record Loss(int rank, String cause) {}
@@ -113,6 +114,13 @@ public final class Hub implements AutoCloseable {
         member.send(new Frame(Frame.CALL, calls, request));
         progressNs = System.nanoTime();
         return reply;
+    }
+
+    /** Fails if a rank could not be let in for lack of descriptors. */
+    public synchronized void requireRoom() {
+        if (exhausted != null) {
+            throw new RunFailure("cannot let a rank join: " + RunFailure.explain(exhausted));
+        }
     }
 
     /** The ranks lost so far, earliest first. */
@@ -201,8 +209,9 @@ public final class Hub implements AutoCloseable {
                             .ifPresent(oldest -> oldest.drop("is a stranger"));
                 }
             }
-        } catch (IOException hungUp) {
-            // A rank that could not get in is reported as one that never joined.
+        } catch (IOException e) {
+            // Otherwise the caller hung up, and a rank that could not get in is reported as one that never joined.
+            exhausted = RunFailure.namesALimit(RunFailure.explain(e)) ? e : exhausted;
         }
     }
 

@@ -52,6 +52,11 @@ public final class Uplink implements AutoCloseable {
                 + "); if a firewall is in the way, name an open port with --control-port");
     }
 
+    /** The port of the hub. */
+    public int port() {
+        return socket.getPort();
+    }
+
     /** Waits for a request, answering pings meanwhile. It fails when the hub is gone or silent. */
     public Request next(LongSupplier activity) throws IOException {
         while (true) {

@@ -9,12 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.linkgauge.internal.common.BoundedLog;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.platform.host.Proc;
 
@@ -23,24 +23,24 @@ public final class Processes implements AutoCloseable {
     /** In place of a rank, for a process such as mpirun that stands for all of them. */
     public static final int ALL_RANKS = -1;
 
-    private static final int MAX_LINES = 1000;
+    private static final int LOG_CHARACTERS = 128 << 10;
     private static final int QUOTED_LINES = 5;
     private static final Duration GRACE = Duration.ofSeconds(2);
 
     private final List<Child> children = new ArrayList<>();
     private final List<Path> startFiles = new ArrayList<>();
 
-    private record Child(int rank, String name, Process process, List<String> lines, Thread reader) {}
+    private record Child(int rank, String name, Process process, BoundedLog log, Thread reader) {}
 
     /** Starts a process for a rank or for {@link #ALL_RANKS}. {@code name} stands for it in messages. */
     Process start(int rank, String name, ProcessBuilder builder) {
         try {
             Process process = builder.redirectErrorStream(true).start();
-            List<String> lines = new CopyOnWriteArrayList<>();
-            Thread reader = new Thread(() -> collect(process, lines), "linkgauge-output");
+            BoundedLog log = new BoundedLog(LOG_CHARACTERS);
+            Thread reader = new Thread(() -> collect(process, log), "linkgauge-output");
             reader.setDaemon(true);
             reader.start();
-            children.add(new Child(rank, name, process, lines, reader));
+            children.add(new Child(rank, name, process, log, reader));
             return process;
         } catch (IOException e) {
             String reason = RunFailure.explain(Objects.requireNonNullElse(e.getCause(), e));
@@ -80,7 +80,7 @@ public final class Processes implements AutoCloseable {
         for (Child child : children) {
             if (child.rank() == rank || child.rank() == ALL_RANKS) {
                 waitWhile(() -> child.reader().isAlive() || child.process().isAlive(), Duration.ofMillis(300));
-                String printed = child.lines().stream()
+                String printed = child.log().lines().stream()
                         .map(String::strip)
                         .filter(line -> line.chars().anyMatch(Character::isLetter) && !line.equals("Killed"))
                         .limit(QUOTED_LINES)
@@ -97,7 +97,7 @@ public final class Processes implements AutoCloseable {
     /** All that the processes printed. */
     public List<String> output() {
         return children.stream()
-                .flatMap(child -> child.lines().stream()
+                .flatMap(child -> child.log().lines().stream()
                         .map(line -> (child.rank() == ALL_RANKS ? child.name() : "rank " + child.rank()) + ": " + line))
                 .toList();
     }
@@ -173,18 +173,11 @@ public final class Processes implements AutoCloseable {
         return status > 128 && status < 160 ? status - 128 : 0;
     }
 
-    private static void collect(Process process, List<String> lines) {
+    private static void collect(Process process, BoundedLog log) {
         try (BufferedReader reader = process.inputReader(StandardCharsets.UTF_8)) {
-            for (String line = reader.readLine(); line != null; line = reader.readLine()) {
-                if (lines.size() == MAX_LINES) {
-                    // The first lines say how it began, and the last why it ended.
-                    lines.remove(MAX_LINES / 2);
-                    lines.set(MAX_LINES / 2, "[lines are left out here]");
-                }
-                lines.add(line);
-            }
+            log.addAll(reader);
         } catch (IOException e) {
-            lines.add("cannot read further: " + e.getMessage());
+            log.add("cannot read further: " + e.getMessage());
         }
     }
 

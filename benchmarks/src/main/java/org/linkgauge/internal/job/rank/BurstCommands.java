@@ -7,6 +7,7 @@ import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.memory.Damage;
+import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.Samples;
 
 /**
@@ -93,7 +94,9 @@ public final class BurstCommands {
             @Nullable Samples samples,
             @Nullable Damage damage,
             @Nullable Carrier carrier,
-            boolean suspended) {}
+            boolean suspended,
+            Interference interference,
+            int retransmissions) {}
 
     /** Checks and frees the buffers. */
     public record Close(boolean describe) implements Command<Closed> {
@@ -105,11 +108,15 @@ public final class BurstCommands {
         @Override
         public Closed execute(Rank rank) {
             Trial trial = rank.trial();
-            Samples samples = trial.bursts().samples().orElse(null);
+            Bursts bursts = trial.bursts();
             TrialCommands.Inspection seen = describe ? trial.inspect() : null;
-            Closed closed = seen != null
-                    ? new Closed(samples, seen.damage(), seen.carrier(), trial.wasSuspended())
-                    : new Closed(samples, trial.transfers().check().orElse(null), null, trial.wasSuspended());
+            Closed closed = new Closed(
+                    bursts.samples().orElse(null),
+                    seen != null ? seen.damage() : trial.transfers().check().orElse(null),
+                    seen != null ? seen.carrier() : null,
+                    trial.wasSuspended(),
+                    bursts.interference(),
+                    bursts.retransmissions());
             rank.replaceTrial(null);
             return closed;
         }

@@ -1,10 +1,12 @@
 package org.linkgauge.internal.job.rank;
 
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.pattern.Loop;
 import org.linkgauge.internal.engine.pattern.Meeting;
 import org.linkgauge.internal.engine.pattern.Stopwatch;
+import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.Samples;
 
 /** One rank's side of a point that is measured in counted bursts, by the same loop and stopwatch as any other. */
@@ -14,9 +16,14 @@ final class Bursts {
     private final Loop loop;
     private final Meeting meeting;
     private final @Nullable Stopwatch stopwatch;
+    private final Interference.Meter meter;
+    private final IntSupplier retransmissions;
     private long keptSamples;
+    private Interference interference = Interference.NONE;
 
-    Bursts(Loop loop, Meeting meeting, boolean initiator) {
+    Bursts(Loop loop, Meeting meeting, boolean initiator, Interference.Meter meter, IntSupplier retransmissions) {
+        this.meter = meter;
+        this.retransmissions = retransmissions;
         this.loop = loop;
         this.meeting = meeting;
         stopwatch = initiator ? new Stopwatch(loop, System::nanoTime) : null;
@@ -28,6 +35,25 @@ final class Bursts {
 
     /** Warm-up bursts come before all others. */
     Samples.Iteration run(long exchanges, boolean warmup) {
+        // Read before the meeting, or the peer's first sample would include it.
+        Interference before = meter.read();
+        Samples.Iteration burst = exchange(exchanges, warmup);
+        interference =
+                warmup ? Interference.NONE : interference.plus(meter.read().since(before));
+        return burst;
+    }
+
+    /** What went on beside the bursts that count. */
+    Interference interference() {
+        return interference;
+    }
+
+    /** Those of the warm-up count too. */
+    int retransmissions() {
+        return retransmissions.getAsInt();
+    }
+
+    private Samples.Iteration exchange(long exchanges, boolean warmup) {
         meeting.meet();
         if (stopwatch == null) {
             runUntimed(exchanges);

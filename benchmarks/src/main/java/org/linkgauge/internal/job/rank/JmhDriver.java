@@ -90,7 +90,8 @@ public final class JmhDriver implements AutoCloseable {
 
     private static ChainedOptionsBuilder options(Workload workload, Schedule schedule) {
         return new OptionsBuilder()
-                .include("benchmark." + Patterns.named(workload.pattern()).benchmark() + ".message")
+                .include(
+                        "benchmark." + Patterns.named(workload.pattern()).info().benchmark() + ".message")
                 .param("transport", workload.transport())
                 .param("operation", Names.of(workload.operation()))
                 .param("memory", workload.memory().toString())

@@ -8,14 +8,16 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.link.Link;
 import org.linkgauge.internal.engine.link.Staging;
 import org.linkgauge.internal.job.control.Ticket;
 import org.linkgauge.internal.job.control.Uplink;
 import org.linkgauge.internal.platform.gpu.Gpu;
+import org.linkgauge.internal.platform.host.RdmaRetries;
+import org.linkgauge.internal.platform.host.TcpTraffic;
 
 /**
  * One member of a job. The thread that calls {@link #serve} owns the link and runs the commands in order. A second
@@ -29,6 +31,7 @@ public final class Rank {
     private final Uplink uplink;
     private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
     private final JmhDriver jmh = new JmhDriver();
+    private final RdmaRetries rdmaRetries = new RdmaRetries("/sys");
     private volatile @Nullable Link link;
     private volatile @Nullable Trial trial;
     private @Nullable Gpu gpu;
@@ -95,6 +98,12 @@ public final class Rank {
     /** The point in hand. */
     public Trial trial() {
         return requireNonNull(trial, "no point is prepared");
+    }
+
+    /** How many packets this rank's link has sent again since a reading. The control channel's do not count. */
+    IntSupplier countRetransmissions(TcpTraffic tcp) {
+        long before = rdmaRetries.read();
+        return () -> tcp.retransmissionsSince(uplink.port()) + (int) Math.max(0, rdmaRetries.read() - before);
     }
 
     JmhDriver jmh() {
@@ -168,7 +177,7 @@ public final class Rank {
                 uplink.reply(request, Wire.encodeReply(command.execute(this)));
             } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
                 broken = true;
-                if (!(e instanceof RunFailure || e instanceof UsageException)) {
+                if (!RunFailure.expected(e)) {
                     e.printStackTrace(System.err);
                 }
                 uplink.fail(request, RunFailure.explain(e));

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.job.rank;
 
+import java.io.UncheckedIOException;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.control.Ticket;
@@ -15,8 +16,8 @@ public final class RankMain {
             Ticket ticket = Ticket.decode(System.getenv().getOrDefault(Ticket.VARIABLE, ""));
             Rank.join(ticket, membership.rank(), () -> Runtime.getRuntime().halt(ExitStatus.FAILED))
                     .serve();
-        } catch (RunFailure e) {
-            System.err.println("rank " + membership.rank() + " on " + Host.name() + ": " + e.getMessage());
+        } catch (RunFailure | UncheckedIOException | OutOfMemoryError e) {
+            System.err.println("rank " + membership.rank() + " on " + Host.name() + ": " + RunFailure.explain(e));
             System.exit(ExitStatus.FAILED);
         }
         System.exit(ExitStatus.FINE);

@@ -25,6 +25,7 @@ public final class Trial implements AutoCloseable {
     /** Asking whether this much is free takes longer than a short point. */
     private static final long SMALL_BYTES = 4 << 20;
 
+    private final Rank rank;
     private final Link link;
     private final TrialCommands.Prepare order;
     private final TransferFactory transfers;
@@ -38,6 +39,7 @@ public final class Trial implements AutoCloseable {
     private volatile Interference respondingSince = began;
 
     Trial(Rank rank, TrialCommands.Prepare order) {
+        this.rank = rank;
         this.order = order;
         Workload workload = order.workload();
         link = rank.staging().around(rank.link(), workload.memory());
@@ -60,7 +62,7 @@ public final class Trial implements AutoCloseable {
                             ? IntStream.range(0, workload.ranks()).boxed().toList()
                             : order.group());
         }
-        int peers = pattern.needsLibraryCollectives() ? 1 : workload.ranks() - 1;
+        int peers = pattern.info().ofLibrary() ? 1 : workload.ranks() - 1;
         double buffers = 2.0 * peers * workload.buffering().slots(workload.window());
         requireMemory(memory, (long) (buffers * workload.sizeBytes()));
         try {
@@ -88,7 +90,12 @@ public final class Trial implements AutoCloseable {
     /** The means to measure this point in counted bursts. */
     Bursts bursts() {
         if (bursts == null) {
-            bursts = new Bursts(loop, new Meeting(link, transfers, order.initiator()), order.initiator());
+            bursts = new Bursts(
+                    loop,
+                    new Meeting(link, transfers, order.initiator()),
+                    order.initiator(),
+                    meter,
+                    rank.countRetransmissions(tcpTraffic));
         }
         return bursts;
     }
@@ -171,7 +178,7 @@ public final class Trial implements AutoCloseable {
                     throw new RunFailure(reason);
                 });
         Pattern pattern = Patterns.named(workload.pattern());
-        if (pattern.needsLibraryCollectives()) {
+        if (pattern.info().ofLibrary()) {
             Transports.named(workload.transport()).lackOfCollectives().ifPresent(reason -> {
                 throw new RunFailure(reason);
             });

@@ -6,10 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.linkgauge.internal.common.Interruption;
-import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
@@ -17,11 +14,10 @@ import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.job.rank.LoadCommands;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
-import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
-import org.linkgauge.internal.result.RankRecord;
 
 /** Measures a probe under each load. Each fork is a new job, in which every rank is connected only to its own partners. */
 public final class LoadedRun {
@@ -38,13 +34,13 @@ public final class LoadedRun {
     private final LoadPlan plan;
     private final Recording recording;
     private final ProgressBar progress;
-    private final Consumer<List<String>> log;
+    private final JobFrame frame;
 
-    public LoadedRun(LoadPlan plan, Recording recording, ProgressBar progress, Consumer<List<String>> log) {
+    public LoadedRun(LoadPlan plan, JobFrame frame, ProgressBar progress) {
         this.plan = plan;
-        this.recording = recording;
+        recording = frame.recording();
         this.progress = progress;
-        this.log = log;
+        this.frame = frame;
     }
 
     public static List<Point> planned(LoadPlan plan, JobSpec spec) {
@@ -61,7 +57,7 @@ public final class LoadedRun {
 
     /** Runs all forks of a transport, up to the first that fails. A failure is recorded, not thrown. */
     public void measure(JobSpec spec) {
-        try {
+        frame.attempt(spec, () -> {
             for (int fork = 1; fork <= plan.forks(); fork++) {
                 for (boolean ownClass : plan.passes()) {
                     progress.stage(spec.transport().name() + ": fork " + fork + " of " + plan.forks()
@@ -69,28 +65,17 @@ public final class LoadedRun {
                     measureFork(spec, fork, ownClass);
                 }
             }
-        } catch (RunFailure e) {
-            recording.fail(spec.transport().name(), RunFailure.explain(e));
-        }
+        });
     }
 
     private void measureFork(JobSpec spec, int fork, boolean ownClass) {
-        Interruption.check();
-        try (Job job = new Job(spec)) {
-            try {
-                List<Integer> ends = List.of(0, job.ranks().size() - 1);
-                List<RankRecord> ranks =
-                        job.start(rank -> ownClass && ends.contains(rank) ? plan.probeOptions() : Map.of());
-                recording.add(new JobRecord(spec.transport().name(), fork, ranks));
-                connect(job, ends);
-                for (Workload probe : plan.probes(spec.transport().name())) {
-                    measureProbe(job, spec, probe, new PairTrial(job, probe, ends, job.ranks()), fork, ownClass);
-                }
-                job.finish();
-            } finally {
-                log.accept(job.output());
+        List<Integer> ends = List.of(0, spec.launcher().ranks() - 1);
+        frame.run(spec, fork, rank -> ownClass && ends.contains(rank) ? plan.probeOptions() : Map.of(), job -> {
+            connect(job, ends);
+            for (Workload probe : plan.probes(spec.transport().name())) {
+                measureProbe(job, spec, probe, new PairTrial(job, probe, ends, job.ranks()), fork, ownClass);
             }
-        }
+        });
     }
 
     private void connect(Job job, List<Integer> ends) {

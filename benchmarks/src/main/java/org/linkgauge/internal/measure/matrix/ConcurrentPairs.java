@@ -20,6 +20,8 @@ import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.job.rank.TrialCommands;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.platform.host.Interference;
+import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Samples;
 
 /**
@@ -30,6 +32,9 @@ final class ConcurrentPairs {
     /** The time that one command is allowed for its way out, when all ranks are to start together. */
     private static final long DISPATCH_NS = 50_000;
 
+    /** No bound but the job's time-out. */
+    static final Duration ENDLESS = Duration.ofDays(365);
+
     private static final Duration JIT_PATIENCE = Duration.ofSeconds(2);
     private static final MatrixPlan.Effort JIT_ROUND = new MatrixPlan.Effort(20_000_000, 1);
 
@@ -39,6 +44,8 @@ final class ConcurrentPairs {
     private final List<Pair> pairs;
     private final Map<Pair, String> dead = new LinkedHashMap<>();
     private final Map<Integer, Placement.Crowd> crowds;
+    private final Duration patience;
+    private final int mostGrowth;
     private long compilingMs;
 
     /** What one directed pair measured: samples, unless wrong data arrived. */
@@ -46,7 +53,8 @@ final class ConcurrentPairs {
             Pair pair,
             @Nullable Samples samples,
             @Nullable String damage,
-            @Nullable Carrier carrier) {}
+            @Nullable Carrier carrier,
+            Cell.Context context) {}
 
     /** The replies of a pair's two ranks. */
     private record Both<R>(R src, R dst) {}
@@ -56,8 +64,23 @@ final class ConcurrentPairs {
         Command<R> of(Pair pair, int rank, int peer);
     }
 
-    /** Connects the pairs. */
+    /** Connects the pairs of a step. */
     ConcurrentPairs(RestartableJob jobs, RankTable rankTable, List<Pair> pairs) {
+        this(jobs, rankTable, pairs, ENDLESS, 1000);
+    }
+
+    /**
+     * Connects one pair that may be sick. Its bursts grow slowly, as each lost packet adds a long wait to one, and
+     * {@code patience} bounds each command.
+     */
+    ConcurrentPairs(RestartableJob jobs, RankTable rankTable, Pair pair, Duration patience) {
+        this(jobs, rankTable, List.of(pair), patience, 20);
+    }
+
+    private ConcurrentPairs(
+            RestartableJob jobs, RankTable rankTable, List<Pair> pairs, Duration patience, int mostGrowth) {
+        this.patience = patience;
+        this.mostGrowth = mostGrowth;
         this.jobs = jobs;
         this.rankTable = rankTable;
         this.pairs = pairs;
@@ -91,17 +114,22 @@ final class ConcurrentPairs {
         do {
             beforeMs = compilingMs;
             for (Workload workload : brief) {
-                measure(workload, false, MatrixPlan.Effort.NONE, JIT_ROUND, false);
-                measure(workload, true, MatrixPlan.Effort.NONE, JIT_ROUND, false);
+                measure(workload, pairs, MatrixPlan.Effort.NONE, JIT_ROUND, false);
+                measure(
+                        workload,
+                        pairs.stream().map(Pair::reversed).toList(),
+                        MatrixPlan.Effort.NONE,
+                        JIT_ROUND,
+                        false);
             }
         } while (compilingMs - beforeMs > 2L * crowds.size() && System.nanoTime() - deadlineNs < 0);
         jobs.warm().addAll(pairs.stream().flatMap(pair -> pair.ranks().stream()).toList());
     }
 
-    /** One turn: the first rank of each pair starts, or else the second. It is made again if a rank was suspended. */
+    /** One turn: the first rank of each pair starts. It is made again if a rank was suspended. */
     List<Leg> measure(
-            Workload workload, boolean reversed, MatrixPlan.Effort warmup, MatrixPlan.Effort effort, boolean describe) {
-        List<Pair> turn = reversed ? pairs.stream().map(Pair::reversed).toList() : pairs;
+            Workload workload, List<Pair> turn, MatrixPlan.Effort warmup, MatrixPlan.Effort effort, boolean describe) {
+
         for (int attempt = 1; ; attempt++) {
             Map<Pair, Integer> untimed = open(workload, turn);
             Map<Pair, BurstCommands.Tally> latest = new HashMap<>();
@@ -182,11 +210,12 @@ final class ConcurrentPairs {
     }
 
     /** A fifth more than the last burst suggests, so that one burst mostly does; but few samples prove little. */
-    private static long countFor(long aimNs, BurstCommands.@Nullable Tally last) {
+    private long countFor(long aimNs, BurstCommands.@Nullable Tally last) {
         return last == null
                 ? 1
                 : (long) Math.min(
-                        1000.0 * last.samples(), Math.ceil(1.2 * aimNs * last.samples() / Math.max(1, last.totalNs())));
+                        (double) mostGrowth * last.samples(),
+                        Math.ceil(1.2 * aimNs * last.samples() / Math.max(1, last.totalNs())));
     }
 
     private Leg leg(Pair pair, Both<BurstCommands.Closed> closed) {
@@ -199,11 +228,28 @@ final class ConcurrentPairs {
         Pair way = closed.dst().damage() != null ? pair : pair.reversed();
         Damage damage = (way.equals(pair) ? closed.dst() : closed.src()).damage();
         if (damage == null) {
-            return new Leg(pair, closed.src().samples(), null, dst);
+            return new Leg(pair, closed.src().samples(), null, dst, context(pair, closed));
         }
         String words = rankTable.get(way.dst()).name() + " received wrong data from "
                 + rankTable.get(way.src()).name() + ": " + damage.describe();
-        return new Leg(pair, null, words, dst);
+        return new Leg(pair, null, words, dst, context(pair, closed));
+    }
+
+    /** How long a suspension lasted is not known, so it excuses everything. */
+    private Cell.Context context(Pair pair, Both<BurstCommands.Closed> closed) {
+        Interference src = closed.src().interference();
+        Interference dst = closed.dst().interference();
+        boolean oneCore = job.placement()
+                .core(jobs.seat(pair.src()))
+                .equals(job.placement().core(jobs.seat(pair.dst())));
+        long excusedNs = src.suspensions() + dst.suspensions() > 0
+                ? src.elapsedNs()
+                : Math.max(src.heldUpNs(oneCore ? dst.runningNs() : 0), dst.heldUpNs(oneCore ? src.runningNs() : 0));
+        return new Cell.Context(
+                jobs.pass(),
+                System.currentTimeMillis(),
+                (double) excusedNs,
+                closed.src().retransmissions() + closed.dst().retransmissions());
     }
 
     /** Commands both ranks of each pair that is still in, and returns the replies of those that stay in. */
@@ -216,13 +262,15 @@ final class ConcurrentPairs {
                 calls.put(pair, new Both<>(src, dst));
             }
         }
-        job.awaitSettled(calls.values().stream()
-                .flatMap(both -> Stream.of(both.src(), both.dst()))
-                .toList());
+        job.awaitSettled(
+                calls.values().stream()
+                        .flatMap(both -> Stream.of(both.src(), both.dst()))
+                        .toList(),
+                patience);
         Map<Pair, Both<R>> replies = new LinkedHashMap<>();
         calls.forEach((pair, both) -> job.fault(List.of(both.src(), both.dst()))
                 .ifPresentOrElse(
-                        fault -> dead.put(pair, fault),
+                        fault -> dead.put(pair, RestartableJob.unlessOurLimit(fault)),
                         () -> replies.put(pair, new Both<>(job.await(both.src()), job.await(both.dst())))));
         return replies;
     }

@@ -7,7 +7,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -30,7 +29,7 @@ import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Point;
-import org.linkgauge.internal.result.Series;
+import org.linkgauge.internal.result.Samples;
 
 /** Takes a matrix through its steps, and through the failures on the way. One thread calls it. */
 public final class MatrixRun implements Retester, AutoCloseable {
@@ -38,6 +37,7 @@ public final class MatrixRun implements Retester, AutoCloseable {
     private final MatrixStore store;
     private final Consumer<String> notice;
     private final RestartableJob jobs;
+    private final SizeLimits sizeLimits;
     private final DeadRankDetector deadRanks = new DeadRankDetector();
     private final Map<Integer, BitSet> done = new HashMap<>();
     private boolean described;
@@ -55,15 +55,17 @@ public final class MatrixRun implements Retester, AutoCloseable {
         this.store = store;
         this.notice = notice;
         jobs = new RestartableJob(launch, store, notice);
+        sizeLimits = new SizeLimits(jobs, store, notice);
     }
 
     /** Starts the ranks, and returns them. */
     public List<Endpoint> start() {
+        store.open();
         jobs.job();
         return store.rankTable().all();
     }
 
-    /** Leaves out of the next pass the pairs that the journal holds. */
+    /** Leaves out of the present pass the pairs of it that are stored already. */
     public void skipWhatIsDone() {
         Pairs pairs = store.pairs();
         for (Endpoint rank : store.rankTable().all()) {
@@ -71,7 +73,9 @@ public final class MatrixRun implements Retester, AutoCloseable {
             for (int series = 0; series < plan.workloads().size(); series++) {
                 BitSet held = new BitSet();
                 for (Cell cell : pairs.row(series, rank.rank())) {
-                    held.set(cell.dst(), cell.state() != Cell.State.ABSENT);
+                    held.set(
+                            cell.dst(),
+                            cell.state() != Cell.State.ABSENT && cell.context().pass() == store.pass());
                     anyDead |= cell.state() == Cell.State.DEAD;
                 }
                 held.and(series == 0 ? held : whole);
@@ -89,10 +93,10 @@ public final class MatrixRun implements Retester, AutoCloseable {
             int work = stepsWithWork(pairing, step);
             Job.Call<JmhSteps.Times> jmh = work > 0 ? job.send(0, new JmhSteps.Run(work)) : null;
             try {
-                while (step <= pairing.steps() && jobs.running()) {
+                while (step <= pairing.steps() && jobs.runs(job)) {
                     step += step(job, step, pairing, listener) ? 1 : 0;
                 }
-                if (jmh != null && jobs.running()) {
+                if (jmh != null && jobs.runs(job)) {
                     store.timed(job.await(jmh).seconds());
                 }
             } catch (RankFailure e) {
@@ -100,6 +104,7 @@ public final class MatrixRun implements Retester, AutoCloseable {
             }
         }
         done.clear();
+        sizeLimits.searchOthers();
     }
 
     /** The same again: each pair's new figures replace the old. */
@@ -109,33 +114,39 @@ public final class MatrixRun implements Retester, AutoCloseable {
     }
 
     @Override
-    public Optional<Attempt> alone(int series, int src, int dst) {
+    public Optional<Measured> alone(int series, int src, int dst, long leastNs, int leastSamples) {
         Pair pair = new Pair(src, dst);
         jobs.job();
         if (!store.rankTable().has(pair)) {
             return Optional.empty();
         }
         try {
-            ConcurrentPairs round = new ConcurrentPairs(jobs, store.rankTable(), List.of(pair));
+            ConcurrentPairs round = new ConcurrentPairs(jobs, store.rankTable(), pair, ConcurrentPairs.ENDLESS);
             if (plan.settleJit() && !jobs.warm().containsAll(pair.ranks())) {
                 round.settleJit(plan.workloads());
             }
+            MatrixPlan.Effort effort = new MatrixPlan.Effort(
+                    Math.max(leastNs, plan.measured().leastNs()),
+                    Math.max(leastSamples, plan.measured().leastSamples()));
             List<ConcurrentPairs.Leg> legs =
-                    round.measure(plan.workloads().get(series), false, plan.warmup(), plan.measured(), false);
+                    round.measure(plan.workloads().get(series), List.of(pair), plan.warmup(), effort, false);
             round.disconnect();
-            round.dead().forEach((dead, why) -> jobs.abandon(noteDead(dead, why + " (in a retest)")));
-            legs.stream()
-                    .map(ConcurrentPairs.Leg::damage)
-                    .filter(Objects::nonNull)
-                    .forEach(store::note);
-            Series kind = store.series(series);
-            return legs.stream()
-                    .map(ConcurrentPairs.Leg::samples)
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .map(samples -> new Attempt(
-                            kind.typicalNs(Cell.of(series, src, dst, 0, kind.scale(), samples, samples.decode())),
+            for (String why : round.dead().values()) {
+                store.add(series, pair, 0, Cell.State.DEAD);
+                jobs.abandon(noteDead(pair, why + " (in a retest)"));
+            }
+            for (ConcurrentPairs.Leg leg : legs) {
+                Samples samples = leg.samples();
+                if (samples != null) {
+                    return Optional.of(new Measured(
+                            Cell.of(series, src, dst, 0, store.series(series).scale(), samples, samples.decode())
+                                    .in(leg.context()),
                             samples));
+                }
+                store.add(series, pair, 0, Cell.State.CORRUPT);
+                store.note(requireNonNull(leg.damage()));
+            }
+            return Optional.empty();
         } catch (RankFailure e) {
             jobs.abandon(e);
             return Optional.empty();
@@ -146,11 +157,12 @@ public final class MatrixRun implements Retester, AutoCloseable {
     public void measureTogether(Workload workload, Schedule schedule) {
         withAllConnected(workload, (job, all) -> {
             Point planned = Point.planned(all.key(0, all.ranks() - 1), all.scale());
-            store.recording().plan(List.of(planned));
+            store.frame().recording().plan(List.of(planned));
             if (plan.settleJit()) {
                 Warmup.untilCompiled(job, all, 0, all.ranks() - 1);
             }
-            store.recording()
+            store.frame()
+                    .recording()
                     .add(planned.key(), 1, new PairTrial(job, all, 0, all.ranks() - 1, job.ranks()).run(schedule));
         });
     }
@@ -242,31 +254,36 @@ public final class MatrixRun implements Retester, AutoCloseable {
         Map<Pair, String> dead = Map.of();
         if (!wanted.isEmpty()) {
             job.ask(0, new JmhSteps.Mark());
-            StepRun run = new StepRun(plan, jobs, store, step, wanted, !described);
+            StepRun run = new StepRun(plan, jobs, store, sizeLimits, step, wanted, !described);
             dead = run.dead();
             if (dead.isEmpty()) {
                 job.ask(0, new JmhSteps.Mark());
             }
             summaries = run.commit();
             described |= wanted.stream().anyMatch(store.rankTable()::betweenHosts) || step > 1;
-            wanted.stream().filter(run.reached()).forEach(pair -> markDone(pair, run.dead()));
+            run.reached().forEach(pair -> markDone(pair, run.dead()));
         }
         pairs.stream()
                 .filter(pair -> !store.rankTable().has(pair))
                 .flatMap(pair -> Stream.of(pair, pair.reversed()))
                 .filter(pair -> !isDone(pair))
                 .forEach(pair -> IntStream.range(0, plan.workloads().size())
-                        .forEach(series ->
-                                store.add(Cell.without(series, pair.src(), pair.dst(), step, Cell.State.ABSENT))));
+                        .forEach(series -> store.add(series, pair, step, Cell.State.ABSENT)));
         store.endStep(summaries);
         List<String> faults = new ArrayList<>();
         dead.forEach((pair, why) -> faults.add(noteDead(pair, why)));
         Map<Integer, String> convicted = deadRanks.takeConvicted();
-        convicted.forEach(jobs::lose);
+
         faults.addAll(convicted.values());
         if (!faults.isEmpty()) {
             jobs.abandon(faults.get(0));
         }
+        convicted.forEach((rank, why) -> {
+            if (!sizeLimits.restrict(rank)) {
+                jobs.close();
+                jobs.lose(rank, why);
+            }
+        });
         boolean whole = pairs.stream().noneMatch(this::wanted);
         if (whole) {
             listener.stepDone(step, summaries);

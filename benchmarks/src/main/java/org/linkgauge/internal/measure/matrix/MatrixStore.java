@@ -2,29 +2,32 @@ package org.linkgauge.internal.measure.matrix;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
 import org.linkgauge.internal.analysis.diagnosis.LinkClasses;
 import org.linkgauge.internal.engine.link.Carrier;
+import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
-import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Samples;
 import org.linkgauge.internal.result.Series;
@@ -43,40 +46,19 @@ public final class MatrixStore implements AutoCloseable {
     private final Topology topology;
     private final List<Series> series;
     private final List<Matrix.Step> steps = new ArrayList<>();
-    private final Map<List<Object>, ClassSamples> classes = new LinkedHashMap<>();
+    private final ClassSamples classes = new ClassSamples();
+    private final List<Matrix.SizeLimit> sizeLimits = new ArrayList<>();
     private final List<Double> jmhStepSeconds = new ArrayList<>();
     private final Map<Integer, RankRecord> latest = new HashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
-    private List<Matrix.Retest> retests = List.of();
+    private List<Retest> retests = List.of();
     private List<Matrix.Switch> switches = List.of();
-    private List<Finding> findings = List.of();
+    private Matrix.@Nullable Soak soak;
     private @Nullable RankTable rankTable;
     private @Nullable ShardWriter shards;
     private @Nullable LinkClasses linkClasses;
-    private boolean anyCell;
+
     private long nextSaveNs = System.nanoTime();
-
-    /** The samples of one class so far. */
-    private static final class ClassSamples {
-        private final Histogram histogram = new Histogram(3);
-        private long cells;
-        private long totalNs;
-        private long minNs = Long.MAX_VALUE;
-        private long maxNs;
-
-        void add(long moreCells, Samples samples, Histogram decoded) {
-            histogram.add(decoded);
-            cells += moreCells;
-            totalNs += samples.totalNs();
-            minNs = Math.min(minNs, samples.minNs());
-            maxNs = Math.max(maxNs, samples.maxNs());
-        }
-
-        Samples samples() {
-            return Samples.of(
-                    List.of(new Samples.Iteration(histogram.getTotalCount(), totalNs)), minNs, maxNs, histogram);
-        }
-    }
 
     public MatrixStore(ResultFolder folder, Recording.Heading heading, List<Series> series, Topology topology) {
         this.folder = folder;
@@ -88,9 +70,17 @@ public final class MatrixStore implements AutoCloseable {
     /** Starts a matrix of these ranks. */
     public void begin(List<Endpoint> ranks) {
         rankTable = new RankTable(ranks);
-        shards = new ShardWriter(folder.path(), ranks.size());
+
         switches = topology.above(ranks);
         topology.missing(ranks).ifPresent(this::note);
+    }
+
+    /** Saves the record before any shard, so that a folder that has shards can always be resumed. */
+    void open() {
+        save();
+        if (rankTable != null && shards == null) {
+            shards = new ShardWriter(folder.path(), rankTable.all().size());
+        }
     }
 
     /** Goes on from an earlier run in the same folder. Ranks that it lost get another chance. */
@@ -104,30 +94,31 @@ public final class MatrixStore implements AutoCloseable {
         earlier.jobs().forEach(job -> job.ranks().forEach(rank -> latest.put(rank.rank(), rank)));
         Collections.copy(series, matrix.series());
         steps.addAll(matrix.steps());
-        matrix.classes()
-                .forEach(kept -> samplesOf(kept.series(), kept.name())
-                        .add(kept.cells(), kept.samples(), kept.samples().decode()));
+        matrix.classes().forEach(kept -> classes.add(kept, kept.samples().decode()));
+        sizeLimits.addAll(matrix.sizeLimits());
+        soak = matrix.soak();
         jmhStepSeconds.addAll(matrix.jmhStepSeconds());
         notes.addAll(matrix.notes());
     }
 
     /** All that has been measured, once it is written. */
     public Pairs pairs() {
+        Shards stored = new Shards(folder.path(), matrix().ranks().size());
         requireNonNull(shards).flush();
-        return new Shards(folder.path(), matrix().ranks().size());
+        return stored;
     }
 
     public Matrix matrix() {
-        List<Matrix.LinkClass> kept = new ArrayList<>();
-        classes.forEach((key, samples) -> kept.add(
-                new Matrix.LinkClass((int) key.get(0), (String) key.get(1), samples.cells, samples.samples())));
+
         return new Matrix(
                 rankTable().all(),
                 List.copyOf(series),
                 switches,
                 List.copyOf(steps),
-                kept,
+                classes.all(),
                 retests,
+                List.copyOf(sizeLimits),
+                soak,
                 List.copyOf(jmhStepSeconds),
                 List.copyOf(notes),
                 0);
@@ -138,12 +129,7 @@ public final class MatrixStore implements AutoCloseable {
         return rankTable != null;
     }
 
-    /** Whether any pair has been tried. */
-    public boolean hasSteps() {
-        return anyCell || !steps.isEmpty();
-    }
-
-    public void retested(List<Matrix.Retest> all) {
+    public void retested(List<Retest> all) {
         retests = all;
     }
 
@@ -153,15 +139,14 @@ public final class MatrixStore implements AutoCloseable {
         }
     }
 
-    /** Notes why the run cannot go on, and saves what there is at once. */
-    public void fail(String transport, String why) {
-        recording.fail(transport, why);
-        save();
-    }
-
-    /** Saves the result for the last time. */
-    public Result finish(List<Finding> all) {
-        findings = all;
+    /** Records a diagnosis, if the ranks were ever known, and saves the result for the last time. */
+    public Result finish(Function<Matrix, Diagnosis> diagnose) {
+        if (shards != null) {
+            shards.flush();
+            Diagnosis diagnosis = diagnose.apply(matrix());
+            diagnosis.notes(matrix()).forEach(notes::add);
+            recording.judged(diagnosis.findings(matrix()), diagnosis.review(matrix()));
+        }
         recording.finish();
         return save();
     }
@@ -173,20 +158,37 @@ public final class MatrixStore implements AutoCloseable {
         }
     }
 
+    public JobFrame frame() {
+        return new JobFrame(recording, folder::log);
+    }
+
+    Path path() {
+        return folder.path();
+    }
+
+    /** The pass that is being measured, from 1. */
+    int pass() {
+        return soak == null ? 1 : soak.passes() + 1;
+    }
+
+    Optional<Matrix.Soak> soak() {
+        return Optional.ofNullable(soak);
+    }
+
+    void soaked(Matrix.Soak soFar) {
+        soak = soFar;
+    }
+
+    void add(Matrix.SizeLimit limit) {
+        sizeLimits.add(limit);
+    }
+
     RankTable rankTable() {
         return requireNonNull(rankTable);
     }
 
-    Recording recording() {
-        return recording;
-    }
-
     Series series(int index) {
         return series.get(index);
-    }
-
-    void log(List<String> lines) {
-        folder.log(lines);
     }
 
     /** A new job pins its ranks anew. Of those that are as they were, only the first is recorded again. */
@@ -200,22 +202,31 @@ public final class MatrixStore implements AutoCloseable {
         recording.add(new JobRecord(job.transport(), job.fork(), changed));
         series.replaceAll(old -> new Series(recording.withPath(old.key()), old.scale(), old.route()));
         linkClasses = new LinkClasses(matrix());
-        save();
+        open();
     }
 
-    void add(Cell cell) {
-        anyCell = true;
+    /** Adds a pair that has no figures. */
+    void add(int index, Pair pair, int step, Cell.State state) {
+        add(Cell.without(index, pair.src(), pair.dst(), step, state)
+                .in(new Cell.Context(pass(), System.currentTimeMillis(), 0, 0)));
+    }
+
+    private void add(Cell cell) {
+
         requireNonNull(shards).add(cell);
     }
 
     /** Adds a measured pair, and its samples to those of its class. */
-    Cell add(int index, Pair pair, int step, Samples samples) {
+    Cell add(int index, Pair pair, int step, Samples samples, Cell.Context context) {
         Histogram decoded = samples.decode();
-        Cell cell =
-                Cell.of(index, pair.src(), pair.dst(), step, series.get(index).scale(), samples, decoded);
+        Cell cell = Cell.of(
+                        index, pair.src(), pair.dst(), step, series.get(index).scale(), samples, decoded)
+                .in(context);
         add(cell);
-        samplesOf(index, LinkClasses.name(requireNonNull(linkClasses).of(pair.src(), pair.dst())))
-                .add(1, samples, decoded);
+        classes.add(
+                new Matrix.LinkClass(
+                        index, LinkClasses.name(requireNonNull(linkClasses).of(pair.src(), pair.dst())), 1, samples),
+                decoded);
         return cell;
     }
 
@@ -236,11 +247,14 @@ public final class MatrixStore implements AutoCloseable {
         jmhStepSeconds.addAll(seconds);
     }
 
-    /** The pairs of the next pass will replace those of the last, so what was added up from those goes. */
+    /** The pairs of the next pass will replace those of the last, so its sums go. A soak keeps the samples of all. */
     void forgetPass() {
         steps.clear();
-        classes.clear();
+        jmhStepSeconds.clear();
         retests = List.of();
+        if (soak == null) {
+            classes.clear();
+        }
     }
 
     Result save() {
@@ -248,16 +262,12 @@ public final class MatrixStore implements AutoCloseable {
         Result result = recording.result();
         if (shards != null) {
             shards.flush();
-            result = result.withMatrix(
-                    matrix(),
-                    Stream.concat(findings.stream(), result.findings().stream()).toList());
+        }
+        if (rankTable != null) {
+            result = result.withMatrix(matrix());
         }
         folder.save(result);
         nextSaveNs = System.nanoTime() + WORK_PER_SAVE * (System.nanoTime() - startNs);
         return result;
-    }
-
-    private ClassSamples samplesOf(int index, String name) {
-        return classes.computeIfAbsent(List.of(index, name), unused -> new ClassSamples());
     }
 }

@@ -105,12 +105,15 @@ final class RankTable {
         String[] names = device.split("\\+", -1);
         Set<String> rates = new LinkedHashSet<>();
         Map<String, Long> growth = new TreeMap<>();
+        Map<String, String> facts = new TreeMap<>();
         boolean counted = false;
         for (String given : names) {
             String name = before.containsKey(given) ? given : given + ":1";
             Port first = before.get(name);
             Port last = after.get(name);
-            Optional.ofNullable(last != null ? last : first).map(Port::rate).ifPresent(rates::add);
+            Optional<Port> latest = Optional.ofNullable(last != null ? last : first);
+            latest.map(Port::rate).ifPresent(rates::add);
+            latest.ifPresent(port -> facts.putAll(port.facts()));
             if (first != null && last != null) {
                 counted = true;
                 last.errorsSince(first)
@@ -118,7 +121,8 @@ final class RankTable {
                                 growth.put(names.length > 1 ? name + " " + counter : counter, count));
             }
         }
-        return rank.withPort(device, rates.isEmpty() ? null : String.join(" and ", rates), counted ? growth : null);
+        return rank.withPort(
+                device, rates.isEmpty() ? null : String.join(" and ", rates), facts, counted ? growth : null);
     }
 
     /** MPI names no device, but the ports that moved data did its work. */

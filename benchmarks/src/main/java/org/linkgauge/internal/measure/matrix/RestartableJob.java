@@ -75,8 +75,25 @@ final class RestartableJob implements AutoCloseable {
         return launch.spec() != null && store.rankTable().alive().size() > 1;
     }
 
+    /** Whether a job has not been ended or replaced. */
+    boolean runs(Job earlier) {
+        return earlier.equals(job);
+    }
+
     boolean running() {
         return job != null;
+    }
+
+    int pass() {
+        return store.pass();
+    }
+
+    /** A process that is out of descriptors or heap says nothing of a link or a host, and a new job would be too. */
+    static String unlessOurLimit(String fault) {
+        if (RunFailure.namesALimit(fault)) {
+            throw new RunFailure(fault);
+        }
+        return fault;
     }
 
     /** A rank's number in the present job. */
@@ -91,6 +108,7 @@ final class RestartableJob implements AutoCloseable {
 
     /** Ends the job after a failure, and goes without the ranks to blame. */
     void abandon(RankFailure failure) {
+        unlessOurLimit(RunFailure.explain(failure));
         seats.forEach((rank, seat) -> {
             String cause = failure.causes().get(seat);
             if (cause != null) {
@@ -136,7 +154,6 @@ final class RestartableJob implements AutoCloseable {
         warm.clear();
         if (ending != null) {
             ending.close();
-            store.log(ending.output());
         }
     }
 
@@ -145,7 +162,7 @@ final class RestartableJob implements AutoCloseable {
         List<Endpoint> wanted = placed ? store.rankTable().alive() : List.of();
         boolean asGiven = !placed || launch.plannedRanks().equals(Optional.of(wanted));
         JobSpec spec = asGiven ? launch.first() : launch.of(wanted);
-        Job next = new Job(spec);
+        Job next = store.frame().open(spec);
         job = next;
         started = true;
         seats.clear();
@@ -160,7 +177,7 @@ final class RestartableJob implements AutoCloseable {
             readPorts();
         } catch (RunFailure e) {
             Interruption.check();
-            if (!placed) {
+            if (!placed || RunFailure.namesALimit(RunFailure.explain(e))) {
                 throw e;
             }
             // Under mpirun and srun, one bad host ends the others too, and any of them may be the first to be missed.

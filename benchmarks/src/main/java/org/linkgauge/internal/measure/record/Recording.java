@@ -23,6 +23,7 @@ import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Review;
 
 /** A result in the making. It hands a snapshot to a listener after every change, so that nothing measured is lost. */
 public final class Recording {
@@ -36,10 +37,20 @@ public final class Recording {
     private final List<Finding> findings = new ArrayList<>();
     private final List<Cliff> cliffs = new ArrayList<>();
     private final List<Check> checks = new ArrayList<>();
+    private @Nullable Review review;
     private Result.State state = Result.State.RUNNING;
 
     /** The parts of a result that are known before it starts. */
-    public record Heading(String command, List<String> arguments, String label, Map<String, String> plan) {}
+    public record Heading(
+            String command,
+            List<String> arguments,
+            String label,
+            Map<String, String> plan,
+            @Nullable String experiment) {
+        public Heading(String command, List<String> arguments, String label, Map<String, String> plan) {
+            this(command, arguments, label, plan, null);
+        }
+    }
 
     public Recording(Heading heading, Consumer<Result> listener) {
         this.heading = heading;
@@ -114,6 +125,12 @@ public final class Recording {
         findings.add(finding);
     }
 
+    /** Records a diagnosis. */
+    public void judged(List<Finding> found, Review basis) {
+        findings.addAll(0, found);
+        review = basis;
+    }
+
     public void add(Cliff cliff) {
         cliffs.add(new Cliff(withPath(cliff.key()), cliff.beforeNs(), cliff.afterNs(), cliff.setting()));
     }
@@ -157,6 +174,7 @@ public final class Recording {
                 heading.command(),
                 heading.arguments(),
                 heading.label(),
+                heading.experiment(),
                 started,
                 state,
                 List.copyOf(failures),
@@ -164,6 +182,7 @@ public final class Recording {
                 List.copyOf(jobs),
                 points.values().stream().map(this::withPath).toList(),
                 List.copyOf(findings),
+                review,
                 List.copyOf(cliffs),
                 List.copyOf(checks),
                 null);

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -16,14 +15,14 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.BoundedLog;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.format.csv.PairsCsv;
-import org.linkgauge.internal.format.csv.SummaryCsv;
+import org.linkgauge.internal.format.csv.Csv;
 import org.linkgauge.internal.format.html.HtmlReport;
-import org.linkgauge.internal.format.jmh.JmhJson;
+import org.linkgauge.internal.format.jmh.JmhWriter;
 import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
@@ -33,14 +32,19 @@ import org.linkgauge.internal.result.ShardWriter;
 import org.linkgauge.internal.result.Shards;
 import org.linkgauge.internal.result.Source;
 
-/** The folder of one run's files. */
-public final class ResultFolder {
+/** The folder of one run's files. No other run can use it until it is closed. */
+public final class ResultFolder implements AutoCloseable {
+    /** A matrix with more rows gets no {@code summary.csv} unless it is exported. */
+    private static final long MOST_SUMMARY_ROWS = 1_000_000;
+
+    private static final int LOG_CHARACTERS = 1 << 20;
     private static final String RECORD = "result.json";
     private static final DateTimeFormatter NAME = DateTimeFormatter.ofPattern("uuuu-MM-dd-HHmmss", Locale.ROOT);
     private static final long DERIVE_EVERY_NS = TimeUnit.SECONDS.toNanos(5);
 
     private final Path folder;
-    private final List<String> log = new ArrayList<>();
+    private final FolderLock lock;
+    private final BoundedLog log = new BoundedLog(LOG_CHARACTERS);
     private final Rescue rescue = new Rescue();
     private final RunningJson running = new RunningJson();
     private boolean scratch;
@@ -48,6 +52,7 @@ public final class ResultFolder {
 
     private ResultFolder(Path folder) {
         this.folder = folder;
+        lock = new FolderLock(folder);
     }
 
     /** Makes the folder asked for, or with null a new one under {@code results}. It never replaces a result. */
@@ -58,20 +63,23 @@ public final class ResultFolder {
                         "results",
                         NAME.format(LocalDateTime.now(ZoneId.systemDefault())) + "-"
                                 + ProcessHandle.current().pid());
+        ResultFolder made = new ResultFolder(TextFiles.writableFolder(folder));
         if (Files.exists(folder.resolve(RECORD)) || Files.exists(folder.resolve(Shards.FOLDER))) {
+            made.close();
             throw new UsageException(folder + " already holds a result; name another folder with --out, or remove it");
         }
-        return new ResultFolder(TextFiles.writableFolder(folder));
+        return made;
     }
 
     /** The folder of a run that is to go on. */
     public static ResultFolder reopen(Path folder) {
         ResultFolder reopened = new ResultFolder(folder);
-        Proc.read(folder.resolve("ranks.log").toString()).ifPresent(reopened.log::add);
+        Proc.read(folder.resolve("ranks.log").toString())
+                .ifPresent(text -> text.lines().forEach(reopened.log::add));
         return reopened;
     }
 
-    /** A hidden folder in the working directory, for a run that keeps no result: see {@link #deleteIfScratch}. */
+    /** A hidden folder in the working directory, for a run that keeps no result. Closing removes it. */
     public static ResultFolder scratch() {
         Path parent = Path.of(Files.isWritable(Path.of(".")) ? "." : System.getProperty("java.io.tmpdir"));
         try {
@@ -84,7 +92,9 @@ public final class ResultFolder {
         }
     }
 
-    public void deleteIfScratch() {
+    @Override
+    public void close() {
+        lock.close();
         if (scratch) {
             try (Stream<Path> files = Files.walk(folder)) {
                 files.sorted(Comparator.reverseOrder())
@@ -99,6 +109,11 @@ public final class ResultFolder {
         return folder;
     }
 
+    /** Begins a result that is saved here after every change. */
+    public JobFrame record(Recording.Heading heading) {
+        return new JobFrame(new Recording(heading, this::save), this::log);
+    }
+
     /** Writes the record. The files that derive from it follow every few seconds, and the report at the end. */
     public void save(Result result) {
         if (scratch) {
@@ -110,12 +125,12 @@ public final class ResultFolder {
         } else {
             // A copy elsewhere would be of no use without the pairs.
             Matrix counted =
-                    matrix.withRecords(new Shards(folder, matrix.ranks().size()).records());
-            TextFiles.writeAtomically(folder.resolve(RECORD), render(result.withMatrix(counted, result.findings())));
+                    matrix.withRecords(new Shards(folder, matrix.ranks().size()).records(Result.FORMAT));
+            TextFiles.writeAtomically(folder.resolve(RECORD), render(result.withMatrix(counted)));
         }
         if (result.state() != Result.State.RUNNING || System.nanoTime() - derivedNs > DERIVE_EVERY_NS) {
             saveSummary(result);
-            TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhJson.render(result));
+            TextFiles.writeAtomically(folder.resolve("jmh.json"), JmhWriter.render(result));
             derivedNs = System.nanoTime();
         }
         if (result.state() != Result.State.RUNNING) {
@@ -134,7 +149,7 @@ public final class ResultFolder {
         try (ShardWriter shards = new ShardWriter(folder, matrix.ranks().size())) {
             for (int series = 0; series < matrix.series().size(); series++) {
                 for (Endpoint rank : matrix.ranks()) {
-                    pairs.row(series, rank.rank()).forEach(shards::add);
+                    pairs.history(series, rank.rank(), shards::add);
                 }
             }
         }
@@ -143,27 +158,29 @@ public final class ResultFolder {
 
     /** That of a matrix takes long, so it is written once, at the end, and not at all if it would be huge. */
     private void saveSummary(Result result) {
-        Path file = folder.resolve("summary.csv");
         Matrix matrix = result.matrix();
-        if (matrix == null) {
-            TextFiles.writeAtomically(file, SummaryCsv.render(result));
-            return;
-        }
-        Shards shards = new Shards(folder, matrix.ranks().size());
-        if (result.state() != Result.State.RUNNING && shards.records() <= PairsCsv.MOST_SUMMARY_ROWS) {
-            TextFiles.streamAtomically(file, out -> PairsCsv.write(result, matrix, shards, out));
+        long ranks = matrix == null ? 0 : matrix.ranks().size();
+        if (matrix == null
+                || (result.state() != Result.State.RUNNING
+                        && Math.min(
+                                        ranks * ranks * matrix.series().size(),
+                                        new Shards(folder, matrix.ranks().size()).records(Result.FORMAT))
+                                <= MOST_SUMMARY_ROWS)) {
+            TextFiles.streamAtomically(
+                    folder.resolve("summary.csv"), out -> Csv.write(List.of(Source.of(folder, result)), false, out));
         }
     }
 
     /** Keeps what a job's processes printed. */
     public void log(List<String> lines) {
-        if (log.addAll(lines)) {
-            TextFiles.writeAtomically(folder.resolve("ranks.log"), String.join("\n", log) + "\n");
+        lines.forEach(log::add);
+        if (!lines.isEmpty()) {
+            TextFiles.writeAtomically(folder.resolve("ranks.log"), String.join("\n", log.lines()) + "\n");
         }
     }
 
     /** The file of what the ranks printed, if they printed anything. */
     public Optional<Path> logFile() {
-        return log.isEmpty() ? Optional.empty() : Optional.of(folder.resolve("ranks.log"));
+        return log.lines().isEmpty() ? Optional.empty() : Optional.of(folder.resolve("ranks.log"));
     }
 }

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Random;
 import org.linkgauge.internal.analysis.compare.EarlyStopping;
 import org.linkgauge.internal.analysis.compare.Rules;
-import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.measure.record.Recording;
@@ -72,11 +71,7 @@ public final class Alternation {
             List<Side> order = new ArrayList<>(sides);
             Collections.shuffle(order, random);
             for (Side side : order) {
-                JobSpec job = side.jobs().get(transport);
-                try {
-                    side.sweeps().measureFork(job, round);
-                } catch (RunFailure e) {
-                    side.recording().fail(job.transport().name(), RunFailure.explain(e));
+                if (!side.sweeps().measureFork(side.jobs().get(transport), round)) {
                     return false;
                 }
             }

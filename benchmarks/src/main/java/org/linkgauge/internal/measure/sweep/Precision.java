@@ -1,5 +1,7 @@
 package org.linkgauge.internal.measure.sweep;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Figures;
@@ -24,6 +26,7 @@ public record Precision(double share, Duration budget) {
     public boolean missedBy(Point point) {
         Figures figures = point.figures();
         return figures != null
-                && (figures.latencyHighNs() == null || figures.latencyHighNs() > (1 + share) * figures.latencyMeanNs());
+                && (figures.latencyHighNs() == null
+                        || figures.latencyHighNs() > (1 + share) * requireNonNull(figures.latencyMeanNs()));
     }
 }

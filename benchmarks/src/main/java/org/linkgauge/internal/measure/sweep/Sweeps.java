@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
@@ -21,8 +20,8 @@ import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.cliff.CliffSearch;
+import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
-import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
@@ -35,16 +34,15 @@ public final class Sweeps {
     private final Plan plan;
     private final Recording recording;
     private final ProgressBar progress;
-    private final Consumer<List<String>> log;
+    private final JobFrame frame;
     private final Set<String> shown = new HashSet<>();
     private long stepsDone;
 
-    /** {@code log} is given what each job's processes printed. */
-    public Sweeps(Plan plan, Recording recording, ProgressBar progress, Consumer<List<String>> log) {
+    public Sweeps(Plan plan, JobFrame frame, ProgressBar progress) {
         this.plan = plan;
-        this.recording = recording;
+        recording = frame.recording();
         this.progress = progress;
-        this.log = log;
+        this.frame = frame;
     }
 
     /** The points that a plan has on some transports, none measured yet. */
@@ -62,27 +60,24 @@ public final class Sweeps {
 
     /** The same, with the sizes at its cliffs, and with further forks for the points that lack a precision. */
     public void measure(JobSpec spec, boolean findCliffs, Optional<Precision> precision) {
-        String transport = spec.transport().name();
         long startNs = System.nanoTime();
-        List<Workload> workloads = plan.workloads(spec.transport());
+        List<Workload> workloads = new ArrayList<>(plan.workloads(spec.transport()));
         long steps = workloads.size();
-        try {
+        frame.attempt(spec, () -> {
             for (int fork = 1; fork <= plan.forks(); fork++) {
-                progress.stage(stepsDone + (fork - 1) * steps, transport + ": fork " + fork + " of " + plan.forks());
-                workloads = measureFork(spec, fork, workloads, findCliffs && fork == 1);
+                progress.stage(
+                        stepsDone + (fork - 1) * steps,
+                        spec.transport().name() + ": fork " + fork + " of " + plan.forks());
+                measureFork(spec, fork, workloads, findCliffs && fork == 1);
             }
-            if (precision.isPresent()) {
-                tighten(spec, workloads, precision.get(), startNs);
-            }
-        } catch (RunFailure e) {
-            recording.fail(transport, RunFailure.explain(e));
-        }
+            precision.ifPresent(asked -> tighten(spec, workloads, asked, startNs));
+        });
         stepsDone += plan.forks() * steps;
     }
 
-    /** Runs one fork: one job. */
-    public void measureFork(JobSpec spec, int fork) {
-        measureFork(spec, fork, plan.workloads(spec.transport()), false);
+    /** Runs one fork, and returns whether it did not fail. */
+    public boolean measureFork(JobSpec spec, int fork) {
+        return frame.attempt(spec, () -> measureFork(spec, fork, plan.workloads(spec.transport()), false));
     }
 
     private void tighten(JobSpec spec, List<Workload> workloads, Precision precision, long startNs) {
@@ -106,37 +101,33 @@ public final class Sweeps {
         }
     }
 
-    /** Returns the workloads that it measured. */
-    private List<Workload> measureFork(JobSpec spec, int fork, List<Workload> asked, boolean findCliffs) {
-        Interruption.check();
-        try (Job job = new Job(spec)) {
-            try {
-                recording.add(new JobRecord(spec.transport().name(), fork, job.start()));
-                List<Workload> workloads = findCliffs ? withCliffs(job, asked) : asked;
-                Pacer pacer = new Pacer(job);
-                int connected = 0;
-                Set<Workload> warm = new HashSet<>();
-                for (Workload workload : workloads) {
-                    progress.step(workload + ", fork " + fork);
-                    if (connected != workload.ranks()) {
-                        // A pair would pay for polling connections that it does not use.
-                        if (connected > 0) {
-                            job.disconnect();
-                        }
-                        connected = workload.ranks();
-                        job.connectAll(connected);
-                    }
-                    if (warm.add(workload.brief()) && plan.schedule().warmupNs() > 0) {
-                        Warmup.untilCompiled(job, workload, 0, workload.ranks() - 1);
-                    }
-                    measurePoint(job, pacer, workload, fork);
-                }
-                job.finish();
-                return workloads;
-            } finally {
-                log.accept(job.output());
+    /** With {@code findCliffs}, the sizes at the cliffs are added to the workloads. */
+    private void measureFork(JobSpec spec, int fork, List<Workload> workloads, boolean findCliffs) {
+        frame.run(spec, fork, rank -> Map.of(), job -> {
+            if (findCliffs) {
+                List<Workload> all = withCliffs(job, workloads);
+                workloads.clear();
+                workloads.addAll(all);
             }
-        }
+            Pacer pacer = new Pacer(job);
+            int connected = 0;
+            Set<Workload> warm = new HashSet<>();
+            for (Workload workload : workloads) {
+                progress.step(workload + ", fork " + fork);
+                if (connected != workload.ranks()) {
+                    // A pair would pay for polling connections that it does not use.
+                    if (connected > 0) {
+                        job.disconnect();
+                    }
+                    connected = workload.ranks();
+                    job.connectAll(connected);
+                }
+                if (warm.add(workload.brief()) && plan.schedule().warmupNs() > 0) {
+                    Warmup.untilCompiled(job, workload, 0, workload.ranks() - 1);
+                }
+                measurePoint(job, pacer, workload, fork);
+            }
+        });
     }
 
     /** Each sweep in rising order, with the sizes on both sides of its cliffs. */

@@ -9,12 +9,13 @@ import org.jspecify.annotations.Nullable;
  * A network interface or an RDMA port, as the kernel tells of it at one moment.
  *
  * @param rate what it negotiated
+ * @param facts its {@code mtu}, {@code firmware} and {@code pcie} link, where it has them
  * @param errors its error counters that are not 0
  * @param received of an RDMA port, a count that grows with the data that arrives; otherwise 0
  */
-public record Port(@Nullable String rate, Map<String, Long> errors, long received) {
+public record Port(@Nullable String rate, Map<String, String> facts, Map<String, Long> errors, long received) {
     private static final List<String> ERROR_WORDS = List.of(
-            "err", "drop", "discard", "link_downed", "timeout", "out_of_sequence", "out_of_buffer", "collisions");
+            "err", "drop", "discard", "link_downed", "timeout", "out_of_seq", "retrans", "out_of_buffer", "collisions");
 
     /** The ports under a sysfs, by names such as {@code eth0} and {@code mlx5_0:1}. */
     public static Map<String, Port> all(String sys) {
@@ -22,20 +23,42 @@ public record Port(@Nullable String rate, Map<String, Long> errors, long receive
         for (String name : Proc.list(sys + "/class/net")) {
             String folder = sys + "/class/net/" + name;
             long megabits = number(folder + "/speed");
-            ports.put(name, new Port(megabits > 0 ? megabits + " Mbit/s" : null, errors(folder, "statistics"), 0));
+            ports.put(
+                    name,
+                    new Port(
+                            megabits > 0 ? megabits + " Mbit/s" : null,
+                            facts(folder),
+                            errors(folder, "statistics"),
+                            0));
         }
-        for (String device : Proc.list(sys + "/class/infiniband")) {
-            for (String number : Proc.list(sys + "/class/infiniband/" + device + "/ports")) {
-                String folder = sys + "/class/infiniband/" + device + "/ports/" + number;
-                ports.put(
-                        device + ":" + number,
+        rdmaFolders(sys)
+                .forEach((name, folder) -> ports.put(
+                        name,
                         new Port(
                                 Proc.read(folder + "/rate").orElse(null),
+                                facts(folder + "/../.."),
                                 errors(folder, "counters", "hw_counters"),
-                                number(folder + "/counters/port_rcv_data")));
-            }
-        }
+                                number(folder + "/counters/port_rcv_data"))));
         return ports;
+    }
+
+    static Map<String, String> rdmaFolders(String sys) {
+        Map<String, String> folders = new TreeMap<>();
+        for (String device : Proc.list(sys + "/class/infiniband")) {
+            String ports = sys + "/class/infiniband/" + device + "/ports";
+            Proc.list(ports).forEach(number -> folders.put(device + ":" + number, ports + "/" + number));
+        }
+        return folders;
+    }
+
+    private static Map<String, String> facts(String device) {
+        Map<String, String> facts = new TreeMap<>();
+        Proc.read(device + "/mtu").ifPresent(mtu -> facts.put("mtu", mtu));
+        Proc.read(device + "/fw_ver").ifPresent(version -> facts.put("firmware", version));
+        Proc.read(device + "/device/current_link_speed")
+                .ifPresent(speed -> facts.put(
+                        "pcie", speed.replace(" PCIe", "") + " x" + number(device + "/device/current_link_width")));
+        return facts;
     }
 
     /** By how much the error counters grew, for those that did. */
@@ -58,7 +81,7 @@ public record Port(@Nullable String rate, Map<String, Long> errors, long receive
     }
 
     /** A port that is down refuses to tell its speed, and some counters read "N/A". */
-    private static long number(String file) {
+    static long number(String file) {
         return Proc.read(file)
                 .filter(text -> text.matches("\\d{1,18}"))
                 .map(Long::parseLong)

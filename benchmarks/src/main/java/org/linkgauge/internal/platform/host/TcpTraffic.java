@@ -11,29 +11,33 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The bytes that each TCP socket of this process has received, by the kernel's count. It shows that a library fell
- * back to TCP, whether or not the library would say so.
+ * What the kernel has counted for each TCP socket of this process. It shows that a library fell back to TCP, and that
+ * TCP lost data, whether or not the library would say so.
  */
 public final class TcpTraffic {
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_INFO = 11;
+    private static final int TCPI_TOTAL_RETRANS = 100;
     private static final int TCPI_BYTES_RECEIVED = 128;
+    private static final int TCPI_DSACK_DUPS = 216;
     private static final short AF_INET = 2;
 
     /** More than the control channel carries during one point. */
     private static final long LEAST_BYTES = 8192;
 
     private final Map<Integer, Long> receivedBytes = new HashMap<>();
+    private final Map<Integer, Integer> retransmissions = new HashMap<>();
 
     /** Takes a reading. */
     public TcpTraffic() {
-        byte[] info = new byte[TCPI_BYTES_RECEIVED + Long.BYTES];
+        byte[] info = new byte[TCPI_DSACK_DUPS + Integer.BYTES];
+        ByteBuffer fields = ByteBuffer.wrap(info).order(ByteOrder.nativeOrder());
         for (String name : Proc.list("/proc/self/fd")) {
             int socket = Integer.parseInt(name);
             if (Libc.getsockopt(socket, IPPROTO_TCP, TCP_INFO, info, new int[] {info.length}) == 0) {
-                receivedBytes.put(
-                        socket,
-                        ByteBuffer.wrap(info).order(ByteOrder.nativeOrder()).getLong(TCPI_BYTES_RECEIVED));
+                receivedBytes.put(socket, fields.getLong(TCPI_BYTES_RECEIVED));
+                // What the peer reports to have got twice was only late.
+                retransmissions.put(socket, fields.getInt(TCPI_TOTAL_RETRANS) - fields.getInt(TCPI_DSACK_DUPS));
             }
         }
     }
@@ -51,6 +55,25 @@ public final class TcpTraffic {
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    /** The segments that were lost and sent again since this reading, on all connections but those of one port. */
+    public int retransmissionsSince(int exceptPort) {
+        Map<Integer, Integer> growth = new TcpTraffic().retransmissions;
+        growth.replaceAll((socket, count) -> count - retransmissions.getOrDefault(socket, 0));
+        return growth.entrySet().stream()
+                .filter(socket -> socket.getValue() > 0 && !hasPort(socket.getKey(), exceptPort))
+                .mapToInt(Map.Entry::getValue)
+                .sum();
+    }
+
+    private static boolean hasPort(int socket, int port) {
+        byte[] local = new byte[28];
+        byte[] remote = new byte[28];
+        Libc.getsockname(socket, local, new int[] {local.length});
+        Libc.getpeername(socket, remote, new int[] {remote.length});
+        return ByteBuffer.wrap(local).getChar(2) == port
+                || ByteBuffer.wrap(remote).getChar(2) == port;
     }
 
     private static Optional<String> interfaceOf(int socket) {

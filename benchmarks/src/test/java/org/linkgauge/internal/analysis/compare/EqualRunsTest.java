@@ -22,10 +22,10 @@ import org.assertj.core.api.InstanceOfAssertFactories;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
-import org.linkgauge.internal.result.Reading;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.ResultFixtures;
@@ -35,18 +35,18 @@ class EqualRunsTest {
     private static final Duration APART = Duration.ofMinutes(10);
 
     /** The forks of each size. */
-    private record Run(Instant started, String transport, Map<Long, List<Reading>> sizes) {
+    private record Run(Instant started, String transport, Map<Long, List<Fork>> sizes) {
         /** Some of its forks, numbered anew, as if they had been a run of their own. */
         Source forks(List<Integer> indices, double factor) {
-            List<Entry> entries = new ArrayList<>();
+            List<Point> entries = new ArrayList<>();
             sizes.forEach((size, all) -> {
-                List<Reading> some = IntStream.range(0, indices.size())
+                List<Fork> some = IntStream.range(0, indices.size())
                         .filter(at -> indices.get(at) < all.size())
                         .mapToObj(at -> slowed(all.get(indices.get(at)), at + 1, factor))
                         .toList();
-                entries.add(new Entry(ResultFixtures.key(size), Point.Status.OK, null, some.get(0), some, 0, null));
+                entries.add(ResultFixtures.point(ResultFixtures.key(size), some));
             });
-            return new Source("", Source.Kind.LINKGAUGE, started, Map.of(), entries, List.of(), null, null);
+            return ResultFixtures.source("", started, Map.of(), entries);
         }
 
         int count() {
@@ -64,7 +64,7 @@ class EqualRunsTest {
                 .<Map<String, String>>readValues(Files.readString(Program.ROOT.resolve("results/equal-runs/forks.csv")))
                 .readAll();
         for (Map<String, String> row : rows) {
-            Reading fork = Reading.ofFork(
+            Fork fork = ResultFixtures.fork(
                     0,
                     null,
                     number(row, "latency_p50_ns"),
@@ -75,8 +75,11 @@ class EqualRunsTest {
                             started -> new Run(started, row.get("transport"), new TreeMap<>()))
                     .sizes()
                     .computeIfAbsent(Long.valueOf(row.get("size_bytes")), size -> new ArrayList<>())
-                    .add(fork.paced(
-                            pace(row, "before_"), pace(row, "after_"), Boolean.parseBoolean(row.get("preempted"))));
+                    .add(ResultFixtures.paced(
+                            fork,
+                            pace(row, "before_"),
+                            pace(row, "after_"),
+                            Boolean.parseBoolean(row.get("preempted"))));
         }
         return List.copyOf(runs.values());
     }
@@ -93,15 +96,16 @@ class EqualRunsTest {
         return row.get(column).isEmpty() ? null : Double.valueOf(row.get(column));
     }
 
-    private static Reading slowed(Reading fork, int number, double factor) {
-        Double p99 = fork.latencyP99Ns();
-        return Reading.ofFork(
-                        number,
-                        null,
-                        fork.latencyP50Ns() * factor,
-                        p99 == null ? null : p99 * factor,
-                        fork.bandwidthMbS() / factor)
-                .paced(fork.paceBefore(), fork.paceAfter(), fork.preempted());
+    private static Fork slowed(Fork fork, int number, double factor) {
+        Figures figures = fork.figures();
+        Double p99 = figures.latencyP99Ns();
+        Fork slower = ResultFixtures.fork(
+                number,
+                null,
+                figures.latencyP50Ns() * factor,
+                p99 == null ? null : p99 * factor,
+                figures.bandwidthMbS() / factor);
+        return ResultFixtures.paced(slower, fork.paceBefore(), fork.paceAfter(), fork.preempted());
     }
 
     /** Every ordered pair of sides that have {@code perSide} consecutive runs each, of one transport and with none in common. */

@@ -18,9 +18,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Point;
-import org.linkgauge.internal.result.Reading;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.ResultFixtures;
 
@@ -36,15 +35,14 @@ class JudgeTest {
 
     /** Only medians, and no histograms, so that thousands of these are cheap. */
     private static Source source(String name, Instant started, double[]... points) {
-        List<Entry> entries = new ArrayList<>();
+        List<Point> entries = new ArrayList<>();
         for (double[] forks : points) {
-            List<Reading> readings = IntStream.range(0, forks.length)
-                    .mapToObj(fork -> Reading.ofFork(fork + 1, null, forks[fork], null, null))
+            List<Fork> readings = IntStream.range(0, forks.length)
+                    .mapToObj(fork -> ResultFixtures.fork(fork + 1, null, forks[fork], null, null))
                     .toList();
-            entries.add(new Entry(
-                    ResultFixtures.key(entries.size()), Point.Status.OK, null, readings.get(0), readings, 0, null));
+            entries.add(ResultFixtures.point(ResultFixtures.key(entries.size()), readings));
         }
-        return new Source(name, Source.Kind.LINKGAUGE, started, Map.of(), entries, List.of(), null, null);
+        return ResultFixtures.source(name, started, Map.of(), entries);
     }
 
     private double[] forks(int count, double centre, double spread) {

@@ -13,8 +13,8 @@ import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.result.Cell;
-import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.ShardWriter;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.ResultFixtures;
@@ -87,10 +87,10 @@ class LinksTest {
                 ResultFixtures.hosts(8),
                 (src, dst) -> src == 0 && dst == 1 ? inStepNs : usualNs());
         Result made = ResultFixtures.read(place).result();
-        List<Matrix.Retest> retests = DoubleStream.of(aloneNs)
-                .mapToObj(ns -> new Matrix.Retest(0, 0, 1, inStepNs, ns, null, null))
+        List<Retest> retests = DoubleStream.of(aloneNs)
+                .mapToObj(ns -> Retest.once(0, 0, 1, inStepNs, ns, null))
                 .toList();
-        return List.of(Source.of(place, made.withMatrix(made.matrix().withRetests(retests), List.of())));
+        return List.of(Source.of(place, made.withMatrix(made.matrix().withRetests(retests))));
     }
 
     @Test

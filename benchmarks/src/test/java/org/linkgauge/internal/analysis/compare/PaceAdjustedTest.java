@@ -10,14 +10,12 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.linkgauge.internal.result.Entry;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Pace;
-import org.linkgauge.internal.result.Point;
-import org.linkgauge.internal.result.Reading;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.ResultFixtures;
 
-/** ResultFixtures-up machines, whose latency follows their pace by a known law. */
+/** Made-up machines, whose latency follows their pace by a known law. */
 class PaceAdjustedTest {
     private static final double NEAR = 70;
     private static final double FAR = 240;
@@ -28,28 +26,23 @@ class PaceAdjustedTest {
     private record Machine(double farShare, double clock, double link, String jvm) {}
 
     private Source run(Machine machine) {
-        List<Reading> forks = new ArrayList<>();
+        List<Fork> forks = new ArrayList<>();
         for (int fork = 0; fork < 30; fork++) {
             double hop = fork < 30 * machine.farShare() ? FAR : NEAR;
             double clock = machine.clock() * Math.exp(0.05 * random.nextGaussian());
             Pace pace = new Pace(clock, 1, 40, hop);
             double ns = 3 * hop * clock * machine.link() * Math.exp(0.01 * random.nextGaussian());
-            forks.add(Reading.ofFork(fork + 1, null, ns, null, null).paced(pace, pace, false));
+            forks.add(ResultFixtures.paced(ResultFixtures.fork(fork + 1, null, ns, null, null), pace, pace, false));
         }
         return source(forks, machine.jvm());
     }
 
-    private static Source source(List<Reading> forks, String jvm) {
-        Entry entry = new Entry(ResultFixtures.key(8), Point.Status.OK, null, forks.get(0), forks, 0, null);
-        return new Source(
+    private static Source source(List<Fork> forks, String jvm) {
+        return ResultFixtures.source(
                 "run",
-                Source.Kind.LINKGAUGE,
                 ResultFixtures.NOON,
                 Map.of("vm_version", jvm),
-                List.of(entry),
-                List.of(),
-                null,
-                null);
+                List.of(ResultFixtures.point(ResultFixtures.key(8), forks)));
     }
 
     private Comparison against(Machine changed, Rules rules) {
@@ -101,12 +94,12 @@ class PaceAdjustedTest {
     @Test
     void forksThatOtherWorkPreemptedDoNotCount() {
         Source calm = run(new Machine(0, 1, 1, "17"));
-        List<Reading> forks = new ArrayList<>(calm.entries().get(0).forks().subList(0, 12));
+        List<Fork> forks = new ArrayList<>(calm.points().get(0).forks().subList(0, 12));
         run(new Machine(0, 1, 2, "17"))
-                .entries()
+                .points()
                 .get(0)
                 .forks()
-                .forEach(fork -> forks.add(fork.paced(fork.paceBefore(), fork.paceAfter(), true)));
+                .forEach(fork -> forks.add(ResultFixtures.paced(fork, fork.paceBefore(), fork.paceAfter(), true)));
         assertThat(ratio(Judge.compare(List.of(calm), List.of(source(forks, "17")), Rules.USUAL))
                         .ratio())
                 .isCloseTo(1, within(0.02));
@@ -116,7 +109,7 @@ class PaceAdjustedTest {
     void aTailThatLooksTwiceAsLongIsNotCalledTheSame() {
         Function<Double, List<Source>> side = factor -> List.of(source(
                 IntStream.range(0, 4)
-                        .mapToObj(fork -> Reading.ofFork(
+                        .mapToObj(fork -> ResultFixtures.fork(
                                 fork + 1, null, 1000.0 + fork, factor * 3000 * Math.pow(1.27, fork), null))
                         .toList(),
                 "17"));
@@ -130,7 +123,7 @@ class PaceAdjustedTest {
     void aSlowdownInAThirdOfTheForksIsNotCalledTheSame() {
         Function<Double, List<Source>> side = factor -> List.of(source(
                 IntStream.range(0, 39)
-                        .mapToObj(fork -> Reading.ofFork(
+                        .mapToObj(fork -> ResultFixtures.fork(
                                 fork + 1, null, (1000.0 + fork) * (fork % 3 == 0 ? factor : 1), null, null))
                         .toList(),
                 "17"));

@@ -51,7 +51,10 @@ public final class Cluster implements Pairs, Retester {
                                 .toList())
                         .stream()
                         .map(rank -> rank.withPort(
-                                "mlx5_" + rank.localRank() + ":1", "100 Gb/sec (4X EDR)", Map.of("symbol_error", 7L)))
+                                "mlx5_" + rank.localRank() + ":1",
+                                "100 Gb/sec (4X EDR)",
+                                Map.of(),
+                                Map.of("symbol_error", 7L)))
                         .toList();
         matrix = Matrix.of(ranks, List.of(new Series(key, new Scale(4, 1), Route.UNKNOWN)))
                 .withSwitches(switches);
@@ -104,12 +107,12 @@ public final class Cluster implements Pairs, Retester {
     }
 
     @Override
-    public Optional<Attempt> alone(int series, int src, int dst) {
+    public Optional<Measured> alone(int series, int src, int dst, long leastNs, int leastSamples) {
         long windowNs = (long) (4 * aloneNs(src, dst));
         Histogram histogram = new Histogram(3);
         histogram.recordValue(windowNs);
         Samples samples = Samples.of(List.of(new Samples.Iteration(1, windowNs)), windowNs, windowNs, histogram);
-        return Optional.of(new Attempt(aloneNs(src, dst), samples));
+        return Optional.of(new Measured(Cell.of(series, src, dst, 0, new Scale(4, 1), samples, histogram), samples));
     }
 
     /** About 10,000 MB/s below one switch; healthy pairs within a host are faster, and those further away slower. */

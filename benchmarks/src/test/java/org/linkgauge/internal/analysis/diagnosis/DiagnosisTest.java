@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.util.List;
+import java.util.Map;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -12,12 +13,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.Rates;
+import org.linkgauge.internal.result.Criterion;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
 
 class DiagnosisTest {
     private static List<Finding> findings(Cluster cluster, Expectations expectations) {
-        return new Diagnosis(cluster.matrix(), cluster, expectations, cluster).findings(cluster.matrix());
+        return new Diagnosis(cluster.matrix(), cluster, expectations, Tolerances.USUAL, cluster)
+                .findings(cluster.matrix());
     }
 
     private static List<String> said(Cluster cluster) {
@@ -96,12 +99,18 @@ class DiagnosisTest {
         Cluster cluster = new Cluster(64, 1)
                 .congested((src, dst) -> src / 16 == 3 && dst / 16 != 3)
                 .slow((src, dst) -> src == 50 && dst == 9);
-        Diagnosis diagnosis = new Diagnosis(cluster.matrix(), cluster, Expectations.NONE, cluster);
+        Diagnosis diagnosis = new Diagnosis(cluster.matrix(), cluster, Expectations.NONE, Tolerances.USUAL, cluster);
 
         assertThat(said(cluster)).containsExactly("slow-link: only n09–n50 is slow when rank 50 on n50 sends");
-        assertThat(diagnosis.notes()).singleElement().asString().contains("767 of 4032", "congestion");
+        assertThat(diagnosis.notes(cluster.matrix()))
+                .satisfiesExactly(
+                        note -> assertThat(note).contains("255 of 4032", "congestion", "the worst was rank"),
+                        note -> assertThat(note).contains("512 more", "not retested", "--serial"),
+                        note -> assertThat(note).contains("errors of the signal", "mlx5_0:1 of n00"));
+        assertThat(diagnosis.review(cluster.matrix()).coverage())
+                .endsWith("512 suspects were cleared by a sample only");
         Matrix stored = cluster.matrix().withRetests(diagnosis.retests());
-        assertThat(new Diagnosis(stored, cluster, Expectations.NONE, Retester.NONE).findings(stored))
+        assertThat(new Diagnosis(stored, cluster, Expectations.NONE, Tolerances.USUAL, Retester.NONE).findings(stored))
                 .isEqualTo(diagnosis.findings(stored));
     }
 
@@ -109,8 +118,9 @@ class DiagnosisTest {
     void aLimitCatchesAClusterThatIsSlowThroughout() {
         Cluster cluster = new Cluster(8, 1);
 
-        assertThat(findings(cluster, new Expectations(9000.0, null))).isEmpty();
-        assertThat(findings(cluster, new Expectations(11_000.0, null)))
+        assertThat(findings(cluster, new Expectations(Map.of(Criterion.BANDWIDTH, 9000.0))))
+                .isEmpty();
+        assertThat(findings(cluster, new Expectations(Map.of(Criterion.BANDWIDTH, 11_000.0))))
                 .singleElement()
                 .satisfies(finding -> {
                     assertThat(finding.kind()).isEqualTo("below-expectation");

@@ -23,10 +23,12 @@ import org.linkgauge.internal.analysis.diagnosis.Cluster;
 import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
 import org.linkgauge.internal.analysis.diagnosis.Expectations;
 import org.linkgauge.internal.analysis.diagnosis.Retester;
+import org.linkgauge.internal.analysis.diagnosis.Tolerances;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Retest;
 
 class SionTest {
     private final Cluster cluster = new Cluster(5, 1).slow((src, dst) -> src == 3);
@@ -35,7 +37,7 @@ class SionTest {
     Path folder;
 
     private byte[] written(LinkTestWriter.Run run) throws IOException {
-        Matrix matrix = cluster.matrix().withRetests(List.of(new Matrix.Retest(0, 3, 1, 210_000, 209_000, null, null)));
+        Matrix matrix = cluster.matrix().withRetests(List.of(Retest.once(0, 3, 1, 210_000, 209_000, null)));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         new LinkTestWriter(matrix, 0, cluster, run).write("a.sion", out);
         return out.toByteArray();
@@ -64,7 +66,8 @@ class SionTest {
                             .map(cell -> List.of(cell.dst(), cell.step(), (float) cell.meanNs()))
                             .toList());
         }
-        assertThat(new Diagnosis(reader.matrix(), reader, Expectations.NONE, Retester.NONE).findings(reader.matrix()))
+        assertThat(new Diagnosis(reader.matrix(), reader, Expectations.NONE, Tolerances.USUAL, Retester.NONE)
+                        .findings(reader.matrix()))
                 .extracting(Finding::hosts)
                 .containsExactly(List.of("n03"));
     }

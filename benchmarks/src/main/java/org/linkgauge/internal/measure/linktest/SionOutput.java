@@ -1,4 +1,4 @@
-package org.linkgauge.internal.measure.matrix;
+package org.linkgauge.internal.measure.linktest;
 
 import java.io.IOException;
 import java.io.OutputStream;

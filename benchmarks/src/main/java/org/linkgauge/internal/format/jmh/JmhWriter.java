@@ -6,17 +6,22 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.format.Document;
+import org.linkgauge.internal.format.Export;
+import org.linkgauge.internal.format.Exporter;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Source;
 import org.openjdk.jmh.util.ListStatistics;
 import org.openjdk.jmh.util.Version;
 
@@ -24,12 +29,28 @@ import org.openjdk.jmh.util.Version;
  * {@code jmh.json}: the layout of JMH's own JSON, with each job as a fork. JMH's writer is not used, because it
  * rewrites punctuation inside strings and makes JDK 24 and later print a warning.
  */
-public final class JmhJson {
+public final class JmhWriter implements Exporter {
+    /** Our one addition to the layout: what disturbed a point, where anything did. */
+    static final String DISTURBANCES = "disturbances";
+
     private static final List<Double> PERCENTILES =
             List.of(0.0, 50.0, 90.0, 95.0, 99.0, 99.9, 99.99, 99.999, 99.9999, 100.0);
     private static final double CONFIDENCE = 0.999;
 
-    private JmhJson() {}
+    @Override
+    public Document export(Export request) {
+        ArrayNode benchmarks = Json.MAPPER.createArrayNode();
+        for (Source source : request.swept()) {
+            for (Point point : source.points()) {
+                if (point.figures() != null && source.ours()) {
+                    add(benchmarks, source.result(), point);
+                } else if (point.figures() != null && point.figures().latencyMeanNs() != null) {
+                    addImported(benchmarks.addObject(), point);
+                }
+            }
+        }
+        return Document.of(Json.pretty(benchmarks));
+    }
 
     public static String render(Result result) {
         ArrayNode benchmarks = Json.MAPPER.createArrayNode();
@@ -50,11 +71,41 @@ public final class JmhJson {
         return Json.pretty(benchmarks);
     }
 
-    static void add(ArrayNode benchmarks, Result result, Point point) {
+    private static void add(ArrayNode benchmarks, Result result, Point point) {
         ObjectNode benchmark = benchmarks.addObject();
         addConditions(benchmark, result, point);
         addParams(benchmark, point.key());
         addMetrics(benchmark, point);
+        addDisturbances(benchmark, point);
+    }
+
+    /** Another tool's point has one score for each fork. */
+    private static void addImported(ObjectNode benchmark, Point point) {
+        PointKey key = point.key();
+        boolean unrelated = key.transport().equals("jmh");
+        benchmark.put("benchmark", unrelated ? key.pattern() : benchmarkName(key));
+        String mode = unrelated ? key.operation() : "avgt";
+        boolean rate = mode.equals("thrpt");
+        benchmark.put("mode", mode).put("threads", 1).put("forks", point.forks().size());
+        benchmark.put("measurementIterations", 1);
+        if (unrelated) {
+            benchmark.putObject("params").put("size", Long.toString(key.sizeBytes()));
+        } else {
+            addParams(benchmark, key);
+        }
+        List<List<Double>> scores = point.forks().stream()
+                .flatMap(fork -> Stream.ofNullable(fork.figures().latencyMeanNs()))
+                .map(ns -> List.of(rate ? 1e9 / ns : ns))
+                .toList();
+        benchmark.set("primaryMetric", metric(rate ? "ops/s" : "ns/op", scores));
+        benchmark.putObject("secondaryMetrics");
+        addDisturbances(benchmark, point);
+    }
+
+    private static void addDisturbances(ObjectNode benchmark, Point point) {
+        if (!point.disturbances().isEmpty()) {
+            benchmark.put(DISTURBANCES, point.disturbedBy());
+        }
     }
 
     private static void addConditions(ObjectNode benchmark, Result result, Point point) {
@@ -65,11 +116,12 @@ public final class JmhJson {
                 .orElseThrow()
                 .ranks()
                 .get(0);
-        int iterations = point.forks().get(0).samples().iterations().size();
+        int iterations =
+                requireNonNull(point.forks().get(0).samples()).iterations().size();
         Duration warmup = Durations.parse(result.plan().getOrDefault("warmup", "0"));
         Duration runtime = Durations.parse(result.plan().getOrDefault("min-runtime", "0"));
         benchmark.put("jmhVersion", Version.getPlainVersion());
-        benchmark.put("benchmark", benchmarkName(key.pattern()));
+        benchmark.put("benchmark", benchmarkName(key));
         benchmark
                 .put("mode", "avgt")
                 .put("threads", 1)
@@ -85,13 +137,13 @@ public final class JmhJson {
         benchmark.put("measurementBatchSize", 1);
     }
 
-    static void addParams(ObjectNode benchmark, PointKey key) {
+    private static void addParams(ObjectNode benchmark, PointKey key) {
         ObjectNode params = benchmark.putObject("params");
         boolean alike = key.srcMemory().equals(key.dstMemory());
         params.put("memory", alike ? key.srcMemory() : key.srcMemory() + ":" + key.dstMemory());
         params.put("operation", key.operation());
         params.put("size", Long.toString(key.sizeBytes())).put("transport", key.transport());
-        if (!key.pattern().equals("pingpong")) {
+        if (!key.info().equals(PatternInfo.PING_PONG)) {
             params.put("window", Integer.toString(key.window()));
         }
         // The rest are no parameters of the benchmarks, and stand only where they tell points apart.
@@ -109,16 +161,8 @@ public final class JmhJson {
         }
     }
 
-    static String benchmarkName(String pattern) {
-        String type = switch (pattern) {
-            case "pingpong", "loaded" -> "PingPong";
-            case "alltoall" -> "AllToAll";
-            case "allreduce" -> "AllReduce";
-            case "allgather" -> "AllGather";
-            case "reducescatter" -> "ReduceScatter";
-            default -> pattern.substring(0, 1).toUpperCase(Locale.ROOT) + pattern.substring(1);
-        };
-        return "org.linkgauge.benchmark." + type + ".message";
+    private static String benchmarkName(PointKey key) {
+        return "org.linkgauge.benchmark." + key.info().benchmark() + ".message";
     }
 
     private static String time(Duration time) {
@@ -126,7 +170,7 @@ public final class JmhJson {
     }
 
     private static void addMetrics(ObjectNode benchmark, Point point) {
-        Figures figures = requireNonNull(point.figures());
+        Figures figures = point.measured();
         benchmark.set("primaryMetric", metric("ns/op", perIteration(point, latencyNs -> latencyNs)));
         ObjectNode secondary = benchmark.putObject("secondaryMetrics");
         long size = point.key().sizeBytes();
@@ -147,7 +191,7 @@ public final class JmhJson {
 
     private static List<List<Double>> perIteration(Point point, UnaryOperator<Double> fromLatencyNs) {
         return point.forks().stream()
-                .map(fork -> fork.samples().iterations().stream()
+                .map(fork -> requireNonNull(fork.samples()).iterations().stream()
                         .map(iteration -> point.scale().latencyNs((double) iteration.totalNs() / iteration.samples()))
                         .map(fromLatencyNs)
                         .toList())
@@ -155,7 +199,7 @@ public final class JmhJson {
     }
 
     /** As in JMH, the error pools all iterations, and one that is undefined is the string "NaN". */
-    static ObjectNode metric(String unit, List<List<Double>> forks) {
+    private static ObjectNode metric(String unit, List<List<Double>> forks) {
         ListStatistics statistics = new ListStatistics();
         forks.forEach(fork -> fork.forEach(statistics::addValue));
         ObjectNode metric = Json.MAPPER.createObjectNode();

@@ -1,0 +1,68 @@
+package org.linkgauge.internal.analysis.diagnosis;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Quantiles;
+import org.linkgauge.internal.result.Series;
+
+/** The figures of all pairs of one class in one series, from which its {@link Baseline} follows. */
+final class ClassFigures {
+    private static final double DEVIATIONS = 5;
+
+    private final Series series;
+    private final int linkClass;
+    private final Quantiles typical = new Quantiles();
+    private final Quantiles means = new Quantiles();
+    private final Quantiles tails = new Quantiles();
+    private final Quantiles retransmissions = new Quantiles();
+    private final Map<String, Long> byHost = new HashMap<>();
+
+    ClassFigures(Series series, int linkClass) {
+        this.series = series;
+        this.linkClass = linkClass;
+    }
+
+    void add(Cell cell, Endpoint src, Endpoint dst) {
+        typical.add(series.typicalNs(cell));
+        means.add(cell.meanNs());
+        tails.add(cell.p99Ns());
+        retransmissions.add((double) cell.context().retransmissions() / Math.max(1, cell.samples()));
+        byHost.merge(src.host(), 1L, Long::sum);
+        byHost.merge(dst.host(), 1L, Long::sum);
+    }
+
+    /** Whether one host is in half of the pairs or more, so that their median would be its own if it were bad. */
+    boolean lacksMajority() {
+        return !LinkClasses.withinHost(linkClass) && 2 * Collections.max(byHost.values()) >= typical.count();
+    }
+
+    /**
+     * Faults only slow pairs down, so the spread is taken from the fast side, where they cannot widen it. Where one bad
+     * uplink or host can slow most pairs, the best quarter stands for the class, and elsewhere the median.
+     *
+     * @param retested whether suspects get a retest, so that a noisy class need not hide a fault to avoid false alarms
+     */
+    Baseline baseline(Tolerances tolerances, boolean retested) {
+        boolean best = LinkClasses.betweenSwitches(linkClass) || lacksMajority();
+        double percentile = best ? 25 : 50;
+        double usualNs = typical.at(percentile);
+        // The distance of those percentiles in a normal distribution, in standard deviations.
+        double deviation = Math.log(usualNs / typical.at(best ? 5 : 25)) / (best ? 0.970 : 0.674);
+        double betweenHosts = series.measuresLatency() ? tolerances.latency() : tolerances.bandwidth();
+        double tolerance = LinkClasses.withinHost(linkClass) ? tolerances.withinHost() : betweenHosts;
+        double factor = Math.max(tolerance, Math.exp(DEVIATIONS * deviation));
+        return new Baseline(
+                series,
+                tolerances,
+                linkClass,
+                usualNs,
+                usualNs * (retested ? Math.min(factor, tolerance * tolerance) : factor),
+                tolerance,
+                means.at(percentile),
+                tails.at(percentile),
+                retransmissions.at(percentile));
+    }
+}

@@ -1,0 +1,118 @@
+package org.linkgauge.internal.analysis.diagnosis;
+
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Criterion;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Quantiles;
+import org.linkgauge.internal.result.Retest;
+import org.linkgauge.internal.result.Review;
+
+/** Holds every pair of a series to a limit that the user set. A pair that misses it is cleared by its own retest only. */
+final class LimitCheck extends PairCheck {
+    private static final int ATTEMPTS = 3;
+
+    /** The excess of a pair with too few samples for a p99: a suspect, and the mildest. */
+    private static final double UNKNOWN = 1.001;
+
+    final Criterion criterion;
+    final double limit;
+
+    private final Quantiles times = new Quantiles();
+    private double worstNs;
+
+    LimitCheck(Survey survey, Criterion criterion, double limit) {
+        super(survey);
+        this.criterion = criterion;
+        this.limit = limit;
+        findSuspects(cell -> {
+            times.add(timeNs(cell));
+            worstNs = timeNs(cell) > worstNs ? timeNs(cell) : worstNs;
+        });
+    }
+
+    /** The time of a cell that is held to the limit; NaN if it is not known. */
+    double timeNs(Cell cell) {
+        return criterion == Criterion.P99 ? cell.p99Ns() : survey.series.typicalNs(cell);
+    }
+
+    /** A time in the unit of the limit. The same formula turns the limit into a time. */
+    double figure(double timeNs) {
+        return criterion == Criterion.BANDWIDTH ? survey.series.bandwidthMbS(timeNs) : timeNs;
+    }
+
+    double limitNs() {
+        return figure(limit);
+    }
+
+    double medianNs() {
+        return times.at(50);
+    }
+
+    Review.Limit summary() {
+        boolean any = times.count() > 0;
+        return new Review.Limit(
+                criterion,
+                survey.series.key(),
+                limit,
+                any ? figure(worstNs) : null,
+                any ? figure(medianNs()) : null,
+                suspects.size());
+    }
+
+    @Override
+    double excessOf(Cell cell) {
+        return Double.isNaN(timeNs(cell)) ? UNKNOWN : timeNs(cell) / limitNs();
+    }
+
+    @Override
+    boolean sampleClears(long pair) {
+        return false;
+    }
+
+    @Override
+    boolean blamesWithoutRetest(long pair) {
+        return excess(pair) != (float) UNKNOWN;
+    }
+
+    @Override
+    Hearing hear(long pair) {
+        return new Hearing() {
+            private int misses;
+            private int excused;
+
+            @Override
+            public long leastNs() {
+                return ATTEMPT_NS;
+            }
+
+            @Override
+            public int leastSamples() {
+                return criterion == Criterion.P99 ? Figures.SAMPLES_FOR_P99 : 1;
+            }
+
+            @Override
+            public Outcome add(Cell attempt, @Nullable Cell control) {
+                if (Double.isNaN(timeNs(attempt))) {
+                    return Outcome.OPEN;
+                }
+                if (timeNs(attempt) <= limitNs()) {
+                    return Outcome.CLEARED;
+                }
+                excused += attempt.preempted(survey.series.scale()) && attempt.minNs() <= limitNs() ? 1 : 0;
+                return ++misses < ATTEMPTS ? Outcome.OPEN : conclude(null);
+            }
+
+            @Override
+            public Outcome conclude(@Nullable Retest stored) {
+                if (misses > 0) {
+                    return excused == misses ? Outcome.UNCLEAR : Outcome.SLOW;
+                }
+                if (stored == null || criterion == Criterion.P99) {
+                    return Outcome.NOT_RETESTED;
+                }
+                return stored.aloneNs() <= limitNs() ? Outcome.CLEARED : Outcome.SLOW;
+            }
+        };
+    }
+}

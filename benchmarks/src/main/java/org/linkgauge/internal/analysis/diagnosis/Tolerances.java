@@ -1,0 +1,12 @@
+package org.linkgauge.internal.analysis.diagnosis;
+
+/**
+ * How much worse than its class a pair may be without becoming a suspect. All but the last are factors on a time.
+ *
+ * @param withinHost stands for the first two within a host, where caches and memory channels make healthy pairs differ
+ * @param tail for the mean and the p99 of a latency
+ * @param stallNs the shortest pause that counts as a stall
+ */
+public record Tolerances(double bandwidth, double latency, double withinHost, double tail, double stallNs) {
+    public static final Tolerances USUAL = new Tolerances(1.25, 1.5, 2.5, 3, 20e6);
+}

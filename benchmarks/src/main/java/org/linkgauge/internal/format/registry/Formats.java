@@ -1,0 +1,79 @@
+package org.linkgauge.internal.format.registry;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.format.Exporter;
+import org.linkgauge.internal.format.Importer;
+import org.linkgauge.internal.format.InputFile;
+import org.linkgauge.internal.format.csv.Csv;
+import org.linkgauge.internal.format.hgrm.Hgrm;
+import org.linkgauge.internal.format.jmh.JmhReader;
+import org.linkgauge.internal.format.jmh.JmhWriter;
+import org.linkgauge.internal.format.json.JsonWriter;
+import org.linkgauge.internal.format.json.ResultReader;
+import org.linkgauge.internal.format.latex.Latex;
+import org.linkgauge.internal.format.osu.OsuReader;
+import org.linkgauge.internal.format.osu.OsuWriter;
+import org.linkgauge.internal.format.sion.Sion;
+import org.linkgauge.internal.format.svg.SvgFigure;
+import org.linkgauge.internal.result.Source;
+
+/** Every format that Linkgauge reads or writes. */
+public final class Formats {
+    /** In the order in which they look at a file: binary first, and a job's log before the JSON that it may begin with. */
+    private static final List<Format> ALL = List.of(
+            new Format("sion", "a SION file", new Sion(), new Sion()),
+            new Format("osu", "the text of an OSU benchmark", new OsuReader(), new OsuWriter()),
+            new Format("json", "a Linkgauge result", new ResultReader(), new JsonWriter()),
+            new Format("jmh", "JMH's JSON", new JmhReader(), new JmhWriter()),
+            new Format("csv", new Csv()),
+            new Format("latex", new Latex()),
+            new Format("svg", new SvgFigure()),
+            new Format("hgrm", new Hgrm()));
+
+    /** {@code input} is what messages call a file that its importer reads. */
+    private record Format(
+            String name,
+            String input,
+            @Nullable Importer importer,
+            @Nullable Exporter exporter) {
+        Format(String name, Exporter exporter) {
+            this(name, "", null, exporter);
+        }
+    }
+
+    private Formats() {}
+
+    public static Map<String, Exporter> exporters() {
+        Map<String, Exporter> exporters = new TreeMap<>();
+        ALL.forEach(format -> Optional.ofNullable(format.exporter()).ifPresent(it -> exporters.put(format.name(), it)));
+        return exporters;
+    }
+
+    static Source read(InputFile file) {
+        for (Format format : ALL) {
+            Importer importer = format.importer();
+            if (importer != null && importer.recognizes(file)) {
+                return importer.read(file);
+            }
+        }
+        if (file.text().isBlank()
+                || (file.json().isContainerNode() && file.json().isEmpty())) {
+            throw file.refusal(file.text().isBlank() ? "it is empty" : "it holds no measurement");
+        }
+        throw file.refusal("it is none of the formats that Linkgauge reads: " + inputs());
+    }
+
+    /** What can be read, as a list in words. */
+    public static String inputs() {
+        return ALL.stream()
+                .filter(format -> format.importer() != null)
+                .map(Format::input)
+                .sorted(String.CASE_INSENSITIVE_ORDER)
+                .collect(Collectors.joining(", "));
+    }
+}

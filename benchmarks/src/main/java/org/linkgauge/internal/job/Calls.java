@@ -1,0 +1,202 @@
+package org.linkgauge.internal.job;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import org.linkgauge.internal.common.Durations;
+import org.linkgauge.internal.common.Interruption;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.job.control.Hub;
+import org.linkgauge.internal.job.launch.Processes;
+import org.linkgauge.internal.job.rank.Command;
+import org.linkgauge.internal.job.rank.LinkCommands;
+import org.linkgauge.internal.job.rank.Wire;
+
+/** The commands of a job that are on their way, and the watch for whatever keeps their replies from coming. */
+final class Calls {
+    private static final long WATCH_MS = 50;
+
+    /** A dead rank makes its peer fail too, and the peer's complaint may come first. */
+    private static final Duration ROOT_CAUSE_WAIT = Duration.ofMillis(100);
+
+    /** Ranks may be waiting inside a library for the one that could not open it. */
+    private static final Duration OPENING_WAIT = Duration.ofSeconds(3);
+
+    private final Hub hub;
+    private final Processes processes;
+    private final Duration timeout;
+    private final IntFunction<String> name;
+    private final List<Job.Call<?>> outstanding = new ArrayList<>();
+    private boolean dismissing;
+
+    /** {@code name} says what messages call a rank. */
+    Calls(Hub hub, Processes processes, Duration timeout, IntFunction<String> name) {
+        this.hub = hub;
+        this.processes = processes;
+        this.timeout = timeout;
+        this.name = name;
+    }
+
+    /** From now on a rank is expected to go, once it has replied. */
+    void dismissing() {
+        dismissing = true;
+    }
+
+    /** Sends a command. If it fails, so does the wait for any other. */
+    <R> Job.Call<R> send(int rank, Command<R> command) {
+        Job.Call<R> call = new Job.Call<>(rank, command, hub.call(rank, Wire.encode(command)));
+        outstanding.add(call);
+        return call;
+    }
+
+    <R> R await(Job.Call<R> call) {
+        while (true) {
+            try {
+                byte[] reply = call.reply().get(WATCH_MS, TimeUnit.MILLISECONDS);
+                outstanding.remove(call);
+                Interruption.check();
+                return Wire.decodeReply(call.command(), reply);
+            } catch (TimeoutException | ExecutionException e) {
+                watch();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new RunFailure("interrupted", e);
+            }
+        }
+    }
+
+    /** Waits until each call has its reply or its error, nothing moves any more, or the patience ends. Only a lost rank makes it fail. */
+    void awaitSettled(List<? extends Job.Call<?>> calls, Duration patience) {
+        long startNs = System.nanoTime();
+        CompletableFuture<?> all = settled(calls);
+        while (!all.isDone() && !hub.stalled() && System.nanoTime() - startNs < patience.toNanos()) {
+            all.copy().completeOnTimeout(null, WATCH_MS, TimeUnit.MILLISECONDS).join();
+            Interruption.check();
+            watchForLoss();
+        }
+        if (fault(calls).isPresent()) {
+            Interruption.pause(ROOT_CAUSE_WAIT);
+            watchForLoss();
+        }
+    }
+
+    /** What went wrong with settled calls, unless all have their replies. */
+    Optional<String> fault(List<? extends Job.Call<?>> calls) {
+        Optional<String> error = calls.stream()
+                .filter(call -> call.reply().isCompletedExceptionally())
+                .findFirst()
+                .map(call -> name.apply(call.rank()) + ": " + errorOf(call));
+        return error.isPresent() || calls.stream().allMatch(call -> call.reply().isDone())
+                ? error
+                : Optional.of("no progress for " + Durations.format(timeout));
+    }
+
+    void awaitJoining(List<Integer> ranks) {
+        for (int rank : ranks) {
+            while (!hub.joined(rank)) {
+                Interruption.pause(Duration.ofMillis(5));
+                hub.requireRoom();
+                watchForLoss();
+                for (int ended : processes.ended()) {
+                    int blamed = ended == Processes.ALL_RANKS ? rank : ended;
+                    throw failure(List.of(blamed), any -> "did not start" + processes.testimony(any));
+                }
+                if (hub.stalled()) {
+                    throw failure(
+                            ranks.stream().filter(any -> !hub.joined(any)).toList(),
+                            any -> "did not join within " + Durations.format(timeout)
+                                    + (any == rank ? processes.testimony(rank) : "")
+                                    + "; check that its host is up and reachable, or raise --timeout");
+                }
+            }
+        }
+        processes.joined();
+    }
+
+    void watch() {
+        Interruption.check();
+        watchForLoss();
+        for (Job.Call<?> call : outstanding) {
+            if (call.reply().isCompletedExceptionally()) {
+                Interruption.pause(ROOT_CAUSE_WAIT);
+                watchForLoss();
+                throw new RankFailure(name.apply(call.rank()) + ": " + errorOf(call), causesBeside(call));
+            }
+        }
+        if (hub.stalled()) {
+            String waiting = outstanding.stream()
+                    .filter(call -> !call.reply().isDone())
+                    .map(Job.Call::rank)
+                    .distinct()
+                    .sorted()
+                    .limit(4)
+                    .map(name::apply)
+                    .collect(Collectors.joining(" and "));
+            throw failure("no progress for " + Durations.format(timeout) + (waiting.isEmpty() ? "" : " in " + waiting)
+                    + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
+        }
+    }
+
+    /** A rank opens its link by itself, so each that fails there has a fault of its own. Elsewhere the first is to blame. */
+    private Map<Integer, String> causesBeside(Job.Call<?> failed) {
+        List<Job.Call<?>> alike =
+                failed.command() instanceof LinkCommands.Open ? List.copyOf(outstanding) : List.of(failed);
+        settled(alike)
+                .completeOnTimeout(null, OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        return alike.stream()
+                .filter(call -> call.reply().isCompletedExceptionally())
+                .collect(Collectors.toMap(Job.Call::rank, call -> "failed: " + errorOf(call)));
+    }
+
+    private static CompletableFuture<?> settled(List<? extends Job.Call<?>> calls) {
+        return CompletableFuture.allOf(calls.stream().map(Job.Call::reply).toArray(CompletableFuture<?>[]::new))
+                .exceptionally(error -> null);
+    }
+
+    private void watchForLoss() {
+        for (Hub.Loss loss : hub.losses()) {
+            if (!dismissing
+                    || outstanding.stream()
+                            .anyMatch(call ->
+                                    call.rank() == loss.rank() && !call.reply().isDone())) {
+                ownFault().ifPresent(words -> {
+                    Interruption.check();
+                    throw new RankFailure(words + ", and so " + name.apply(loss.rank()) + " has ended", Map.of());
+                });
+                throw failure(List.of(loss.rank()), rank -> loss.cause() + processes.testimony(rank));
+            }
+        }
+    }
+
+    /** What on this host explains a lost rank. mpirun outlives a rank that dies, so one that is gone went first. */
+    private Optional<String> ownFault() {
+        return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
+    }
+
+    private static String errorOf(Job.Call<?> call) {
+        return call.reply().handle((reply, error) -> RunFailure.explain(error)).join();
+    }
+
+    /** The message names the first of the ranks. */
+    private RankFailure failure(List<Integer> ranks, Function<Integer, String> cause) {
+        Map<Integer, String> causes = ranks.stream().collect(Collectors.toMap(rank -> rank, cause));
+        Interruption.check();
+        return new RankFailure(name.apply(ranks.get(0)) + " " + causes.get(ranks.get(0)), causes);
+    }
+
+    /** Ctrl-C reaches ssh and mpirun too, and then their end is not the cause. */
+    private static RunFailure failure(String message) {
+        Interruption.check();
+        return new RunFailure(message);
+    }
+}

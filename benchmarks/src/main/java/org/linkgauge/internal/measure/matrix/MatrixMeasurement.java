@@ -1,0 +1,125 @@
+package org.linkgauge.internal.measure.matrix;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
+import org.linkgauge.internal.analysis.diagnosis.Expectations;
+import org.linkgauge.internal.analysis.diagnosis.Retester;
+import org.linkgauge.internal.analysis.diagnosis.Tolerances;
+import org.linkgauge.internal.common.TextFiles;
+import org.linkgauge.internal.format.csv.EventsCsv;
+import org.linkgauge.internal.format.text.ProgressBar;
+import org.linkgauge.internal.job.rank.Schedule;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Result;
+
+/**
+ * What {@code linkgauge matrix} does: the steps, once or for a soak, then the retests, the collective patterns and the
+ * diagnosis.
+ *
+ * @param soak how long to repeat the steps; null for one pass
+ * @param together the workloads of all ranks at once, and {@code schedule} how long each is measured
+ */
+public record MatrixMeasurement(
+        MatrixPlan plan,
+        Launch launch,
+        Pairing.Options pairs,
+        @Nullable Duration soak,
+        Expectations expectations,
+        Tolerances tolerances,
+        List<Workload> together,
+        Schedule schedule) {
+
+    /** Where standard error is no terminal, progress is a line at most this often. */
+    private static final int PROGRESS_LINES = 20;
+
+    /**
+     * A failure is recorded, not thrown.
+     *
+     * @param bars makes a progress bar of so many steps
+     * @param onFailure runs before a failed run is saved, since saving may fail too
+     */
+    public Result run(MatrixStore store, LongFunction<ProgressBar> bars, Runnable onFailure) {
+        List<Diagnosis> finished = new ArrayList<>();
+        ProgressBar notices = bars.apply(1);
+        boolean whole = store.frame().attempt(launch.first(), () -> {
+            try (MatrixRun run = new MatrixRun(plan, launch, store, notices::note)) {
+                Pairing pairing = new Pairing(run.start(), pairs);
+                run.skipWhatIsDone();
+                if (soak == null) {
+                    pass(run, pairing, bars.apply(pairing.steps()));
+                } else {
+                    soak(run, pairing, store, soak, bars.apply(PROGRESS_LINES));
+                }
+                Diagnosis diagnosis = new Diagnosis(
+                        store.matrix(), store.pairs(), expectations, tolerances, announcing(run, store, notices));
+                notices.clear();
+                store.retested(diagnosis.retests());
+                finished.add(diagnosis);
+                together.forEach(workload -> run.measureTogether(workload, schedule));
+                run.finish();
+                if (soak != null) {
+                    Matrix matrix = store.matrix();
+                    TextFiles.streamAtomically(
+                            store.path().resolve(EventsCsv.FILE), out -> EventsCsv.write(matrix, diagnosis, out));
+                }
+            }
+        });
+        if (!whole) {
+            notices.clear();
+            onFailure.run();
+        }
+        // Without retests, congestion would pass for a bad link, so a run that was cut short reports only failures.
+        return store.finish(
+                matrix -> finished.isEmpty() ? Diagnosis.ofFailures(matrix, store.pairs()) : finished.get(0));
+    }
+
+    private static void pass(MatrixRun run, Pairing pairing, ProgressBar progress) {
+        run.pass(pairing, (step, summaries) -> {
+            String words = "step " + step + " of " + pairing.steps();
+            progress.step(words);
+            if (step % (1 + pairing.steps() / PROGRESS_LINES) == 0) {
+                progress.stage(step, words);
+            }
+        });
+        progress.clear();
+    }
+
+    /** The pass in which the time runs out is finished, so that every pair has had the same chances to fail. */
+    private static void soak(MatrixRun run, Pairing pairing, MatrixStore store, Duration time, ProgressBar progress) {
+        Matrix.Soak before = store.soak().orElse(new Matrix.Soak(0, 0));
+        store.soaked(before);
+        long startNs = System.nanoTime() - (long) (before.seconds() * 1e9);
+        IntConsumer note = passes -> store.soaked(new Matrix.Soak(passes, (System.nanoTime() - startNs) / 1e9));
+        long shown = -1;
+        // A resumed soak may have stopped within a pass, so it makes at least one.
+        for (boolean first = true; first || System.nanoTime() - startNs < time.toNanos(); first = false) {
+            int pass = store.pass();
+            long part = Math.min(PROGRESS_LINES, PROGRESS_LINES * (System.nanoTime() - startNs) / time.toNanos());
+            if (part > shown) {
+                progress.stage(part, "pass " + pass);
+                shown = part;
+            }
+            store.forgetPass();
+            run.pass(pairing, (step, summaries) -> {
+                note.accept(pass - 1);
+                progress.show("pass " + pass + ", step " + step + " of " + pairing.steps());
+            });
+            note.accept(pass);
+        }
+        progress.clear();
+    }
+
+    private static Retester announcing(MatrixRun run, MatrixStore store, ProgressBar notices) {
+        return (series, src, dst, leastNs, leastSamples) -> {
+            notices.status("Retesting " + store.rankTable().get(src).name() + " to "
+                    + store.rankTable().get(dst).name());
+            return run.alone(series, src, dst, leastNs, leastSamples);
+        };
+    }
+}

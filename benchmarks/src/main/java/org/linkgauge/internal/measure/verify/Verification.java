@@ -1,0 +1,111 @@
+package org.linkgauge.internal.measure.verify;
+
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.format.text.ProgressBar;
+import org.linkgauge.internal.job.Job;
+import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.job.RankFailure;
+import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.measure.record.JobFrame;
+import org.linkgauge.internal.result.Check;
+import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.transport.registry.Transports;
+
+/** Verifies every operation and memory pair of a transport, in as few jobs as it can. */
+public final class Verification {
+    private final Plan plan;
+    private final JobFrame frame;
+    private final ProgressBar progress;
+
+    /**
+     * What to verify.
+     *
+     * @param operations null for all that a transport has
+     * @param sizes null for every telling size up to {@code maxBytes}
+     * @param oneJob whether mpirun or srun started the ranks, so that there can be no second job
+     * @param command the command line that tries one size again
+     */
+    public record Plan(
+            @Nullable List<Operation> operations,
+            List<MemoryPair> memories,
+            @Nullable List<Long> sizes,
+            long maxBytes,
+            long seed,
+            boolean oneJob,
+            BiFunction<JobSpec, Workload, String> command) {}
+
+    public Verification(Plan plan, JobFrame frame, ProgressBar progress) {
+        this.plan = plan;
+        this.frame = frame;
+        this.progress = progress;
+    }
+
+    /** A failure is recorded, not thrown. */
+    public void verify(JobSpec spec) {
+        frame.attempt(spec, () -> operationsByJob(spec).forEach(operations -> verify(spec, operations)));
+    }
+
+    /** A library that is opened for one-sided transfers may send differently, so sends go first, in a job of their own. */
+    private Collection<List<Operation>> operationsByJob(JobSpec spec) {
+        return Objects.requireNonNullElse(plan.operations(), List.of(Operation.values())).stream()
+                .filter(operation ->
+                        Transports.lack(spec.transport(), operation).isEmpty())
+                .sorted()
+                .collect(Collectors.groupingBy(
+                        operation -> plan.oneJob() || operation == Operation.SEND,
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values();
+    }
+
+    private void verify(JobSpec spec, List<Operation> operations) {
+        List<Workload> kinds = operations.stream()
+                .flatMap(operation -> plan.memories().stream()
+                        .map(memory -> Workload.of(spec.transport().name(), Patterns.UNIDIRECTIONAL, memory, 0, 1)
+                                .with(operation)))
+                .toList();
+        int jobsBefore = frame.recording().result().jobs().size();
+        try {
+            frame.run(spec, 1, rank -> Transports.optionsFor(operations), job -> {
+                job.connectAll(2);
+                kinds.forEach(kind -> verify(job, spec, kind));
+            });
+        } catch (RankFailure e) {
+            // A library may have one-sided transfers on one network and not on another, and then refuses to open.
+            boolean opened = frame.recording().result().jobs().size() > jobsBefore;
+            if (opened || plan.operations() != null || operations.contains(Operation.SEND)) {
+                throw e;
+            }
+            kinds.forEach(kind ->
+                    frame.recording().add(new Check(kind.key(), Route.UNKNOWN, 0, 0, 0, 0, RunFailure.explain(e))));
+        }
+    }
+
+    private void verify(Job job, JobSpec spec, Workload kind) {
+        Verifier verifier = new Verifier(job, kind, plan.seed(), progress::show);
+        LongFunction<String> command = size -> plan.command().apply(spec, kind.ofSize(size));
+        List<Finding> findings;
+        try {
+            findings = verifier.verify(
+                    plan.sizes() == null ? verifier.sizesUpTo(plan.maxBytes()) : new TreeSet<>(plan.sizes()), command);
+        } catch (RunFailure e) {
+            verifier.findingsSoFar(command).forEach(frame.recording()::add);
+            throw e;
+        }
+        findings.forEach(frame.recording()::add);
+        frame.recording().add(verifier.coverage(findings.size()));
+    }
+}
