@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.TextFiles;
+import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.result.PatternInfo;
 
 class ArchitectureTest {
     private static final String INTERNAL = "org.linkgauge.internal.";
@@ -96,5 +98,15 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .areAssignableTo(ObjectInputStream.class)
                 .check(PRODUCT);
+    }
+
+    @Test
+    void everyPatternHasItsExchangeAndItsBenchmark() {
+        assertThat(PatternInfo.ALL).allSatisfy(info -> {
+            assertThat(Patterns.named(info.name()).info()).isEqualTo(info);
+            assertThat(PRODUCT.contain("org.linkgauge.benchmark." + info.benchmark()))
+                    .as(info.benchmark())
+                    .isTrue();
+        });
     }
 }

@@ -23,7 +23,7 @@ import org.linkgauge.internal.testing.Program;
 
 /** A job that breaks says where and why, keeps what it has measured, and leaves no process behind. */
 class FaultsIT {
-    static final String LONG_RUN = "run --out out --forks 1 --warmup 0 --min-runtime 1s --size 1..1M --timeout 5s";
+    static final String LONG_RUN = "run --out out --forks 1 --warmup 0 --min-runtime 1s --size 1..1M --timeout 4s";
 
     @TempDir
     Path folder;

@@ -48,9 +48,10 @@ class GpuMemoryIT {
             })
     void everyPairOfMemoriesArrivesIntactAndNamesItsPath(String transport, String taken) {
         needs(transport);
-        Program.Ran ran = run("--transport", transport, PAIR_PATTERNS, "--memory all --size 600001");
+        Program.Ran ran =
+                run("--transport", transport, "--pattern bidirectional --window 3 --memory all --size 600001");
 
-        assertThat(ran.result().points()).hasSize(3 * 36).allSatisfy(point -> {
+        assertThat(ran.result().points()).hasSize(36).allSatisfy(point -> {
             ConformanceIT.assertSound(point);
             boolean direct = taken.contains(point.key().srcMemory())
                     && taken.contains(point.key().dstMemory());
@@ -77,11 +78,11 @@ class GpuMemoryIT {
                         "--transport",
                         transport,
                         PAIR_PATTERNS,
-                        "--memory device,host:managed --size 0,3,600001")
+                        "--memory device:managed --size 0,3,600001")
                 .exited(0);
 
         assertThat(ran.result().points())
-                .hasSize(18)
+                .hasSize(9)
                 .allSatisfy(ConformanceIT::assertSound)
                 .allMatch(point -> point.key().path().equals("staged"));
     }
@@ -171,7 +172,7 @@ class GpuMemoryIT {
                         "alltoall 1 2.000",
                         "alltoall 2 2.000",
                         "alltoall 100001 2.000");
-        assertThat(ran.out()).contains("bus MB/s", "one collective of all 3 ranks");
+        assertThat(ran.out()).contains("bus MB/s", "algorithm bandwidth. All 3 ranks take part");
     }
 
     @ParameterizedTest

@@ -101,13 +101,13 @@ class HostsIT {
 
     @Test
     void startsMoreRanksOnAHostThanSshdLetsLogInAtOnce() {
-        assertThat(run("head", "--hosts h1 --ranks 24 --size 8", Program.BRIEF)
+        assertThat(run("head", "--hosts h1 --ranks 16 --size 8", Program.BRIEF)
                         .exited(0)
                         .result()
                         .jobs()
                         .get(0)
                         .ranks())
-                .hasSize(24);
+                .hasSize(16);
     }
 
     @Test

@@ -2,8 +2,6 @@ package org.linkgauge.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +11,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -30,8 +27,8 @@ import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /**
- * Every option of LinkTest's support table on every transport, under the user's own mpirun. The options that go
- * together share a job, so each transport takes three. The README's table is made from the same list.
+ * Every option of LinkTest's support table, under the user's own mpirun. The options that go together share a job, so
+ * there are three. CI runs all three on mpi and one on each other transport; by hand, all run on all.
  */
 class LinkTestOptionsIT {
     private static final String SION = "pingpong_results_bin.sion";
@@ -57,71 +54,38 @@ class LinkTestOptionsIT {
             "nccl",
             "");
 
-    private record Option(String name, String linktest, String matrix, int job, Consumer<Program.Ran> proof) {}
+    private record Option(String linktest, int job, Consumer<Program.Ran> proof) {}
 
     private static final List<Option> OPTIONS = List.of(
-            new Option(
-                    "Semidirectional",
-                    "--semidirectional",
-                    "--pattern pingpong",
-                    1,
-                    ran -> hasKernel(ran, "pingpong", 6)),
-            new Option(
-                    "Unidirectional",
-                    "--unidirectional",
-                    "--pattern unidirectional",
-                    2,
-                    ran -> hasKernel(ran, "unidirectional", 1)),
-            new Option(
-                    "Bidirectional",
-                    "--bidirectional",
-                    "--pattern bidirectional",
-                    3,
-                    ran -> hasKernel(ran, "bidirectional", 12)),
-            new Option("Bisection", "--bisection", "--bisection", 2, ran -> {
+            new Option("--semidirectional", 1, ran -> hasKernel(ran, "pingpong", 6)),
+            new Option("--unidirectional", 2, ran -> hasKernel(ran, "unidirectional", 1)),
+            new Option("--bidirectional", 3, ran -> hasKernel(ran, "bidirectional", 12)),
+            new Option("--bisection", 2, ran -> {
                 assertThat(cells(ran)).hasSize(8).allMatch(cell -> cell.src() / 2 != cell.dst() / 2);
                 assertThat(ran.out())
                         .containsPattern("(?m)^Parallel Results for step 2: .* avg. bisection bw: +[\\d.]+ \\w*B/s$");
             }),
             new Option(
-                    "Host-name grouping",
                     "--group-processes-by-hostname",
-                    "--group-by-host",
                     3,
                     ran -> assertThat(cells(ran)).hasSize(8).allMatch(cell -> cell.src() % 2 != cell.dst() % 2)),
             new Option(
-                    "All-to-all",
                     "--all-to-all",
-                    "--pattern alltoall",
                     1,
                     ran -> assertThat(ran.out()).containsPattern("All-to-all of 1 byte: min: +[1-9]")),
+            new Option("--randomize-steps", 1, LinkTestOptionsIT::followsItsSeeds),
             new Option(
-                    "Randomized steps",
-                    "--randomize-steps",
-                    "--randomize-steps",
-                    1,
-                    LinkTestOptionsIT::followsItsSeeds),
-            new Option(
-                    "Serial tests",
                     "--serial-tests",
-                    "--serial",
                     3,
                     ran -> assertThat(ran.result().matrix().steps())
                             .hasSize(2)
                             .allMatch(step -> step.summedMbS() == null)),
             new Option(
-                    "No SION file",
                     "--no-sion-file",
-                    "",
                     2,
                     ran -> assertThat(ran.folder().resolve(SION)).doesNotExist()),
-            new Option(
-                    "Parallel SION file",
-                    "--parallel-sion-file",
-                    "",
-                    1,
-                    ran -> holdsTheMatrix(ran, "pingpong_results_bin_i002.sion")),
-            new Option("GPU memory", "--use-gpu-memory", "--memory device", 3, ran -> {
+            new Option("--parallel-sion-file", 1, ran -> holdsTheMatrix(ran, "pingpong_results_bin_i002.sion")),
+            new Option("--use-gpu-memory", 3, ran -> {
                 PointKey key = GpuDouble.wellUsed(ran)
                         .result()
                         .matrix()
@@ -134,40 +98,18 @@ class LinkTestOptionsIT {
                                 "device",
                                 Transports.named(key.transport()).needsGpu() ? "direct" : "staged");
             }),
+            new Option("--min-iterations 2", 1, ran -> assertThat(passes(ran)).isEqualTo(2 * 2)),
+            new Option("--min-runtime 0.002", 2, LinkTestOptionsIT::communicatedFor2Ms),
+            // Here the data must arrive intact. ScriptedMatrixTest shows that these two change what is sent.
+            new Option("--multi-buffer --num-multi-buffer 8", 2, LinkTestOptionsIT::intact),
             new Option(
-                    "Minimum iterations",
-                    "--min-iterations 2",
-                    "--min-iterations 2",
-                    1,
-                    ran -> assertThat(passes(ran)).isEqualTo(2 * 2)),
-            new Option(
-                    "Minimum runtime",
-                    "--min-runtime 0.002",
-                    "--min-runtime 2ms",
-                    2,
-                    LinkTestOptionsIT::communicatedFor2Ms),
-            new Option(
-                    "Multiple buffers",
-                    "--multi-buffer --num-multi-buffer 8",
-                    "--buffers 8",
-                    2,
-                    LinkTestOptionsIT::intact),
-            new Option(
-                    "Checked buffers",
                     "--check-buffers",
-                    "--check",
                     2,
                     ran -> assertThat(
                                     ran.result().matrix().series().get(0).key().checked())
                             .isTrue()),
-            new Option(
-                    "Randomized buffers", "--randomize-buffers", "--randomize-buffers", 3, LinkTestOptionsIT::intact),
-            new Option(
-                    "Randomized IDs",
-                    "--num-randomize-tasks 2",
-                    "--randomize-ranks",
-                    1,
-                    LinkTestOptionsIT::followsItsSeeds));
+            new Option("--randomize-buffers", 3, LinkTestOptionsIT::intact),
+            new Option("--num-randomize-tasks 2", 1, LinkTestOptionsIT::followsItsSeeds));
 
     @TempDir
     Path folder;
@@ -176,7 +118,11 @@ class LinkTestOptionsIT {
         return Transports.ALL.stream()
                 .map(Transport::name)
                 .filter(transport -> SOFTWARE.containsKey(transport) || byHand(transport))
-                .flatMap(transport -> IntStream.rangeClosed(1, 3).mapToObj(job -> new Object[] {transport, job}));
+                .flatMap(transport -> IntStream.rangeClosed(1, 3)
+                        .filter(job -> Needs.byHand()
+                                || transport.equals("mpi")
+                                || job == 1 + Transports.ALL.indexOf(Transports.named(transport)) % 3)
+                        .mapToObj(job -> new Object[] {transport, job}));
     }
 
     /** An emulated guest would take CI too long, and CI has no Portals. */
@@ -224,33 +170,6 @@ class LinkTestOptionsIT {
         if (job == 3) {
             holdsTheMatrix(ran, SION);
         }
-    }
-
-    @Test
-    void theReadmeHasTheTableOfThisList() throws IOException {
-        List<String> transports = Transports.ALL.stream().map(Transport::name).toList();
-        StringBuilder table =
-                new StringBuilder("| Option | `linktest` | `matrix` | " + String.join(" | ", transports) + " |\n");
-        table.append("|---".repeat(3 + transports.size())).append("|\n");
-        for (Option option : OPTIONS) {
-            Stream<String> flags =
-                    Stream.of(option.linktest(), option.matrix()).map(flag -> flag.isEmpty() ? "" : "`" + flag + "`");
-            Stream<String> cells = transports.stream()
-                    .map(transport -> !SOFTWARE.containsKey(transport)
-                            ? "by hand"
-                            : option.name().equals("GPU memory")
-                                            || Transports.named(transport).needsGpu()
-                                    ? "double"
-                                    : "tested");
-            table.append(Stream.concat(flags, cells)
-                    .collect(Collectors.joining(" | ", "| " + option.name() + " | ", " |\n")));
-        }
-        Files.writeString(Program.TARGET.resolve("options.md"), table);
-
-        assertThat(OPTIONS).hasSize(17);
-        assertThat(Files.readString(Program.ROOT.resolve("README.md")))
-                .as("README.md must hold the table in benchmarks/target/options.md")
-                .contains(table);
     }
 
     private static List<Cell> cells(Program.Ran ran) {

@@ -29,7 +29,7 @@ class MatrixIT {
     Path folder;
 
     @Test
-    void measuresEachDirectionOfAnOddNumberOfRanksUnderJmh() throws IOException {
+    void measuresEachDirectionOfAnOddNumberOfRanks() throws IOException {
         Program.Ran ran = Program.linkgauge(
                 folder,
                 QUICK,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.linkgauge.internal.platform.host.Cpu;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.testing.Matrices;
@@ -28,8 +30,8 @@ import org.linkgauge.internal.testing.TestNetwork;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ShapedLinksIT {
     private static final int HOSTS = 8;
-    private static final String QUICK = "--wait block --pattern unidirectional --size 256KiB --window 1 --warmup 0"
-            + " --min-runtime 40ms --min-iterations 2 --jvm-arg=-XX:TieredStopAtLevel=1";
+    private static final String STREAM =
+            "--wait block --pattern unidirectional --size 256KiB --window 1 --min-runtime 40ms --min-iterations 2";
 
     private TestNetwork network;
 
@@ -72,19 +74,8 @@ class ShapedLinksIT {
 
         assertThat(ran.result().findings()).isEmpty();
         assertThat(cells(ran)).hasSize(56).allMatch(Cell::ok);
-        assertThat(ran.out()).contains("No findings.");
-    }
-
-    @ParameterizedTest
-    @MethodSource("trials")
-    void namesAHostThatSendsAtHalfRate(int trial) {
-        network.shell("h3", shaping("eth0", 50));
-
-        Finding finding = only(matrix(trial, "--hosts h[1-8]"), "slow-rank", List.of(2), "h3");
-
-        assertThat(finding.message())
-                .startsWith("rank 2 on h3 is slow to everyone when it sends")
-                .contains("when retested alone", "Port: eth0 of h3 at 10000 Mbit/s");
+        assertThat(ran.out())
+                .contains("No findings.\nPASS: no findings. Covered all 56 directed pairs of 8 ranks on 8 hosts");
     }
 
     @ParameterizedTest
@@ -103,35 +94,140 @@ class ShapedLinksIT {
     void namesOneOfAHostsTwoInterfaces(int trial) {
         network.shell("h5", shaping("eth1", 50));
 
-        Program.Ran ran = matrix(trial, "--hosts h[1-8] --interface eth0,eth1 --pairs same-rail");
+        Program.Ran ran = matrix(trial, "--hosts h[1-6] --interface eth0,eth1 --pairs same-rail");
 
-        assertThat(only(ran, "slow-rank", List.of(9), "h5").message()).contains("when it sends", "Port: eth1 of h5");
-        assertThat(cells(ran)).hasSize(2 * 56).allMatch(cell -> cell.src() % 2 == cell.dst() % 2);
+        assertThat(only(ran, "slow-rank", List.of(9), "h5").message())
+                .contains(
+                        "is slow to everyone when it sends", "when retested alone", "Port: eth1 of h5 at 10000 Mbit/s");
+        assertThat(cells(ran)).hasSize(2 * 30).allMatch(cell -> cell.src() % 2 == cell.dst() % 2);
     }
 
     @ParameterizedTest
     @MethodSource("trials")
-    void namesAPairThatIsCutAndMeasuresAllOthers(int trial) {
-        network.shell("h2", dropping("ip saddr 10.77.0.6"));
+    void aHealthyClusterHasNoFindingsWhileItsCoresAreBusy(int trial) {
+        List<Program> others = Cpu.allowed().stream()
+                .map(cpu -> Program.start(folder, "taskset -c", cpu.id(), "sha256sum /dev/zero"))
+                .toList();
+        try {
+            matrix(trial, "--hosts h[1-4] --pattern pingpong,unidirectional --size 8,64KiB --window 1")
+                    .exited(0);
+        } finally {
+            others.forEach(Program::close);
+        }
+    }
 
-        Program.Ran ran = matrix(trial, "--hosts h[1-8] --timeout 10s");
+    @ParameterizedTest
+    @MethodSource("trials")
+    void namesALinkThatLosesOnePacketInTwenty(int trial) {
+        network.shell("h2", dropping("ip saddr 10.77.0.4 numgen random mod 100 < 5"));
 
-        only(ran, "dead-link", List.of(1, 5), "h2", "h6");
-        assertThat(cells(ran)).hasSize(56).filteredOn(Cell::ok).hasSize(54);
+        Program.Ran ran = matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 10ms");
+
+        assertThat((int) only(ran, "lossy-link", List.of(1, 3), "h2", "h4")
+                        .evidence()
+                        .get("retransmissions"))
+                .isPositive();
+        assertThat(ran.result().drain()).isEmpty();
+        assertThat(ran.out().lines()).last().asString().startsWith("FAIL: 1 finding");
+    }
+
+    @ParameterizedTest
+    @MethodSource("trials")
+    void aSoakOverUcxNamesALinkThatLosesOnePacketIn500(int trial) {
+        Needs.adapter("ucp");
+        network.shell("h1", dropping("ip saddr 10.77.0.3 numgen random mod 500 < 1"));
+
+        Program.Ran ran = matrix(
+                trial,
+                "--hosts h[1-4] --pattern pingpong --soak 3s --transport ucp --interface eth0 --env UCX_TLS=tcp");
+
+        assertThat(ran.exited(1).result().findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.kind()).isIn("lossy-link", "intermittent-link");
+            assertThat(finding.hosts()).containsExactly("h1", "h3");
+        });
+    }
+
+    @ParameterizedTest
+    @MethodSource("trials")
+    void aSoakNamesALinkThatFlapsAndWhen(int trial) {
+        String flapping =
+                "while :; do " + dropping("ip saddr 10.77.0.1") + "; sleep 0.3; nft flush ruleset; sleep 0.7; done";
+        try (Program fault = network.daemon("h3", List.of("sh", "-c", flapping))) {
+            Program.Ran ran = matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 60ms --soak 7s");
+
+            assertThat(fault.handle().isAlive()).isTrue();
+            assertThat(only(ran, "intermittent-link", List.of(0, 2), "h1", "h3").message())
+                    .containsPattern("passes \\(at 20\\d\\d-");
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("trials")
+    void behindABottleneckItClearsEachPairByItselfAndNamesTheOneThatIsHeldBack(int trial) {
+        String ports = "for port in h1-eth0 h2-eth0 h3-eth0 h4-eth0; do ";
+        network.shell(
+                TestNetwork.HEAD,
+                "ip link add neck up type ifb; " + shaping("neck", 100) + "; " + ports
+                        + "tc qdisc add dev $port ingress; tc filter add dev $port ingress u32 match u32 0 0 action mirred egress redirect dev neck; done");
+        network.shell("h1", shapingTowards(4));
+        try {
+            Program.Ran ran = matrix(trial, "--hosts h[1-4] --expect-bandwidth 70Mbit/s");
+
+            only(ran, "below-expectation", List.of(0, 3), "h1", "h4");
+            assertThat(ran.result().matrix().retests())
+                    .hasSizeGreaterThanOrEqualTo(
+                            (int) ran.result().review().limits().get(0).missed())
+                    .hasSizeGreaterThan(6);
+        } finally {
+            network.shell(TestNetwork.HEAD, ports + "tc qdisc del dev $port ingress; done; ip link del neck");
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("trials")
+    void namesOneSlowHostOfThree(int trial) {
+        network.shell("h2", shaping("eth0", 10));
+        network.shell(TestNetwork.HEAD, shaping("h2-eth0", 10));
+        try {
+            Program.Ran ran =
+                    matrix(trial, "--hosts h[1-3] --wait block --pattern unidirectional --size 64KiB --window 1");
+
+            only(ran, "slow-rank", List.of(1), "h2");
+            assertThat(ran.out()).contains("too few hosts for a majority", "FAIL: 1 finding; drain h2.");
+        } finally {
+            network.shell(TestNetwork.HEAD, "tc qdisc del dev h2-eth0 root");
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("trials")
+    void findsTheSizeThatASwitchPortWithASmallMtuLoses(int trial) {
+        IntConsumer setMtu = bytes -> List.of("h1", "h2").forEach(host -> {
+            network.shell(host, "ip link set eth1 mtu " + bytes);
+            network.shell(TestNetwork.HEAD, "ip link set " + host + "-eth1 mtu " + (host.equals("h2") ? 1500 : bytes));
+        });
+        setMtu.accept(9000);
+        try {
+            Program.Ran ran =
+                    matrix(trial, "--hosts h[1-2] --interface eth1 --pattern pingpong --size 8,4KiB --timeout 3s");
+
+            assertThat(only(ran, "large-messages-lost", List.of(0, 1), "h1", "h2")
+                            .message())
+                    .contains("1448 bytes get through, and 1449 bytes do not", "MTU");
+        } finally {
+            setMtu.accept(1500);
+        }
     }
 
     @Test
-    void goesOnWithoutAHostThatNeverStartsAndARankWhoseAdapterIsDead() {
-        network.shell("h1", dropping("iifname eth1 meta l4proto tcp").replace("drop", "reject with tcp reset"));
+    void goesOnWithoutAHostThatNeverStarts() {
         network.shell("h2", dropping("tcp dport 22").replace("drop", "reject with tcp reset"));
 
-        Program.Ran ran =
-                matrix(1, "--hosts h[1-6] --interface eth1 --timeout 8s").exited(1);
+        Program.Ran ran = matrix(1, "--hosts h[1-4]");
 
-        assertThat(ran.result().findings())
-                .extracting(finding -> finding.kind() + " " + finding.hosts())
-                .containsExactly("dead-rank [h1]", "dead-rank [h2]");
-        assertThat(cells(ran)).filteredOn(Cell::ok).hasSize(12);
+        only(ran, "dead-rank", List.of(1), "h2");
+        assertThat(ran.result().drain()).containsExactly("h2");
+        assertThat(cells(ran)).filteredOn(Cell::ok).hasSize(6);
     }
 
     private Program.Ran matrix(int trial, String options) {
@@ -141,7 +237,8 @@ class ShapedLinksIT {
                 Program.command(
                         "matrix --out out --randomize-steps --seed",
                         trial,
-                        QUICK,
+                        "--warmup 0 --jvm-arg=-XX:TieredStopAtLevel=1",
+                        options.contains("--pattern") ? "" : STREAM,
                         options,
                         network.sshOptions(folder)));
     }

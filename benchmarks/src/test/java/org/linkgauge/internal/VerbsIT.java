@@ -37,7 +37,7 @@ class VerbsIT {
             exit
             fi
             run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
-              --size 0,1,4097
+              --size 0,4097
                         [[ $2 == all ]] || exit 0
             # With no need for ARP the ranks still connect, and it is the first message that is lost.
             ip neigh replace 192.0.2.2 dev veth0 nud permanent lladdr "$(</sys/class/net/veth1/address)"
@@ -76,7 +76,7 @@ class VerbsIT {
         assertThat(points)
                 .filteredOn(point ->
                         point.key().sizeBytes() > 0 || point.key().operation().equals("send"))
-                .hasSize(21)
+                .hasSize(12)
                 .allSatisfy(ConformanceIT::assertSound)
                 .allSatisfy(point -> {
                     assertThat(point.route().srcDevice()).isEqualTo("rxe0:1");

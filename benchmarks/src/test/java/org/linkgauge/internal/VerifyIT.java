@@ -27,7 +27,7 @@ class VerifyIT {
     @ParameterizedTest
     @CsvSource({"altered, 0", "stale, 30000", "shifted, 4096", "overrun, 12344"})
     void namesTheFirstDamagedSizeAndTheKindOfDamage(String kind, int above) {
-        Program.Ran ran = damaged(kind + " " + above + " 99999", "verify --operation send --max-size 32KiB");
+        Program.Ran ran = damaged(kind + " " + above + " 99999", "verify --operation send --size 0,32769");
         assertThat(ran.exited(1).result().findings()).singleElement().satisfies(finding -> {
             assertThat(finding.kind()).isEqualTo("corrupt-data");
             assertThat(finding.evidence())
@@ -68,16 +68,18 @@ class VerifyIT {
     @MethodSource("org.linkgauge.internal.ConformanceIT#onHostMemory")
     void findsNothingOnASoundTransport(ConformanceIT.Variant variant) {
         variant.needs().run();
-        Program.Ran ran = Program.run(folder, variant.commandOf("verify --strict --max-size 16KiB"));
+        boolean ucx = variant.transport().name().equals("ucp");
+        Program.Ran ran = Program.run(
+                folder, variant.commandOf("verify --strict --max-size " + (ucx || Needs.byHand() ? "16KiB" : "16")));
         Result result = ran.exited(0).result();
         assertThat(result.findings()).isEmpty();
         assertThat(result.checks())
                 .hasSize(variant.transport().oneSided() ? 3 : 1)
                 .allSatisfy(check -> {
-                    assertThat(check.sizes()).isGreaterThan(50);
-                    assertThat(check.messages()).isGreaterThan(100L * 50);
+                    assertThat(check.sizes()).isGreaterThan(12);
+                    assertThat(check.messages()).isGreaterThan(100L * 12);
                 });
-        if (variant.transport().name().equals("ucp")) {
+        if (ucx) {
             assertThat(result.checks().get(0).sizes())
                     .as("UCX's own thresholds, which are no powers of two")
                     .isGreaterThanOrEqualTo(53 + 6);

@@ -76,7 +76,7 @@ final class Cli {
     }
 
     /** A flag replaces the profile's value, except that {@code --env} adds to the profile's variables. */
-    private static Map<String, List<String>> given(Subcommand command, ParseResult flags) {
+    static Map<String, List<String>> given(Subcommand command, ParseResult flags) {
         Map<String, List<String>> given = new HashMap<>();
         if (flags.hasMatchedOption("--profile")) {
             given.putAll(Profile.read(flags.matchedOptionValue("--profile", ""), command.settings()));
@@ -143,7 +143,7 @@ final class Cli {
         boolean showFallback = setting.fallback() != null && setting.form() != Setting.Form.SWITCH;
         String description = setting.description() + (showFallback ? " Default: " + setting.fallback() + "." : "");
         OptionSpec.Builder option = OptionSpec.builder("--" + setting.name(), aliases.toArray(String[]::new))
-                .description(description.replace("%", "%%"));
+                .description(description);
         return switch (setting.form()) {
             case SWITCH -> option.type(boolean.class).build();
             case ONCE -> option.type(String.class).paramLabel(setting.label()).build();
@@ -162,12 +162,10 @@ final class Cli {
                 && !unmatched.getUnmatched().isEmpty()) {
             String typed = unmatched.getUnmatched().get(0).split("=", 2)[0];
             if (spec.parent() == null && !typed.startsWith("-")) {
-                return "unknown command '" + typed + "'; did you mean '"
-                        + Names.nearest(typed, spec.subcommands().keySet()) + "'?";
+                return Names.unknown("command", typed, spec.subcommands().keySet(), help);
             }
             if (spec.parent() != null && typed.startsWith("-")) {
-                return "unknown option '" + typed + "'; did you mean '"
-                        + Names.nearest(typed, spec.optionsMap().keySet()) + "'?";
+                return Names.unknown("option", typed, spec.optionsMap().keySet(), help);
             }
         }
         return error.getMessage() + "; " + help;

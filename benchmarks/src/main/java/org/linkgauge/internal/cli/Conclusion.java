@@ -45,6 +45,7 @@ final class Conclusion {
         if (!result.findings().isEmpty()) {
             return ExitStatus.FINDING;
         }
-        return review != null && !review.unverified().isEmpty() ? ExitStatus.FAILED : ExitStatus.FINE;
+        boolean signed = review != null || result.matrix() != null;
+        return signed && result.verdict() == Result.Verdict.INCOMPLETE ? ExitStatus.FAILED : ExitStatus.FINE;
     }
 }

@@ -122,13 +122,8 @@ public final class Manuals {
         }
     }
 
-    /** The mark in front keeps a full stop or an apostrophe from starting a request. Help doubles its percent signs. */
+    /** The mark in front keeps a full stop or an apostrophe from starting a request.  */
     private static String roff(String... lines) {
-        return "\\&"
-                + String.join(" ", lines)
-                        .strip()
-                        .replace("%%", "%")
-                        .replace("\\", "\\e")
-                        .replace("-", "\\-");
+        return "\\&" + String.join(" ", lines).strip().replace("\\", "\\e").replace("-", "\\-");
     }
 }

@@ -182,7 +182,11 @@ final class MatrixSettings {
         if (coresPerRank(first.launcher()) < 1 && !invocation.has(LaunchSettings.JVM_ARG)) {
             return launch(invocation.with(LaunchSettings.JVM_ARG, "-XX:TieredStopAtLevel=1"), transport);
         }
-        return new Launch(first, settings.direct().isPresent() ? null : settings.launchSpec(usualRanks));
+        if (settings.direct().isPresent()) {
+            return new Launch(first, null);
+        }
+        LaunchSpec spec = settings.launchSpec(usualRanks);
+        return new Launch(first, hosts -> spec.on(hosts).launcher(transport));
     }
 
     /** Where ranks queue for the cores, the pairs of a step in effect take turns, so they share its usual time. */

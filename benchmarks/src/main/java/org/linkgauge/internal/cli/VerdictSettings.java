@@ -24,7 +24,7 @@ final class VerdictSettings {
             "The standard deviation between runs made at different times. Default: estimated.",
             text -> percent(text, 0));
     static final Setting<Boolean> AS_MEASURED =
-            Setting.toggle("as-measured", "Make no allowance for the pace of the machine, which each fork records.");
+            Setting.toggle("as-measured", "Do not correct for the CPU speed that each fork records.");
     static final Setting<Boolean> STRICT = Setting.toggle("strict", "Also fail on an inconclusive or missing point.");
     static final Setting<Format> FORMAT = Setting.of(
                     "format",

@@ -1,16 +1,16 @@
 package org.linkgauge.internal.common;
 
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
-/** Looks up what a user typed among valid names, in any letter case, and suggests the nearest for a mistake. */
+/** Looks up what a user typed among valid names, in any letter case, and puts names into messages. */
 public final class Names {
+    private static final int MOST_LISTED = 16;
+
     private Names() {}
 
     /** Returns the valid name that was meant; {@code what} is a noun for the message, such as "transport". */
@@ -21,8 +21,9 @@ public final class Names {
                 return name;
             }
         }
-        throw new UsageException("unknown " + what + " '" + typed + "'; did you mean '" + nearest(clean, valid) + "'?"
-                + (valid.size() <= 12 ? " Valid: " + String.join(", ", valid) : ""));
+        String otherwise =
+                valid.size() <= MOST_LISTED ? "choose from " + String.join(", ", valid) : "--help lists the valid ones";
+        throw new UsageException(unknown(what, typed, valid, otherwise));
     }
 
     /** Returns the choice whose name was meant. */
@@ -57,22 +58,41 @@ public final class Names {
         return count + " " + noun + (count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
     }
 
-    public static String nearest(String typed, Collection<String> valid) {
-        String lower = typed.toLowerCase(Locale.ROOT);
-        return Collections.min(valid, Comparator.comparingInt(name -> editDistance(lower, name)));
+    /** Says that a name is unknown. It suggests a valid one if one is close, and otherwise gives other advice. */
+    public static String unknown(String what, String typed, Collection<String> valid, String otherwise) {
+        return "unknown " + what + " '" + typed + "'; "
+                + valid.stream()
+                        .filter(name -> close(bare(typed), bare(name)))
+                        .min(Comparator.comparingInt(name -> editDistance(bare(typed), bare(name))))
+                        .map(name -> "did you mean '" + name + "'?")
+                        .orElse(otherwise);
     }
 
+    /** One slip in three letters, or the beginning of the name. */
+    private static boolean close(String typed, String name) {
+        return editDistance(typed, name) <= Math.max(typed.length(), name.length()) / 3
+                || (typed.length() > 2 && name.startsWith(typed));
+    }
+
+    private static String bare(String name) {
+        return name.strip().toLowerCase(Locale.ROOT).replace('_', '-').replaceFirst("^-+", "");
+    }
+
+    /** Two neighbouring letters that are swapped count as one slip. */
     private static int editDistance(String a, String b) {
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replace, 1 + Math.min(row[j], row[j - 1]));
+        int[][] slips = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                slips[i][j] = i == 0 || j == 0
+                        ? i + j
+                        : Math.min(
+                                slips[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1),
+                                1 + Math.min(slips[i - 1][j], slips[i][j - 1]));
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    slips[i][j] = Math.min(slips[i][j], slips[i - 2][j - 2] + 1);
+                }
             }
         }
-        return row[b.length()];
+        return slips[a.length()][b.length()];
     }
 }

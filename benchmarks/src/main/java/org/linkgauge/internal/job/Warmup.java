@@ -1,6 +1,7 @@
 package org.linkgauge.internal.job;
 
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -40,11 +41,11 @@ public final class Warmup {
     }
 
     /**
-     * Measures a point. An attempt during which the JVM compiled or collected, or a rank was suspended or preempted, counts as
-     * more warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another attempt.
+     * Measures a point. An attempt during which the JVM compiled or collected, or a rank was preempted or suspended,
+     * counts as more warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another.
      */
     public static PairTrial.Outcome measureSettled(Supplier<PairTrial.Outcome> attempt) {
-        return repeatWhile(Set.of(Disturbance.SUSPENDED, Disturbance.PREEMPTED), () -> measureStalls(attempt));
+        return repeatWhile(EnumSet.complementOf(EnumSet.of(Disturbance.SHARED_CORE)), attempt);
     }
 
     /** The same for a probe that is there to show stalls, a suspended rank's among them. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps what each step of the schedule added up to, in the last pass
  * @param classes the distribution of all samples in each class of link
  * @param retests the pairs that were measured again, alone
- * @param jmhStepSeconds how long each step of the last pass took, as JMH timed it on rank 0
+ * @param jmhStepSeconds how long each step of the last pass took; the name is that of format 1
  * @param notes what is worth knowing and is no finding, such as congestion
  * @param records how many the shards held when this was stored, so that a loss shows
  */

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
@@ -21,12 +19,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.DoubleStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Disturbance;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
@@ -64,10 +67,7 @@ class PublishTest {
     }
 
     private Program.Ran cli(Object... arguments) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int status = new Cli(Cli.COMMANDS, new PrintWriter(out), new PrintWriter(err)).run(Program.words(arguments));
-        return new Program.Ran(status, out.toString(), err.toString(), folder);
+        return InProcess.linkgauge(folder, arguments);
     }
 
     private String export(Path result, String options) {
@@ -84,21 +84,14 @@ class PublishTest {
         return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new InputSource(new StringReader(text)));
     }
 
-    private static List<Map<String, String>> csv(String text) throws IOException {
-        return new CsvMapper()
-                .readerForMapOf(String.class)
-                .with(CsvSchema.emptySchema().withHeader())
-                .<Map<String, String>>readValues(text)
-                .readAll();
-    }
-
     @Test
     void aRegressionExitsWithOneAndSaysWhatDiffered() {
         assertThat(cli("compare", base, slower).exited(1).out())
                 .containsPattern("8 B +4\\+4 +1.000 +1.500 +1.500 \\[.*slower: p50, p99, bandwidth")
                 .containsPattern("jdk +17 +25")
-                .containsPattern("tcp pingpong 1 MiB +base")
-                .containsPattern("tcp pingpong 64 B +new");
+                .contains(
+                        "Only the base side has 1 point (tcp pingpong 1 MiB)",
+                        "Only the new side has 1 point (tcp pingpong 64 B)");
     }
 
     @Test
@@ -184,7 +177,7 @@ class PublishTest {
         cli("export", logs, "--out", log).exited(2);
         cli("export", matrix, "--out", matrix.resolve("pairs/000000.bin")).exited(2);
         cli("report", logs, "--out", logs).exited(0);
-        assertThat(csv(export(logs, "csv"))).hasSize(2);
+        assertThat(InProcess.csv(export(logs, "csv"))).hasSize(2);
     }
 
     @Test
@@ -217,13 +210,14 @@ class PublishTest {
 
     @Test
     void csvIsTidyAndALabelStaysText() throws IOException {
-        List<Map<String, String>> points = csv(export(base, "csv"));
+        List<Map<String, String>> points = InProcess.csv(export(base, "csv"));
         assertThat(points).hasSize(2);
         assertThat(points.get(1)).containsEntry("label", "'" + AWKWARD).containsEntry("bandwidth_mb_s", "10485.76");
-        assertThat(csv(export(base, "csv --per-fork --size 8")))
+        assertThat(InProcess.csv(export(base, "csv --per-fork --size 8")))
                 .extracting(row -> row.get("fork") + ":" + row.get("latency_mean_ns"))
                 .containsExactly("1:990", "2:1000", "3:1000", "4:1010");
-        Map<String, String> foreign = csv(export(exported(base, "osu"), "csv")).get(0);
+        Map<String, String> foreign =
+                InProcess.csv(export(exported(base, "osu"), "csv")).get(0);
         assertThat(foreign.keySet()).containsExactlyElementsOf(points.get(0).keySet());
         assertThat(foreign).containsEntry("latency_mean_ns", "1000").containsEntry("latency_p50_ns", "");
     }
@@ -301,6 +295,62 @@ class PublishTest {
         assertThat(cli("compare", exported(before, "sion"), after).exited(1).out())
                 .containsPattern("3.000 \\[.*] +rank 1 on n1 +rank 3 on n3 +slower")
                 .contains("12 links: 1 slower");
-        assertThat(csv(export(before, "csv"))).hasSize(12);
+        assertThat(InProcess.csv(export(before, "csv"))).hasSize(12);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "csv|,preempted,ok,",
+                "json|\"preempted\" ]",
+                "jmh|\"disturbances\" : \"preempted\"",
+                "osu|# Disturbed at 8 bytes: preempted",
+                "latex|8\\,B$^\\dagger$ &",
+                "svg|Disturbed: the figure",
+                "hgrm|disturbed: preempted"
+            })
+    void aDisturbedPointIsMarkedInEveryFormat(String format, String mark) {
+        Point calm = ResultFixtures.point(ResultFixtures.key(8), 200);
+        Fork fork = calm.forks().get(0);
+        Path busy = ResultFixtures.store(
+                folder.resolve("busy"),
+                ResultFixtures.result(
+                        "", calm.withFork(2, fork.route(), List.of(Disturbance.PREEMPTED), fork.samples())));
+
+        assertThat(export(busy, format)).contains(mark);
+        assertThat(export(base, format)).doesNotContain(mark);
+        if (Set.of("jmh", "osu").contains(format)) {
+            assertThat(cli("compare", exported(busy, format), busy).out()).contains("(disturbed: preempted)");
+            assertThat(ResultFixtures.read(exported(busy, format))
+                            .points()
+                            .get(0)
+                            .disturbances())
+                    .containsExactly(Disturbance.PREEMPTED);
+        }
+    }
+
+    @Test
+    void thePrintedIntervalIsTheOneThatDecides() throws IOException {
+        for (double factor = 1; factor < 1.1; factor += 0.015) {
+            Path other =
+                    ResultFixtures.store(folder.resolve("times" + factor), result("other", "17", factor, 8, 1 << 20));
+            String table = cli("compare", base, other).out();
+            for (JsonNode ratio : Json.MAPPER
+                    .readTree(cli("compare --format json", base, other).out())
+                    .findParents("deciding")) {
+                double low = ratio.at("/deciding/low").doubleValue();
+                double high = ratio.at("/deciding/high").doubleValue();
+                boolean beyond = Math.abs(Math.log(ratio.path("ratio").doubleValue())) > Math.log(1.05);
+
+                assertThat(ratio.path("verdict").asText())
+                        .as(ratio.toString())
+                        .isEqualTo(
+                                beyond
+                                        ? low > 1 || high < 1 ? "slower" : "inconclusive"
+                                        : low >= 1 / 1.05 && high <= 1.05 ? "same" : "inconclusive");
+                assertThat(table).contains(String.format(Locale.ROOT, "[%.3f, %.3f]", low, high));
+            }
+        }
     }
 }

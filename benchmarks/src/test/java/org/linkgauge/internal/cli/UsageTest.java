@@ -15,7 +15,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.ResultFixtures;
 
 /** Mistakes are caught before anything starts or is written. */
 class UsageTest {
@@ -38,6 +40,9 @@ class UsageTest {
             --transport tpc                     | did you mean 'tcp'
             --pattern unidirection              | did you mean 'unidirectional'
             --szie 8                            | did you mean '--size'
+            --pattern bcast                     | 'bcast'; choose from pingpong, unidirectional
+            --frobnicate                        | '--frobnicate'; see 'linkgauge run --help'
+            --size 1M --expect-p99 1ms          | --expect-p99 needs a latency
             --size 2X                           | --size: '2X' is not a size
             --forks 0                           | --forks: '0' is not a whole number from 1
             --ranks 1                           | --ranks
@@ -95,5 +100,46 @@ class UsageTest {
     @ValueSource(strings = {"quick", "paper"})
     void theBuiltInProfilesAreValid(String name) {
         assertThat(Profile.read(name, new RunCommand().settings())).containsKey("forks");
+    }
+
+    @Test
+    void aFolderThatAnotherRunHasIsRefusedAndFreeAfterwards() {
+        try (ResultFolder taken = ResultFolder.create(folder.resolve("out"))) {
+            assertThat(refusal()).contains("in use by a run that is still going on");
+            assertThat(InProcess.linkgauge(folder, "matrix --resume", taken.path())
+                            .exited(2)
+                            .message())
+                    .contains("in use");
+        }
+        assertThat(folder.resolve("out")).isEmptyDirectory();
+    }
+
+    @Test
+    void helpShowsPercentSignsAsTheyAreTyped() {
+        assertThat(InProcess.linkgauge(folder, "run --help").exited(0).out())
+                .contains("as 2%.")
+                .doesNotContain("%%");
+    }
+
+    @Test
+    void aProfileCanSetTheTolerances() throws IOException {
+        Path matrix = ResultFixtures.matrix(
+                folder.resolve("m"), ResultFixtures.hosts(6), (src, dst) -> src == 2 && dst == 4 ? 1300 : 1000);
+        Path profile = Files.writeString(folder.resolve("tight.toml"), "tolerance-latency = \"20%\"\n");
+
+        assertThat(InProcess.linkgauge(folder, "matrix --from", matrix)
+                        .exited(0)
+                        .out()
+                        .lines())
+                .last()
+                .asString()
+                .startsWith("PASS");
+        assertThat(InProcess.linkgauge(folder, "matrix --from", matrix, "--profile", profile)
+                        .exited(1)
+                        .out()
+                        .lines())
+                .last()
+                .asString()
+                .startsWith("FAIL: 1 finding");
     }
 }

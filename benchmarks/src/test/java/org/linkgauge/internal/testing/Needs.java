@@ -31,6 +31,9 @@ public final class Needs {
     }
 
     public static void adapter(String name) {
+        Assumptions.assumeFalse(
+                name.equals("nccl") && Boolean.getBoolean("linkgauge.test.withoutGpuHeaders"),
+                "needs cuda.h, nccl.h and nvml.h: install micromamba or NVIDIA's packages, and run scripts/gpu-headers");
         that(isBuilt(name), "the " + name + " adapter (see scripts/test)");
     }
 

@@ -66,6 +66,7 @@ public record Comparison(
             @Nullable Double low,
             @Nullable Double high,
             @Nullable Double correctedP,
+            @Nullable Interval deciding,
             @Nullable Verdict verdict) {}
 
     /** More forks on each side, or else more runs like the present ones at other times. The other count is 0. */

@@ -5,7 +5,7 @@ import java.util.Set;
 import org.linkgauge.internal.result.Source;
 
 /**
- * When {@code ab} may look at its evidence and stop. Each look is a further chance of a false alarm, so the looks share
+ * When {@code ab} may make an interim test and stop. Each is a further chance of a false alarm, so they share
  * half of the error rate, and the other half is kept for the end of the budget.
  */
 public final class EarlyStopping {

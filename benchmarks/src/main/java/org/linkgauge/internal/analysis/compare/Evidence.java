@@ -25,7 +25,7 @@ record Evidence(
     /** Histograms keep three digits, so forks can agree exactly without the figure being exact. */
     private static final double RESOLUTION = 0.001;
 
-    private static final int LEAST_LEVELLED_ROUNDS = 5;
+    private static final int LEAST_ADJUSTED_ROUNDS = 5;
 
     /** Empty unless both sides have the figure. */
     static Optional<Evidence> of(
@@ -40,7 +40,7 @@ record Evidence(
                                 .filter(forks -> !interleaved
                                         || differences(base.forks(key), changed.forks(key), forks)
                                                         .size()
-                                                >= LEAST_LEVELLED_ROUNDS)
+                                                >= LEAST_ADJUSTED_ROUNDS)
                                 .flatMap(weigh)
                                 .map(it -> new Evidence(
                                         metric, it.logBase(), it.logRatio(), it.estimate(), measured.logRatio()))

@@ -190,13 +190,16 @@ public final class Judge {
         Estimate estimate = evidence.estimate();
         if (estimate == null) {
             return new Comparison.Ratio(
-                    evidence.metric(), before, before * ratio, ratio, measured, null, null, null, null);
+                    evidence.metric(), before, before * ratio, ratio, measured, null, null, null, null, null);
         }
         double half = estimate.halfWidth(errorRate);
         double p = correctedP.getOrDefault(estimate.pValue(), 1.0);
         // Sameness is two one-sided tests, each at the whole error rate.
         Verdict verdict =
                 rules.verdict(log * evidence.metric().worse(), estimate.halfWidth(2 * errorRate), p <= errorRate);
+        // At this rate, the interval excludes 1 exactly if the corrected p-value is significant.
+        double correctedRate = errorRate * Math.max(1.0 / tests, p > 0 && p < 1 ? estimate.pValue() / p : 0);
+        double deciding = Math.abs(log) > rules.logThreshold() ? correctedRate : 2 * errorRate;
         return new Comparison.Ratio(
                 evidence.metric(),
                 before,
@@ -206,6 +209,7 @@ public final class Judge {
                 Math.exp(log - half),
                 Math.exp(log + half),
                 p,
+                Interval.around(ratio, estimate.halfWidth(deciding)),
                 verdict);
     }
 
@@ -253,7 +257,7 @@ public final class Judge {
                 .max(Map.Entry.comparingByValue(Comparator.comparingDouble(moved)))
                 .map(point -> String.format(
                         Locale.ROOT,
-                        "the ratios allow for the machine's own pace from fork to fork, and most at %s: its latency ratio is %.3f with --as-measured, and %.3f here",
+                        "the ratios are corrected for changes in CPU speed between forks; the largest correction is at %s, whose latency ratio is %.3f with --as-measured and %.3f here",
                         Titles.point(point.getKey()),
                         Math.exp(requireNonNull(point.getValue().measuredLogRatio())),
                         Math.exp(point.getValue().logRatio())));

@@ -207,6 +207,11 @@ final class LinkJudge {
                         broken ? null : ratio,
                         factor.map(it -> ratio / it).orElse(null),
                         factor.map(it -> ratio * it).orElse(null),
+                        margins.filter(it -> !broken)
+                                .map(it -> Interval.around(
+                                        ratio,
+                                        Math.abs(slowdown) > rules.logThreshold() ? it.significant() : it.interval()))
+                                .orElse(null),
                         verdict.orElse(null))));
         if (listed.size() > MOST_LISTED) {
             listed.remove();

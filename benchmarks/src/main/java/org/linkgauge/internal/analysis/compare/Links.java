@@ -42,6 +42,7 @@ public record Links(
             @Nullable Double ratio,
             @Nullable Double low,
             @Nullable Double high,
+            @Nullable Interval deciding,
             @Nullable Verdict verdict) {}
 
     /** How many links both sides have. */

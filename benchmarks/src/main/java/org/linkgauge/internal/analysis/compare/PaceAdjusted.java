@@ -76,7 +76,7 @@ record PaceAdjusted(Map<Fork, Double> logs, double variance, double degrees, dou
     }
 
     /**
-     * For sides that cannot be levelled. A state can last for many forks, which then agree closely on a figure that is off
+     * For sides that cannot be adjusted. A state can last for many forks, which then agree closely on a figure that is off
      * by as much as the hop.
      */
     static PaceAdjusted doubted(List<Fork> base, List<Fork> changed, Metric metric) {

@@ -41,9 +41,9 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
                             + pairs.names() + ". --serial measures every pair alone"));
         }
         if (!few.isEmpty()) {
-            notes.add(
-                    "there are too few hosts for a majority, so pairs were judged against the best pairs of their class, and not against its median;"
-                            + " only the --expect options find a fault that all pairs share");
+            notes.add("there are too few hosts for a majority in '" + String.join("' and '", few)
+                    + "', so those pairs were judged against the best of them;"
+                    + " only the --expect options find a fault that all pairs share");
         }
         List<String> ports = PortErrors.withErrors(matrix).stream()
                 .map(rank -> rank.device() + " of " + rank.host())

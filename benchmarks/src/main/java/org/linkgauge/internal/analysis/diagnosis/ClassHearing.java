@@ -19,10 +19,12 @@ import org.linkgauge.internal.result.Retest;
 final class ClassHearing implements PairCheck.Hearing {
     private static final int ATTEMPTS_FOR_SLOW = 3;
     private static final int ATTEMPTS_FOR_LOSSY = 6;
+    private static final int ATTEMPTS_FOR_A_CLEAN_ONE = 5;
     private static final int ATTEMPTS_FOR_NOISE = 10;
     private static final int MOST_ATTEMPTS = 200;
     private static final double MOST_NS = 90e9;
     private static final double ERROR_RATE = 0.005;
+    private static final double GOLDEN_SECTION = 0.618;
 
     /** A suspect must be fine for so many times its stall, and so many times the gap between its events. */
     private static final int STALLS_TO_WAIT = 10;
@@ -47,6 +49,9 @@ final class ClassHearing implements PairCheck.Hearing {
     /** What is usual, given how the controls are doing now. */
     private Baseline baseline;
 
+    /** The short attempts that are left of a suspect which is known to be bad; -1 until it is. */
+    private int lastAttempts = -1;
+
     /** {@code pool} has the controls of all suspects of the class, and gets this one's too. */
     ClassHearing(Baseline usual, ClassCheck.History seen, Supplier<List<Long>> candidates, List<Cell> pool) {
         this.usual = usual;
@@ -60,9 +65,12 @@ final class ClassHearing implements PairCheck.Hearing {
         attemptNs = Math.max(PairCheck.ATTEMPT_NS, Math.min(LONGEST_ATTEMPT_NS, (long) firstWaitNs / STALLS_TO_WAIT));
     }
 
+    /** Attempts differ in length, or they could fall in step with a fault that comes at regular times, and always miss it. */
     @Override
     public long leastNs() {
-        return attemptNs;
+        return lastAttempts >= 0
+                ? PairCheck.ATTEMPT_NS
+                : (long) (attemptNs * (1 + attempts.size() * GOLDEN_SECTION % 1));
     }
 
     /** Controls begin with the first bad attempt, and go on until they have had twice the suspect's chances to be bad. */
@@ -71,7 +79,7 @@ final class ClassHearing implements PairCheck.Hearing {
         boolean wanted = baseline.symptomOf(attempt).isPresent()
                 || (attempts.stream().anyMatch(this::isEvent)
                         && comparableControls().size() < Math.min(POOLED_CONTROLS, 2 * attempts.size()));
-        List<Long> pairs = wanted ? candidates.get() : List.of();
+        List<Long> pairs = wanted && lastAttempts < 0 ? candidates.get() : List.of();
         return pairs.isEmpty() ? Optional.empty() : Optional.of(pairs.get(pool.size() % pairs.size()));
     }
 
@@ -87,11 +95,16 @@ final class ClassHearing implements PairCheck.Hearing {
                 .flatMap(one -> baseline.symptomOf(one).stream())
                 .toList();
         boolean always = symptoms.size() == attempts.size();
+        if (lastAttempts >= 0) {
+            return !always ? Outcome.INTERMITTENT : --lastAttempts == 0 ? Outcome.LOSSY : Outcome.OPEN;
+        }
         if (always && 2 * Collections.frequency(symptoms, Symptom.SLOW) > attempts.size()) {
             return attempts.size() < ATTEMPTS_FOR_SLOW ? Outcome.OPEN : Outcome.SLOW;
         }
         if (attempts.size() >= ATTEMPTS_FOR_LOSSY && chance() < ERROR_RATE) {
-            return always ? Outcome.LOSSY : Outcome.INTERMITTENT;
+            // Long attempts may each have met an outage. Short ones in quick succession fit between two.
+            lastAttempts = ATTEMPTS_FOR_A_CLEAN_ONE;
+            return always ? Outcome.OPEN : Outcome.INTERMITTENT;
         }
         boolean spent = attempts.size() >= MOST_ATTEMPTS || elapsedNs(attempts) > MOST_NS;
         boolean noise = attempts.size() >= ATTEMPTS_FOR_NOISE
@@ -102,6 +115,9 @@ final class ClassHearing implements PairCheck.Hearing {
 
     @Override
     public Outcome conclude(@Nullable Retest stored) {
+        if (lastAttempts >= 0) {
+            return Outcome.LOSSY;
+        }
         if (!attempts.isEmpty()) {
             return attempts.stream().allMatch(one -> baseline.symptomOf(one).equals(Optional.of(Symptom.SLOW)))
                     ? Outcome.SLOW

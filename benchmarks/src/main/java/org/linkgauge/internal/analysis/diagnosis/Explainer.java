@@ -121,7 +121,7 @@ final class Explainer {
         long testedPairs = 0;
         int testedRanks = 0;
         BitSet badRanks = new BitSet();
-        BitSet witnesses = new BitSet();
+        BitSet partnersSeen = new BitSet();
         for (int rank : part.ranks().stream().toArray()) {
             BitSet beyond = beyond(part, rank);
             BitSet partners = bad.partners(rank, sending, beyond);
@@ -130,12 +130,12 @@ final class Explainer {
             testedPairs += all;
             testedRanks += all > 0 ? 1 : 0;
             badRanks.set(rank, 2 * partners.cardinality() > all);
-            witnesses.or(partners);
+            partnersSeen.or(partners);
         }
         boolean wide = switch (part.scope()) {
-            case SWITCH -> spansHosts(badRanks) && spansHosts(witnesses);
-            case HOST -> badRanks.cardinality() > 1 && spansHosts(witnesses);
-            default -> witnesses.cardinality() > 1;
+            case SWITCH -> spansHosts(badRanks) && spansHosts(partnersSeen);
+            case HOST -> badRanks.cardinality() > 1 && spansHosts(partnersSeen);
+            default -> partnersSeen.cardinality() > 1;
         };
         return wide && badPairs >= MOST * testedPairs && badRanks.cardinality() >= NEARLY_ALL * testedRanks
                 ? (double) badPairs / testedPairs

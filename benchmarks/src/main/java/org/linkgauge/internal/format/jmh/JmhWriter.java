@@ -15,7 +15,6 @@ import org.linkgauge.internal.format.Document;
 import org.linkgauge.internal.format.Export;
 import org.linkgauge.internal.format.Exporter;
 import org.linkgauge.internal.result.Figures;
-import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
@@ -59,15 +58,7 @@ public final class JmhWriter implements Exporter {
                 add(benchmarks, result, point);
             }
         }
-        Matrix matrix = result.matrix();
-        if (matrix != null && !matrix.jmhStepSeconds().isEmpty()) {
-            ObjectNode steps = benchmarks.addObject().put("jmhVersion", Version.getPlainVersion());
-            steps.put("benchmark", "org.linkgauge.benchmark.MatrixStep.step").put("mode", "ss");
-            steps.put("threads", 1).put("forks", 1).put("warmupIterations", 0);
-            steps.put("measurementIterations", matrix.jmhStepSeconds().size());
-            steps.set("primaryMetric", metric("s/op", List.of(matrix.jmhStepSeconds())));
-            steps.putObject("secondaryMetrics");
-        }
+
         return Json.pretty(benchmarks);
     }
 

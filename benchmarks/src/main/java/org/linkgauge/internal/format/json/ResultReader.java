@@ -132,7 +132,8 @@ public final class ResultReader implements Importer {
             if (!Stream.of(fork.paceBefore(), fork.paceAfter())
                     .filter(Objects::nonNull)
                     .allMatch(Pace::positive)) {
-                throw damaged("fork " + fork.fork() + " of " + title + " has a pace that is not above zero");
+                throw damaged(
+                        "fork " + fork.fork() + " of " + title + " has a CPU speed reading that is not above zero");
             }
             try {
                 Histogram unused = samples.decode();

@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.analysis.compare.Comparison;
+import org.linkgauge.internal.analysis.compare.Interval;
 import org.linkgauge.internal.analysis.compare.Links;
 import org.linkgauge.internal.analysis.compare.Metric;
 import org.linkgauge.internal.analysis.compare.Verdict;
@@ -68,7 +69,7 @@ public final class ComparisonSections {
                     shown.map(it -> figure(main, it.base())).orElse("-"),
                     shown.map(it -> figure(main, it.changed())).orElse("-")));
             metrics.forEach(metric -> cells.add(row.ratio(metric)
-                    .map(it -> ratio(it.ratio(), it.low(), it.high()))
+                    .map(it -> ratio(it.ratio(), it.deciding()))
                     .orElse("-")));
             cells.add(verdict(row));
             rows.add(cells);
@@ -77,8 +78,13 @@ public final class ComparisonSections {
         return new Section(title, headings.size() - 1, headings, rows, List.of());
     }
 
-    /** A point's verdict, with the figures that are slower or what would settle it. */
+    /** A point's verdict, with the figures that are slower or what would settle it, and what disturbed it. */
     public static String verdict(Comparison.Row row) {
+        String disturbances = row.disturbances().stream().map(Names::of).collect(Collectors.joining(", "));
+        return bareVerdict(row) + (disturbances.isEmpty() ? "" : " (disturbed: " + disturbances + ")");
+    }
+
+    private static String bareVerdict(Comparison.Row row) {
         Comparison.Needed needed = row.needed();
         if (row.verdict() == null) {
             return "none: one figure has no spread";
@@ -103,7 +109,7 @@ public final class ComparisonSections {
     /** A point's ratios in one line. */
     public static String ratios(Comparison.Row row) {
         return row.ratios().stream()
-                .map(it -> name(it.metric()) + " ratio " + ratio(it.ratio(), it.low(), it.high()))
+                .map(it -> name(it.metric()) + " ratio " + ratio(it.ratio(), it.deciding()))
                 .collect(Collectors.joining(", "));
     }
 
@@ -114,14 +120,14 @@ public final class ComparisonSections {
                 .map(link -> List.of(
                         figure(metric, link.base()),
                         figure(metric, link.changed()),
-                        link.ratio() == null ? "-" : ratio(link.ratio(), link.low(), link.high()),
+                        link.ratio() == null ? "-" : ratio(link.ratio(), link.deciding()),
                         link.src(),
                         link.dst(),
                         link.ratio() == null ? "slower: it no longer works" : Objects.toString(link.verdict(), "none")))
                 .toList();
         List<String> sentences = new ArrayList<>(List.of(tally(links)));
         if (links.medianRatio() != null) {
-            sentences.add("The median ratio is " + ratio(links.medianRatio(), null, null)
+            sentences.add("The median ratio is " + ratio(links.medianRatio(), null)
                     + (links.medianVerdict() == null
                             ? "."
                             : ", and the median link is "
@@ -151,11 +157,16 @@ public final class ComparisonSections {
     }
 
     private static Section missing(List<Comparison.Missing> missing) {
-        List<List<String>> rows = missing.stream()
-                .map(point -> List.of(Titles.point(point.key()), point.onlyIn(), point.reason()))
-                .toList();
-        return new Section(
-                "Points that only one side has", 0, List.of("point", "only in", "on the other side"), rows, List.of());
+        List<String> lines = new ArrayList<>();
+        missing.stream()
+                .collect(Collectors.groupingBy(
+                        point -> List.of(point.onlyIn(), point.reason()),
+                        LinkedHashMap::new,
+                        Collectors.mapping(point -> Titles.point(point.key()), Collectors.toList())))
+                .forEach((why, points) ->
+                        lines.add("Only the " + why.get(0) + " side has " + Names.count(points.size(), "point") + " ("
+                                + Names.some(points, 2) + "); on the other side: " + why.get(1) + "."));
+        return Section.prose("Points that only one side has", lines);
     }
 
     private static Section differences(List<Comparison.Difference> differences) {
@@ -210,15 +221,18 @@ public final class ComparisonSections {
 
     private static List<String> method(Comparison comparison) {
         List<String> lines = new ArrayList<>();
-        lines.add("Ratios are new over base, with " + percent(comparison.confidence()) + " intervals that "
-                + (comparison.interleaved() ? "pair the forks of each round" : "allow for drift between runs")
-                + ". The threshold is " + percent(comparison.threshold()) + ".");
+        lines.add("Ratios are new over base, and the threshold is " + percent(comparison.threshold())
+                + ". Each has the interval that decides its verdict, which "
+                + (comparison.interleaved() ? "pairs the forks of each round." : "allows for drift between runs."));
+        lines.add("A ratio within the threshold is 'same' if its " + percent(2 * comparison.confidence() - 1)
+                + " interval is too. One beyond it is 'slower' or 'faster' if its " + percent(comparison.confidence())
+                + " interval, widened for the number of figures, excludes 1.");
         if (comparison.count(Verdict.INCONCLUSIVE) > 0) {
             lines.add(
                     comparison.interleaved()
-                            ? "What a point needs is for each side; a longer --budget gives more forks."
-                            : "What a point needs is for each side. Runs are to be 10 minutes apart or more;"
-                                    + " 'linkgauge ab' has no drift to allow for.");
+                            ? "The forks that a point needs are for each side; a longer --budget gives more."
+                            : "The forks or runs that a point needs are for each side. Results count as separate runs if they start 10 minutes apart;"
+                                    + " 'linkgauge ab' needs no further runs.");
         }
         return lines;
     }
@@ -255,13 +269,13 @@ public final class ComparisonSections {
         return metric == Metric.BANDWIDTH ? TextTable.number(value) : TextTable.micros(value);
     }
 
-    private static String ratio(double ratio, @Nullable Double low, @Nullable Double high) {
+    private static String ratio(double ratio, @Nullable Interval interval) {
         return String.format(Locale.ROOT, "%.3f", ratio)
-                + (low == null || high == null ? "" : " [" + bound(low) + ", " + bound(high) + "]");
+                + (interval == null ? "" : " [" + bound(interval.low()) + ", " + bound(interval.high()) + "]");
     }
 
     private static String bound(double value) {
-        return value >= 1000 ? ">999" : String.format(Locale.ROOT, "%.2f", value);
+        return value >= 1000 ? ">999" : String.format(Locale.ROOT, value < 2 ? "%.3f" : "%.2f", value);
     }
 
     private static String percent(double share) {

@@ -21,7 +21,7 @@ public final class ProgressBar {
     }
 
     public static ProgressBar silent() {
-        return new ProgressBar(new PrintWriter(Writer.nullWriter()), false, 1);
+        return new ProgressBar(new PrintWriter(Writer.nullWriter()), false, Integer.MAX_VALUE);
     }
 
     /** Says that a longer part of the work begins, after {@code doneSoFar} steps. */

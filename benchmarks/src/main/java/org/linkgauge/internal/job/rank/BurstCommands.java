@@ -89,6 +89,8 @@ public final class BurstCommands {
     /**
      * A rank's samples if it has any, the first wrong byte that it received, its carrier if that was asked for, and whether
      * its process was stopped meanwhile.
+     *
+     * @param retransmissions those of connecting and of the warm-up too, as an outage may fall there
      */
     public record Closed(
             @Nullable Samples samples,
@@ -116,7 +118,7 @@ public final class BurstCommands {
                     seen != null ? seen.carrier() : null,
                     trial.wasSuspended(),
                     bursts.interference(),
-                    bursts.retransmissions());
+                    rank.takeRetransmissions());
             rank.replaceTrial(null);
             return closed;
         }

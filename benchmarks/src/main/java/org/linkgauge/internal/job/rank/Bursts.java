@@ -1,7 +1,6 @@
 package org.linkgauge.internal.job.rank;
 
 import java.util.Optional;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.pattern.Loop;
 import org.linkgauge.internal.engine.pattern.Meeting;
@@ -17,13 +16,13 @@ final class Bursts {
     private final Meeting meeting;
     private final @Nullable Stopwatch stopwatch;
     private final Interference.Meter meter;
-    private final IntSupplier retransmissions;
+
     private long keptSamples;
     private Interference interference = Interference.NONE;
 
-    Bursts(Loop loop, Meeting meeting, boolean initiator, Interference.Meter meter, IntSupplier retransmissions) {
+    Bursts(Loop loop, Meeting meeting, boolean initiator, Interference.Meter meter) {
         this.meter = meter;
-        this.retransmissions = retransmissions;
+
         this.loop = loop;
         this.meeting = meeting;
         stopwatch = initiator ? new Stopwatch(loop, System::nanoTime) : null;
@@ -46,11 +45,6 @@ final class Bursts {
     /** What went on beside the bursts that count. */
     Interference interference() {
         return interference;
-    }
-
-    /** Those of the warm-up count too. */
-    int retransmissions() {
-        return retransmissions.getAsInt();
     }
 
     private Samples.Iteration exchange(long exchanges, boolean warmup) {

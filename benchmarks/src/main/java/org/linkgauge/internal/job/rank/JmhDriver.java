@@ -8,12 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.pattern.Patterns;
-import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -55,20 +53,18 @@ public final class JmhDriver implements AutoCloseable {
     void run(Workload workload, Schedule schedule, Measurement measurement) {
         current = measurement;
         try {
-            run(options(workload, schedule), unused -> {});
+            run(options(workload, schedule));
         } finally {
             current = null;
         }
     }
 
-    /** Runs one benchmark, and hands its result to {@code reader}. */
-    void run(ChainedOptionsBuilder options, Consumer<RunResult> reader) {
+    private void run(ChainedOptionsBuilder options) {
         System.setProperty("jmh.ignoreLock", "true");
         System.setProperty("jmh.executor", "CUSTOM");
         System.setProperty("jmh.executor.class", OwnerExecutor.class.getName());
         Runnable end = () -> {};
-        CompletableFuture<Optional<Throwable>> fault = CompletableFuture.supplyAsync(
-                        () -> runJmh(options, reader), timekeeper)
+        CompletableFuture<Optional<Throwable>> fault = CompletableFuture.supplyAsync(() -> runJmh(options), timekeeper)
                 .whenComplete((unused, error) -> HANDED_OVER.add(end));
         try {
             for (Runnable task = HANDED_OVER.take(); !task.equals(end); task = HANDED_OVER.take()) {
@@ -103,14 +99,14 @@ public final class JmhDriver implements AutoCloseable {
                 .measurementTime(TimeValue.nanoseconds(schedule.iterationNs() + MARGIN_NS));
     }
 
-    private static Optional<Throwable> runJmh(ChainedOptionsBuilder options, Consumer<RunResult> reader) {
+    private static Optional<Throwable> runJmh(ChainedOptionsBuilder options) {
         options.forks(0)
                 .syncIterations(false)
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT)
                 .timeout(TimeValue.days(365));
         try {
-            new Runner(options.build()).run().forEach(reader);
+            new Runner(options.build()).run();
             return Optional.empty();
         } catch (RunnerException e) {
             Throwable cause = e.getCause();

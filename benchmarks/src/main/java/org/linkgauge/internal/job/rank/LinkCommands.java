@@ -80,6 +80,8 @@ public final class LinkCommands {
 
         @Override
         public Addresses execute(Rank rank) {
+            // What earlier connections lost is not these peers' doing.
+            rank.takeRetransmissions();
             return new Addresses(peers.stream().collect(Collectors.toMap(peer -> peer, rank.link()::address)));
         }
     }

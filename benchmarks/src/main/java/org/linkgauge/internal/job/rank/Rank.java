@@ -8,7 +8,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Link;
@@ -16,8 +15,7 @@ import org.linkgauge.internal.engine.link.Staging;
 import org.linkgauge.internal.job.control.Ticket;
 import org.linkgauge.internal.job.control.Uplink;
 import org.linkgauge.internal.platform.gpu.Gpu;
-import org.linkgauge.internal.platform.host.RdmaRetries;
-import org.linkgauge.internal.platform.host.TcpTraffic;
+import org.linkgauge.internal.platform.host.Retransmissions;
 
 /**
  * One member of a job. The thread that calls {@link #serve} owns the link and runs the commands in order. A second
@@ -31,7 +29,7 @@ public final class Rank {
     private final Uplink uplink;
     private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
     private final JmhDriver jmh = new JmhDriver();
-    private final RdmaRetries rdmaRetries = new RdmaRetries("/sys");
+    private @Nullable Retransmissions retransmissions;
     private volatile @Nullable Link link;
     private volatile @Nullable Trial trial;
     private @Nullable Gpu gpu;
@@ -56,6 +54,10 @@ public final class Rank {
     /** Runs commands until the rank is dismissed. */
     public void serve() {
         serveUntil(() -> dismissed);
+        hangUp();
+    }
+
+    void hangUp() {
         try {
             // An exiting JVM waits 300 ms for a thread that is in a system call, as the listener is.
             uplink.close();
@@ -91,6 +93,10 @@ public final class Rank {
         return number;
     }
 
+    boolean hasLink() {
+        return link != null;
+    }
+
     public Link link() {
         return requireNonNull(link, "no link is open");
     }
@@ -100,10 +106,12 @@ public final class Rank {
         return requireNonNull(trial, "no point is prepared");
     }
 
-    /** How many packets this rank's link has sent again since a reading. The control channel's do not count. */
-    IntSupplier countRetransmissions(TcpTraffic tcp) {
-        long before = rdmaRetries.read();
-        return () -> tcp.retransmissionsSince(uplink.port()) + (int) Math.max(0, rdmaRetries.read() - before);
+    /** The packets that the link has sent again since this was last asked. */
+    int takeRetransmissions() {
+        if (retransmissions == null) {
+            retransmissions = new Retransmissions("/sys", uplink.port());
+        }
+        return retransmissions.take();
     }
 
     JmhDriver jmh() {

@@ -25,7 +25,6 @@ public final class Trial implements AutoCloseable {
     /** Asking whether this much is free takes longer than a short point. */
     private static final long SMALL_BYTES = 4 << 20;
 
-    private final Rank rank;
     private final Link link;
     private final TrialCommands.Prepare order;
     private final TransferFactory transfers;
@@ -39,7 +38,7 @@ public final class Trial implements AutoCloseable {
     private volatile Interference respondingSince = began;
 
     Trial(Rank rank, TrialCommands.Prepare order) {
-        this.rank = rank;
+
         this.order = order;
         Workload workload = order.workload();
         link = rank.staging().around(rank.link(), workload.memory());
@@ -90,12 +89,7 @@ public final class Trial implements AutoCloseable {
     /** The means to measure this point in counted bursts. */
     Bursts bursts() {
         if (bursts == null) {
-            bursts = new Bursts(
-                    loop,
-                    new Meeting(link, transfers, order.initiator()),
-                    order.initiator(),
-                    meter,
-                    rank.countRetransmissions(tcpTraffic));
+            bursts = new Bursts(loop, new Meeting(link, transfers, order.initiator()), order.initiator(), meter);
         }
         return bursts;
     }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 final class DeadRankDetector {
     private static final int FAILURES = 3;
-    private static final int WITNESSES = 2;
+    private static final int HEALTHY_PARTNERS = 2;
 
     /** The partners with which each rank has failed since it last reached another host. */
     private final Map<Integer, Set<Integer>> recent = new TreeMap<>();
@@ -43,11 +43,11 @@ final class DeadRankDetector {
     Map<Integer, String> takeConvicted() {
         Map<Integer, String> convicted = new TreeMap<>();
         recent.forEach((rank, partners) -> {
-            long witnesses = partners.stream()
+            long healthyPartners = partners.stream()
                     .filter(partner -> proven.get(partner)
                             && requireNonNull(ever.get(partner)).size() == 1)
                     .count();
-            if (partners.size() >= FAILURES && witnesses >= WITNESSES) {
+            if (partners.size() >= FAILURES && healthyPartners >= HEALTHY_PARTNERS) {
                 convicted.put(rank, "it runs, but no data got through to ranks " + partners + ", one after the other");
             }
         });

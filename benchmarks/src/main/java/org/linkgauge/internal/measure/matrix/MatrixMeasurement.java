@@ -15,6 +15,7 @@ import org.linkgauge.internal.format.csv.EventsCsv;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
 
@@ -49,12 +50,13 @@ public record MatrixMeasurement(
         ProgressBar notices = bars.apply(1);
         boolean whole = store.frame().attempt(launch.first(), () -> {
             try (MatrixRun run = new MatrixRun(plan, launch, store, notices::note)) {
-                Pairing pairing = new Pairing(run.start(), pairs);
+                List<Endpoint> ranks = run.start();
                 run.skipWhatIsDone();
                 if (soak == null) {
+                    Pairing pairing = new Pairing(ranks, pairs);
                     pass(run, pairing, bars.apply(pairing.steps()));
                 } else {
-                    soak(run, pairing, store, soak, bars.apply(PROGRESS_LINES));
+                    soak(run, ranks, store, soak, bars.apply(PROGRESS_LINES));
                 }
                 Diagnosis diagnosis = new Diagnosis(
                         store.matrix(), store.pairs(), expectations, tolerances, announcing(run, store, notices));
@@ -91,7 +93,7 @@ public record MatrixMeasurement(
     }
 
     /** The pass in which the time runs out is finished, so that every pair has had the same chances to fail. */
-    private static void soak(MatrixRun run, Pairing pairing, MatrixStore store, Duration time, ProgressBar progress) {
+    private void soak(MatrixRun run, List<Endpoint> ranks, MatrixStore store, Duration time, ProgressBar progress) {
         Matrix.Soak before = store.soak().orElse(new Matrix.Soak(0, 0));
         store.soaked(before);
         long startNs = System.nanoTime() - (long) (before.seconds() * 1e9);
@@ -106,6 +108,8 @@ public record MatrixMeasurement(
                 shown = part;
             }
             store.forgetPass();
+            // In a fixed order, a pair could fall in step with a fault that comes at regular times, and never meet it.
+            Pairing pairing = new Pairing(ranks, pairs.inPass(pass));
             run.pass(pairing, (step, summaries) -> {
                 note.accept(pass - 1);
                 progress.show("pass " + pass + ", step " + step + " of " + pairing.steps());

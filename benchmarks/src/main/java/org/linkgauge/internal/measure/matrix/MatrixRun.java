@@ -20,7 +20,6 @@ import org.linkgauge.internal.job.Placement;
 import org.linkgauge.internal.job.RankFailure;
 import org.linkgauge.internal.job.Warmup;
 import org.linkgauge.internal.job.rank.BurstCommands;
-import org.linkgauge.internal.job.rank.JmhSteps;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.TrialCommands;
 import org.linkgauge.internal.job.rank.Workload;
@@ -89,16 +88,9 @@ public final class MatrixRun implements Retester, AutoCloseable {
     public void pass(Pairing pairing, Listener listener) {
         int step = plan.workloads().isEmpty() ? pairing.steps() + 1 : 1;
         while (step <= pairing.steps()) {
-            Job job = jobs.job();
-            int work = stepsWithWork(pairing, step);
-            Job.Call<JmhSteps.Times> jmh = work > 0 ? job.send(0, new JmhSteps.Run(work)) : null;
+            jobs.job();
             try {
-                while (step <= pairing.steps() && jobs.runs(job)) {
-                    step += step(job, step, pairing, listener) ? 1 : 0;
-                }
-                if (jmh != null && jobs.runs(job)) {
-                    store.timed(job.await(jmh).seconds());
-                }
+                step += step(step, pairing, listener) ? 1 : 0;
             } catch (RankFailure e) {
                 jobs.abandon(e);
             }
@@ -231,12 +223,6 @@ public final class MatrixRun implements Retester, AutoCloseable {
         }
     }
 
-    private int stepsWithWork(Pairing pairing, int first) {
-        return (int) IntStream.rangeClosed(first, pairing.steps())
-                .filter(step -> pairing.step(step).stream().anyMatch(this::wanted))
-                .count();
-    }
-
     private boolean wanted(Pair pair) {
         return store.rankTable().has(pair) && !(isDone(pair) && isDone(pair.reversed()));
     }
@@ -247,18 +233,16 @@ public final class MatrixRun implements Retester, AutoCloseable {
     }
 
     /** Returns whether the step is done. If it is not, the job has ended, and the next one takes the rest. */
-    private boolean step(Job job, int step, Pairing pairing, Listener listener) {
+    private boolean step(int step, Pairing pairing, Listener listener) {
         List<Pair> pairs = pairing.step(step);
         List<Pair> wanted = pairs.stream().filter(this::wanted).toList();
         List<Matrix.Step> summaries = List.of();
         Map<Pair, String> dead = Map.of();
         if (!wanted.isEmpty()) {
-            job.ask(0, new JmhSteps.Mark());
+            long startNs = System.nanoTime();
             StepRun run = new StepRun(plan, jobs, store, sizeLimits, step, wanted, !described);
             dead = run.dead();
-            if (dead.isEmpty()) {
-                job.ask(0, new JmhSteps.Mark());
-            }
+            store.timed((System.nanoTime() - startNs) / 1e9);
             summaries = run.commit();
             described |= wanted.stream().anyMatch(store.rankTable()::betweenHosts) || step > 1;
             run.reached().forEach(pair -> markDone(pair, run.dead()));

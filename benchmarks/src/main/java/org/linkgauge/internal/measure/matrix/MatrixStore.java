@@ -48,7 +48,7 @@ public final class MatrixStore implements AutoCloseable {
     private final List<Matrix.Step> steps = new ArrayList<>();
     private final ClassSamples classes = new ClassSamples();
     private final List<Matrix.SizeLimit> sizeLimits = new ArrayList<>();
-    private final List<Double> jmhStepSeconds = new ArrayList<>();
+    private final List<Double> stepSeconds = new ArrayList<>();
     private final Map<Integer, RankRecord> latest = new HashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private List<Retest> retests = List.of();
@@ -97,7 +97,7 @@ public final class MatrixStore implements AutoCloseable {
         matrix.classes().forEach(kept -> classes.add(kept, kept.samples().decode()));
         sizeLimits.addAll(matrix.sizeLimits());
         soak = matrix.soak();
-        jmhStepSeconds.addAll(matrix.jmhStepSeconds());
+        stepSeconds.addAll(matrix.jmhStepSeconds());
         notes.addAll(matrix.notes());
     }
 
@@ -119,7 +119,7 @@ public final class MatrixStore implements AutoCloseable {
                 retests,
                 List.copyOf(sizeLimits),
                 soak,
-                List.copyOf(jmhStepSeconds),
+                List.copyOf(stepSeconds),
                 List.copyOf(notes),
                 0);
     }
@@ -243,14 +243,14 @@ public final class MatrixStore implements AutoCloseable {
         }
     }
 
-    void timed(List<Double> seconds) {
-        jmhStepSeconds.addAll(seconds);
+    void timed(double seconds) {
+        stepSeconds.add(seconds);
     }
 
     /** The pairs of the next pass will replace those of the last, so its sums go. A soak keeps the samples of all. */
     void forgetPass() {
         steps.clear();
-        jmhStepSeconds.clear();
+        stepSeconds.clear();
         retests = List.of();
         if (soak == null) {
             classes.clear();

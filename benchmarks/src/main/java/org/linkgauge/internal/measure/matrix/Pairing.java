@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -41,7 +42,21 @@ public final class Pairing {
             boolean sameRail,
             int sample,
             @Nullable Long stepSeed,
-            @Nullable Long rankSeed) {}
+            @Nullable Long rankSeed) {
+
+        /** The same pairs, with the steps in an order of their own for each pass after the first. */
+        Options inPass(int pass) {
+            return pass == 1
+                    ? this
+                    : new Options(
+                            bisection,
+                            byHost,
+                            sameRail,
+                            sample,
+                            Objects.requireNonNullElse(stepSeed, 0L) + pass,
+                            rankSeed);
+        }
+    }
 
     public Pairing(List<Endpoint> ranks, Options options) {
         requirePairs(ranks, options);

@@ -59,7 +59,7 @@ final class RestartableJob implements AutoCloseable {
     Job job() {
         while (job == null) {
             Interruption.check();
-            if (launch.spec() == null && started) {
+            if (launch.restart() == null && started) {
                 throw new RunFailure(
                         firstFault + "; a job that mpirun or srun started directly cannot go on after that");
             }
@@ -72,12 +72,7 @@ final class RestartableJob implements AutoCloseable {
     }
 
     boolean canRestart() {
-        return launch.spec() != null && store.rankTable().alive().size() > 1;
-    }
-
-    /** Whether a job has not been ended or replaced. */
-    boolean runs(Job earlier) {
-        return earlier.equals(job);
+        return launch.restart() != null && store.rankTable().alive().size() > 1;
     }
 
     boolean running() {
@@ -158,7 +153,7 @@ final class RestartableJob implements AutoCloseable {
     }
 
     private void start() {
-        boolean placed = store.hasRanks() && launch.spec() != null;
+        boolean placed = store.hasRanks() && launch.restart() != null;
         List<Endpoint> wanted = placed ? store.rankTable().alive() : List.of();
         boolean asGiven = !placed || launch.plannedRanks().equals(Optional.of(wanted));
         JobSpec spec = asGiven ? launch.first() : launch.of(wanted);

@@ -3,11 +3,14 @@ package org.linkgauge.internal.measure.matrix;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.linkgauge.internal.engine.pattern.Patterns;
@@ -36,6 +39,7 @@ final class SizeLimits {
     private final MatrixStore store;
     private final Consumer<String> notice;
     private final Map<Pair, Workload> unexplained = new LinkedHashMap<>();
+    private final Set<Set<Integer>> searched = new HashSet<>();
     private final Map<Integer, Long> failingByRank = new HashMap<>();
 
     SizeLimits(RestartableJob jobs, MatrixStore store, Consumer<String> notice) {
@@ -44,10 +48,15 @@ final class SizeLimits {
         this.notice = notice;
     }
 
-    /** Notes a pair that had connected, and stopped in this workload. */
-    void died(Pair pair, Workload workload) {
-        if (workload.sizeBytes() > LEAST_BYTES) {
+    /** Notes a pair that had connected and stopped in this workload. {@code passedBytes} is the size before it, or -1. */
+    void died(Pair pair, Workload workload, long passedBytes) {
+        if (workload.sizeBytes() <= LEAST_BYTES || !searched.add(Set.copyOf(pair.ranks()))) {
+            return;
+        }
+        if (jobs.canRestart()) {
             unexplained.put(pair, workload);
+        } else if (passedBytes >= 0 && passedBytes < workload.sizeBytes()) {
+            store.add(new Matrix.SizeLimit(pair.src(), pair.dst(), passedBytes, workload.sizeBytes()));
         }
     }
 
@@ -74,12 +83,16 @@ final class SizeLimits {
         return limit.isPresent();
     }
 
-    /** Searches some of the pairs that are left. */
+    /** Searches some of the pairs that are left. One limit stands for all pairs of its ranks. */
     void searchOthers() {
-        List.copyOf(unexplained.keySet()).stream()
-                .filter(store.rankTable()::has)
-                .limit(MOST_SEARCHES)
-                .forEach(this::search);
+        for (int searches = 0; searches < MOST_SEARCHES && !unexplained.isEmpty(); searches++) {
+            Pair pair = unexplained.keySet().iterator().next();
+            boolean found = search(pair).isPresent();
+            unexplained
+                    .keySet()
+                    .removeIf(other ->
+                            other.equals(pair) || (found && !Collections.disjoint(other.ranks(), pair.ranks())));
+        }
         unexplained.clear();
     }
 

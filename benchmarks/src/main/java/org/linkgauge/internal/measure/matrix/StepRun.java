@@ -108,6 +108,7 @@ final class StepRun {
         if (plan.settleJit() && !pairs.stream().allMatch(pair -> jobs.warm().containsAll(pair.ranks()))) {
             round.settleJit(plan.workloads());
         }
+        long passedBytes = -1;
         // The smallest messages go first, so that a link which loses only large ones shows as such.
         for (int index : IntStream.range(0, legs.size())
                 .boxed()
@@ -122,9 +123,12 @@ final class StepRun {
                     List.of(able, able.stream().map(Pair::reversed).toList())) {
                 legs.get(index).addAll(round.measure(workload, turn, plan.warmup(), plan.measured(), describe));
             }
-            round.dead().keySet().stream()
-                    .filter(pair -> !deadBefore.contains(pair))
-                    .forEach(pair -> sizeLimits.died(pair, workload));
+            for (Pair pair : round.dead().keySet()) {
+                if (!deadBefore.contains(pair)) {
+                    sizeLimits.died(pair, workload, passedBytes);
+                }
+            }
+            passedBytes = workload.sizeBytes();
             if (describe) {
                 describe(index);
             }

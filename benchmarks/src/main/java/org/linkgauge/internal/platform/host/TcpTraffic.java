@@ -57,14 +57,14 @@ public final class TcpTraffic {
                 .toList();
     }
 
-    /** The segments that were lost and sent again since this reading, on all connections but those of one port. */
-    public int retransmissionsSince(int exceptPort) {
-        Map<Integer, Integer> growth = new TcpTraffic().retransmissions;
-        growth.replaceAll((socket, count) -> count - retransmissions.getOrDefault(socket, 0));
-        return growth.entrySet().stream()
-                .filter(socket -> socket.getValue() > 0 && !hasPort(socket.getKey(), exceptPort))
-                .mapToInt(Map.Entry::getValue)
-                .sum();
+    /** The segments that were lost and sent again since an earlier reading, on all connections but those of one port. */
+    int retransmissionsSince(TcpTraffic earlier, int exceptPort) {
+        int sum = 0;
+        for (Map.Entry<Integer, Integer> socket : retransmissions.entrySet()) {
+            int more = socket.getValue() - earlier.retransmissions.getOrDefault(socket.getKey(), 0);
+            sum += more > 0 && !hasPort(socket.getKey(), exceptPort) ? more : 0;
+        }
+        return sum;
     }
 
     private static boolean hasPort(int socket, int port) {

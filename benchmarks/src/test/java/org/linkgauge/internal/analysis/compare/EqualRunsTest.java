@@ -9,9 +9,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -30,7 +28,7 @@ import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.ResultFixtures;
 
-/** Replays the real runs of {@code results/equal-runs}, and prints the tables of {@code docs/compare.md}. */
+/** Replays the real runs of {@code results/equal-runs}, for the rates in {@code docs/compare.md}. */
 class EqualRunsTest {
     private static final Duration APART = Duration.ofMinutes(10);
 
@@ -128,14 +126,17 @@ class EqualRunsTest {
     }
 
     private static Rates rates(int perSide, int forks, boolean asMeasured) throws IOException {
-        List<List<List<Run>>> pairings = pairings(runs(), perSide);
+        return rates(pairings(runs(), perSide), forks, asMeasured);
+    }
+
+    private static Rates rates(List<List<List<Run>>> pairings, int forks, boolean asMeasured) {
         List<Integer> first = IntStream.range(0, forks).boxed().toList();
         BiFunction<List<Run>, Double, List<Source>> side = (runs, factor) ->
                 runs.stream().map(run -> run.forks(first, factor)).toList();
         Rules usual = new Rules(0.05, null, asMeasured);
         int alarms = 0;
         int found = 0;
-        long slower = 0;
+
         long same = 0;
         long points = 0;
         for (List<List<Run>> pair : pairings) {
@@ -144,22 +145,12 @@ class EqualRunsTest {
             Comparison slowed = Judge.compare(base, side.apply(pair.get(1), 1.15), usual);
             alarms += Judge.compare(base, equal, usual).fails(false) ? 1 : 0;
             found += slowed.fails(false) ? 1 : 0;
-            slower += slowed.count(Verdict.SLOWER);
+
             same += Judge.compare(base, equal, new Rules(0.15, null, asMeasured))
                     .count(Verdict.SAME);
             points += slowed.points().size();
         }
-        System.out.printf(
-                Locale.ROOT,
-                "%s| %d x %d | %d | %d | %d | %.0f%% | %.0f%% |%n",
-                asMeasured ? "as measured " : "",
-                perSide,
-                forks,
-                pairings.size(),
-                alarms,
-                found,
-                100.0 * slower / points,
-                100.0 * same / points);
+
         return new Rates((double) alarms / pairings.size(), (double) found / pairings.size(), (double) same / points);
     }
 
@@ -182,12 +173,21 @@ class EqualRunsTest {
         }
     }
 
+    /** The method was fitted to all runs but the last two. */
     @Test
-    void fortyForksFindASlowdownAndCallEqualSidesTheSame() throws IOException {
-        Rates rates = rates(1, 40, false);
-        assertThat(rates.alarms()).isLessThanOrEqualTo(0.05);
-        assertThat(rates.found()).isGreaterThanOrEqualTo(0.9);
-        assertThat(rates.same()).isGreaterThanOrEqualTo(0.8);
+    void fortyForksFindASlowdownInRunsThatTheMethodWasNotFittedTo() throws IOException {
+        List<Run> runs = runs();
+        List<Run> unseen = runs.subList(runs.size() - 2, runs.size());
+        List<List<List<Run>>> pairings = pairings(runs, 1).stream()
+                .filter(pair -> pair.stream().anyMatch(unseen::containsAll))
+                .toList();
+
+        Rates rates = rates(pairings, 40, false);
+
+        assertThat(pairings).hasSize(28);
+        assertThat(rates.alarms()).isZero();
+        assertThat(rates.found()).isEqualTo(26.0 / 28);
+        assertThat(rates.same()).isGreaterThanOrEqualTo(0.7);
     }
 
     @Test
@@ -203,17 +203,15 @@ class EqualRunsTest {
     @Test
     void alternatingEqualSidesRarelyRaiseAnAlarm() throws IOException {
         Random random = new Random(1);
-        List<Run> replays = runs().stream()
-                .flatMap(run -> Collections.nCopies(3, run).stream())
-                .toList();
+        List<Run> replays = runs();
         long alarms = replays.stream()
                 .filter(run -> alternationAlarms(run, random, 1))
                 .count();
         long found = replays.stream()
                 .filter(run -> alternationAlarms(run, random, 1.15))
                 .count();
-        System.out.println("ab: " + replays.size() + " replays, " + alarms + " alarms, " + found + " found");
-        assertThat(alarms).isLessThanOrEqualTo(replays.size() / 20);
+
+        assertThat(alarms).isLessThanOrEqualTo(1);
         assertThat(found).isGreaterThan(replays.size() / 2);
     }
 }

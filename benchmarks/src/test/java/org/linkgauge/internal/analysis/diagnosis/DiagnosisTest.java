@@ -90,8 +90,8 @@ class DiagnosisTest {
                 .containsExactly(
                         "slow-switch: the uplink of switch s1 is slow when its hosts send",
                         "slow-rank: rank 40 on n40 is slow to everyone in both directions",
-                        "slow-link: only n03–n70 is slow when rank 70 on n70 sends",
-                        "dead-link: only n61–n67 carries no data");
+                        "dead-link: only n61–n67 carries no data",
+                        "slow-link: only n03–n70 is slow when rank 70 on n70 sends");
     }
 
     @Test

@@ -33,13 +33,17 @@ class PortTest {
         Path counters = Files.createDirectories(device.resolve("ports/1/hw_counters"));
         Files.writeString(counters.resolve("packet_seq_err"), "3\n");
         Files.writeString(counters.resolve("local_ack_timeout_err"), "4\n");
+        Retransmissions retransmissions = new Retransmissions(sys.toString(), 0);
+        Files.writeString(counters.resolve("packet_seq_err"), "8\n");
+        Files.writeString(counters.resolve("local_ack_timeout_err"), "6\n");
         Files.writeString(counters.resolve("rx_write_requests"), "1000\n");
         Files.writeString(device.resolve("fw_ver"), "28.39.1002\n");
         Files.writeString(
                 Files.createDirectory(device.resolve("device")).resolve("current_link_speed"), "16.0 GT/s PCIe\n");
         Files.writeString(device.resolve("device/current_link_width"), "8\n");
 
-        assertThat(new RdmaRetries(sys.toString()).read()).isEqualTo(7);
+        assertThat(retransmissions.take()).isEqualTo(7);
+        assertThat(retransmissions.take()).isZero();
         assertThat(Port.all(sys.toString()).get("mlx5_0:1").facts())
                 .containsOnly(entry("firmware", "28.39.1002"), entry("pcie", "16.0 GT/s x8"));
     }
