@@ -1,184 +1,123 @@
 'use strict';
-// The line charts. Colours are Okabe and Ito's, which colour-blind readers tell apart.
+// The line charts. Which figures share one, and what it is called, is decided in Chart.java.
 
-const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#000000'];
-const DASHES = ['solid', 'dashed', 'dotted'];
-const hiddenSweeps = new Set();
-const redraws = [];
+const TIMES = { mean: 'Mean', median: 'Median', p99: 'p99', p999: 'p99.9' };
+const MOST_NAMED_LINES = 12;
 
-const colourOf = index => COLOURS[index % COLOURS.length];
-const digits = (value, count = 4) => Number(value.toPrecision(count)).toLocaleString('en-US', { maximumFractionDigits: 9 });
+// A line has the same key in every chart.
+const lineNames = [];
+const keyByName = name => keyOf(lineNames.includes(name) ? lineNames.indexOf(name) : lineNames.push(name) - 1);
+const addGrid = parent => add(parent, 'div', { className: 'charts' });
 
-function sizeName(bytes) {
-  let unit = 0;
-  while (bytes >= 1024 && bytes % 1024 === 0 && unit < 4) [bytes, unit] = [bytes / 1024, unit + 1];
-  return bytes + ' ' + ['B', 'KiB', 'MiB', 'GiB', 'TiB'][unit];
+function drawCurves(parent, { title, across, curves }) {
+  const marks = curves.flatMap(curve => curve.marks);
+  const xs = marks.map(mark => mark.x);
+  const label = { size: sizeName, load: it => digits(it) + ' MB/s of load' }[across] ?? (it => `${it} ${across}`);
+  const x = across === 'load' ? linearAxis('Load achieved (MB/s)', xs)
+    : doublingAxis({ size: 'Message size', ranks: 'Ranks', pairs: 'Concurrent pairs' }[across], xs, across === 'size' ? sizeName : String);
+  // Two forks can give an interval of many decades, which would flatten the curves.
+  const y = logAxis(title.match(/\(([^(]*)\)$/)[1], marks.flatMap(mark => [mark.y, Math.max(mark.low ?? mark.y, mark.y / 2), Math.min(mark.high ?? mark.y, 2 * mark.y)]));
+  plot(parent, title, x, y, () => curves.flatMap(({ name, marks, cliffs }) => {
+    const key = keyByName(name);
+    const item = mark => ({ value: [x.place(mark.x), y.place(mark.y)],
+      ...(mark.disturbed_by && { itemStyle: { color: theme('paper'), borderColor: key.color, borderWidth: 1.5 } }),
+      lines: [`${name}, ${label(mark.x)}: ${digits(mark.y)} ${y.title}` + (mark.low ? ` (${digits(mark.low)} to ${digits(mark.high)})` : '')
+        + (mark.disturbed_by && `, disturbed: ${mark.disturbed_by}`)] });
+    return [{ type: 'line', name, ...key, symbolSize: 7, data: marks.map(item), markLine: flags(key.color, cliffs.map(size => ({ xAxis: x.place(size) }))) },
+      bars(name, key.color, marks.filter(mark => mark.low).map(mark => [x.place(mark.x), y.place(mark.low), y.place(mark.high)]))];
+  }));
 }
 
-function addChart(parent, id, className = 'chart') {
-  const node = add(parent, 'div', { id, className });
-  const chart = echarts.init(node);
-  new ResizeObserver(() => chart.resize()).observe(node);
-  return chart;
-}
-
-// ECharts takes a string from a formatter as HTML, so tooltips are built as nodes.
-const tooltip = lines => element('div', {}, ...lines.map(line => element('div', {}, line)));
-
-function axis(name, gap, more) {
-  return { name, nameLocation: 'middle', nameGap: gap, nameTextStyle: { fontSize: 13, color: '#1c2530' },
-    axisLine: { show: true, onZero: false }, splitLine: { lineStyle: { color: '#e6eaef' } }, ...more };
-}
-
-// Values are plotted as logarithms on a linear axis, which gives full control of its ends and labels.
-function logAxis(name, gap, values) {
-  const [low, high] = [Math.min(...values, Infinity), Math.max(...values, -Infinity)];
-  const steps = high - low < 0.4 ? 10 : high - low < 2 ? 3 : 1;
-  const label = log => digits(10 ** log, steps === 1 ? 1 : 2);
-  return axis(name, gap, { type: 'value', interval: 1 / steps, axisLabel: { formatter: label },
-    ...(values.length && { min: Math.ceil(low * steps - 1) / steps, max: Math.floor(high * steps + 1) / steps }) });
-}
-
-// An empty message stands one step before a single byte.
-const sizePlace = bytes => bytes ? Math.log2(bytes) : -1;
-
-function sizeAxis(sizes) {
-  const min = Math.floor(sizePlace(sizes[0] ?? 1));
-  const span = Math.max(1, Math.ceil(sizePlace(sizes.at(-1) ?? 1)) - min);
-  const interval = Math.ceil(span / 8);
-  return axis('Message size (bytes)', 30, { type: 'value', min, max: min + interval * Math.ceil(span / interval), interval,
-    axisLabel: { formatter: place => sizeName(Math.floor(2 ** place)) } });
-}
-
-function plot(chart, xAxis, yAxis, series) {
-  chart.setOption({ animation: false, xAxis, yAxis, series, grid: { left: 76, right: 40, top: 28, bottom: 52 },
-    toolbox: { feature: { saveAsImage: { name: 'linkgauge', pixelRatio: 3 } } },
-    tooltip: { trigger: 'item', confine: true, formatter: item => tooltip(item.data.lines) } }, true);
-}
-
-function line(index, data, more) {
-  const type = DASHES[Math.floor(index / COLOURS.length) % DASHES.length];
-  return { type: 'line', data, color: colourOf(index), lineStyle: { type }, symbol: 'circle', symbolSize: 6, ...more };
-}
-
-// Each of the marks is [x, low, high].
-function band(index, marks) {
-  const renderItem = ({ coordSys }, api) => ({ type: 'polygon', style: { fill: colourOf(index), opacity: 0.15 },
-    clipPath: { type: 'rect', shape: coordSys },
-    shape: { points: [...marks.map(([x, low]) => api.coord([x, low])),
-      ...marks.map(([x, , high]) => api.coord([x, high])).reverse()] } });
-  return { type: 'custom', silent: true, renderItem, data: marks.slice(0, 1).map(mark => [mark[0], mark[1]]) };
-}
-
-const shownSweeps = () => [...page.sweeps.entries()].filter(([index]) => !hiddenSweeps.has(index));
-const sorted = numbers => [...new Set(numbers)].sort((a, b) => a - b);
-
-function drawAgainstSize(chart, title, unit, divisor, [value, low, high]) {
-  const sizes = sorted(shownSweeps().flatMap(([, sweep]) => sweep.points.map(point => point.size)));
-  const log = number => Math.log10(number / divisor);
-  const series = [];
-  const values = [];
-  for (const [index, sweep] of shownSweeps()) {
-    const points = sweep.points.filter(point => point.figures[value] > 0);
-    values.push(...points.map(point => log(point.figures[value])));
-    series.push(band(index, points.filter(point => point.figures[low])
-      .map(({ size, figures }) => [sizePlace(size), log(figures[low]), log(figures[high])])));
-    series.push(line(index, points.map(({ size, figures }) => ({
-      value: [sizePlace(size), log(figures[value])],
-      lines: [sweep.name, `${sizeName(size)}: ${digits(figures[value] / divisor)} ${unit}`,
-        figures[low] ? `95% interval: ${digits(figures[low] / divisor)} to ${digits(figures[high] / divisor)}` : ''],
-    }))));
-  }
-  plot(chart, sizeAxis(sizes), logAxis(`${title} (${unit})`, 56, values), series);
-}
-
-function addLegend(parent) {
-  const legend = add(parent, 'div', { className: 'legend' });
-  page.sweeps.forEach((sweep, index) => {
-    const box = element('input', { type: 'checkbox' });
-    box.onchange = () => {
-      hiddenSweeps[box.checked ? 'delete' : 'add'](index);
-      redraws.forEach(redraw => redraw());
-    };
-    redraws.push(() => { box.checked = !hiddenSweeps.has(index); });
-    add(legend, 'label', {}, box, element('i', { style: 'background:' + colourOf(index) }), sweep.name);
+function showCurves(across, title) {
+  const charts = page.charts.filter(chart => chart.across === across);
+  if (!charts.length) return;
+  const chapter = addChapter(across, title);
+  const times = Object.keys(TIMES).filter(time => across !== 'load' && charts.some(chart => chart.quantity === time));
+  // A stream is judged by its bandwidth, so its time comes last.
+  const late = chart => Number(chart.title.includes('time per message'));
+  const draw = addChoice(chapter, 'Statistic of the times', times.map(time => TIMES[time]), chosen => {
+    clearCharts(grid);
+    charts.filter(chart => !times.includes(chart.quantity) || chart.quantity === times[chosen])
+      .sort((a, b) => late(a) - late(b)).forEach(chart => drawCurves(grid, chart));
   });
+  const grid = addGrid(chapter);
+  draw();
+  add(chapter, 'p', { className: 'hint' }, 'Bars are 95% intervals over forks, and hollow marks were disturbed. MB is 10⁶ bytes.'
+    + (charts.some(chart => chart.curves.some(curve => curve.cliffs.length)) ? ' Dotted vertical lines are protocol cliffs.' : ''));
 }
 
-function showSweeps(chapter) {
-  const figures = [
-    ['Mean', 'latency_mean_ns', 'latency_low_ns', 'latency_high_ns'],
-    ['Median', 'latency_p50_ns'], ['p99', 'latency_p99_ns'], ['p99.9', 'latency_p999_ns']];
-  const choice = addChoice(chapter, 'Latency figure', figures.map(([name]) => name + ' latency'), () => draw());
-  const pair = add(chapter, 'div', { className: 'pair' });
-  const [latency, bandwidth] = [addChart(pair, 'latency'), addChart(pair, 'bandwidth')];
-  function draw() {
-    const [name, ...fields] = figures[choice.selectedIndex];
-    drawAgainstSize(latency, name + ' one-way latency', 'µs', 1000, fields);
-    drawAgainstSize(bandwidth, 'Bandwidth', 'MB/s', 1, ['bandwidth_mb_s', 'bandwidth_low_mb_s', 'bandwidth_high_mb_s']);
-  }
-  addLegend(chapter);
-  redraws.push(draw);
-  redraws.forEach(redraw => redraw());
-  add(chapter, 'p', { className: 'hint' }, 'Bands are 95% intervals of the mean over forks. MB is 10⁶ bytes.'
-    + (page.sweeps.some(sweep => sweep.windowed) ? ' With a window, times are per message, and percentiles are of window means.' : ''));
-  for (const sweep of page.sweeps) {
-    addTable(add(chapter, 'details', {}, element('summary', {}, 'Figures of ' + sweep.name)), sweep.table);
-  }
+function drawDistributions(parent, time, shapes) {
+  const at = `at ${sizeName(shapes[0].size)}`;
+  const percentile = oneIn => Number((100 - 100 / oneIn).toFixed(Math.ceil(Math.log10(oneIn)))) + '%';
+  const along = (part, index) => shapes.flatMap(shape => shape.samples[part].map(pair => pair[index]));
+  const lines = (part, x, y, say) => () => shapes.map(({ name, samples }) => ({ type: 'line', name, ...keyByName(name), symbolSize: 4,
+    data: samples[part].map(([a, b]) => ({ value: [x.place(a), y.place(b)], lines: [`${name}, ${say(a, b, samples.samples)}`] })),
+    ...(part === 'histogram' && { step: 'middle', areaStyle: { opacity: 0.15 }, showSymbol: false }) }));
+  const [times, shares] = [logAxis('µs, up to p99.9', along('histogram', 0)), linearAxis('% of samples', along('histogram', 1))];
+  plot(parent, `${time} ${at}: histogram`, times, shares,
+    lines('histogram', times, shares, (us, share, count) => `${digits(us, 3)} µs: ${digits(share, 3)}% of ${digits(count, 9)} samples`));
+  const nines = Math.max(1, Math.ceil(Math.log10(extent(along('tail', 0))[1])));
+  const percentiles = { title: 'Percentile', place: Math.log10, labelWidth: 64, ticks: most => {
+    const stride = Math.ceil(nines / (most - 1));
+    return range(0, Math.ceil(nines / stride)).map(step => [10 ** (step * stride), percentile(10 ** (step * stride))]);
+  } };
+  const tail = logAxis('µs', along('tail', 1));
+  plot(parent, `${time} ${at}: tail`, percentiles, tail, lines('tail', percentiles, tail, (oneIn, us) => `${percentile(oneIn)}: ${digits(us)} µs`));
 }
 
 function showDistributions(chapter) {
-  const sizes = sorted(page.sweeps.flatMap(sweep => sweep.points.filter(it => it.distribution).map(it => it.size)));
-  const choice = addChoice(chapter, 'Message size', sizes.map(sizeName), () => draw());
-  const pair = add(chapter, 'div', { className: 'pair' });
-  const [histogram, tail] = [addChart(pair, 'histogram'), addChart(pair, 'tail')];
-  const percentile = oneIn => Number((100 - 100 / oneIn).toFixed(Math.ceil(Math.log10(oneIn)))) + '%';
-  function draw() {
-    const shown = shownSweeps().flatMap(([index, { name, points }]) => points
-      .filter(point => point.size === sizes[choice.selectedIndex] && point.distribution)
-      .map(point => ({ index, name, ...point.distribution })));
-    const bars = shown.map(it => line(it.index, it.histogram.map(([us, share]) => ({
-      value: [Math.log10(us), share], lines: [it.name, `${digits(us, 3)} µs: ${digits(share, 3)}% of ${digits(it.samples, 9)} samples`],
-    })), { step: 'middle', areaStyle: { opacity: 0.2 }, itemStyle: { opacity: 0 } }));
-    const tails = shown.map(it => line(it.index, it.tail.map(([oneIn, us]) => ({
-      value: [Math.log10(oneIn), Math.log10(us)], lines: [it.name, `${percentile(oneIn)}: ${digits(us)} µs`],
-    })), { symbolSize: 4 }));
-    const along = (series, at) => series.flatMap(it => it.data.map(item => item.value[at]));
-    plot(histogram, logAxis('One-way latency (µs), up to p99.9', 30, along(bars, 0)),
-      axis('Share of samples (%)', 56, { type: 'value' }), bars);
-    plot(tail, axis('Percentile', 30, { type: 'value', minInterval: 1, axisLabel: { hideOverlap: true, formatter: nines => percentile(10 ** nines) } }),
-      logAxis('One-way latency (µs)', 56, along(tails, 1)), tails);
-  }
-  addLegend(chapter);
-  redraws.push(draw);
-  redraws.forEach(redraw => redraw());
+  const sizes = [...new Set(page.distributions.map(shape => shape.size))].sort((a, b) => a - b);
+  const draw = addChoice(chapter, 'Message size', sizes.map(sizeName), chosen => {
+    clearCharts(grid);
+    const shapes = page.distributions.filter(shape => shape.size === sizes[chosen]);
+    new Set(shapes.map(shape => shape.time)).forEach(time => drawDistributions(grid, time, shapes.filter(shape => shape.time === time)));
+  });
+  const grid = addGrid(chapter);
+  draw();
 }
 
-// The figure that decides each point, with its interval, between the lines of the threshold.
-function drawRatios(parent, { points, threshold }) {
-  if (!points.length) return;
-  const colours = { slower: '#c62828', faster: '#00805d', same: '#0072b2', inconclusive: '#c98a00' };
-  const marks = points.map(({ key, ratios, verdict }) => {
-    const main = key.window > 1 && ratios.find(it => it.metric === 'bandwidth_mb_s') || ratios[0];
-    const [ratio, ...ends] = [main.ratio, main.low ?? main.ratio, main.high ?? main.ratio]
-      .map(value => main.metric === 'bandwidth_mb_s' ? 1 / value : value);
-    return { key, ratio, ends, verdict, colour: colours[verdict] ?? '#5a6675' };
-  });
-  const reach = 1.5 * Math.max(2 * Math.log10(1 + threshold), ...marks.map(mark => Math.abs(Math.log10(mark.ratio))));
-  const within = ratio => Math.max(-reach, Math.min(reach, Math.log10(ratio)));
-  const renderItem = ({ dataIndex }, api) => {
-    const [[x1, y1], [x2, y2]] = marks[dataIndex].ends.map(end => api.coord([dataIndex, within(end)]));
-    return { type: 'line', shape: { x1, y1, x2, y2 }, style: { stroke: marks[dataIndex].colour, lineWidth: 2 } };
-  };
-  plot(addChart(parent, ''),
-    axis('Message size (bytes), sweep by sweep', 30, { type: 'category', data: marks.map(mark => sizeName(mark.key.size_bytes)) }),
-    axis('Time, new over base', 56, { type: 'value', min: -reach, max: reach, interval: reach / 3,
-      axisLabel: { formatter: log => (10 ** log).toFixed(2) } }),
-    [{ type: 'custom', silent: true, renderItem, data: marks.map((mark, at) => [at, 0]) },
-      { type: 'scatter', symbolSize: 9,
-        markArea: { silent: true, itemStyle: { color: '#0072b218' },
-          data: [[{ yAxis: -Math.log10(1 + threshold) }, { yAxis: Math.log10(1 + threshold) }]] },
-        data: marks.map(({ key, ratio, verdict, colour }, at) => ({ value: [at, within(ratio)], itemStyle: { color: colour, opacity: 1 },
-          lines: [`${key.transport} ${key.pattern} ${sizeName(key.size_bytes)}`, `${ratio.toFixed(3)}: ${verdict ?? 'no verdict'}`] })) }]);
-  add(parent, 'p', { className: 'hint' }, 'The shaded band is the threshold. Above it is slower.');
+function drawRatios(parent, dots, threshold) {
+  if (!dots.length) return;
+  const grid = addGrid(parent);
+  const keys = { slower: ['bad', 'triangle'], faster: ['good', MARKS[4]], same: ['link', 'circle'], inconclusive: ['warning', 'diamond'], 'no verdict': ['faint', 'rect'] };
+  for (const sweep of new Set(dots.map(dot => dot.sweep))) {
+    const own = dots.filter(dot => dot.sweep === sweep);
+    const x = doublingAxis('Message size', own.map(dot => dot.size), sizeName);
+    const y = logAxis('Time, new over base', [1 + threshold, 1 / (1 + threshold), ...own.map(dot => dot.ratio)]);
+    const placed = ratio => y.place(Math.max(1e-9, Math.min(1e9, ratio)));
+    plot(grid, sweep, x, y, () => [
+      ...Object.entries(keys).flatMap(([name, [colour, symbol]]) => {
+        const shown = own.filter(dot => dot.verdict === name);
+        return !shown.length ? [] : [{ type: 'scatter', name, symbol, symbolSize: 10, color: theme(colour),
+          data: shown.map(dot => ({ value: [x.place(dot.size), y.place(dot.ratio)], lines: [`${sizeName(dot.size)}, ${dot.figure}: ${dot.ratio.toFixed(3)}, ${name}`] })) },
+        bars(name, theme(colour), shown.map(dot => [x.place(dot.size), placed(dot.low), placed(dot.high)]))];
+      }),
+      { type: 'line', markArea: { silent: true, itemStyle: { color: '#0072b222' }, data: [[{ yAxis: -y.place(1 + threshold) }, { yAxis: y.place(1 + threshold) }]] } }]);
+  }
+  add(parent, 'p', { className: 'hint' }, 'A dot is the figure that gave its point the verdict. The shaded band is the threshold, and above it is slower.');
+}
+
+function showHistory(chapter, { runs, panels }) {
+  const times = runs.map(run => Date.parse(run.started));
+  const span = Math.max(4000, times.at(-1) - times[0]);
+  const label = time => new Date(time).toISOString().slice(...span > 5 * 864e5 ? [0, 10] : span > 36e5 ? [5, 16] : [11, 19]).replace('T', ' ');
+  const x = { title: 'Start of the run (UTC)', place: time => (time - times[0]) / span, labelWidth: 96,
+    ticks: most => range(0, most - 1).map(at => times[0] + span * at / (most - 1)).map(time => [time, label(time)]) };
+  const grid = addGrid(chapter);
+  for (const { title, figure, unit, lines } of panels) {
+    const y = logAxis(unit, lines.flatMap(line => line.values.filter(Boolean)));
+    const named = lines.length <= MOST_NAMED_LINES ? lines : lines.filter(line => line.changes.length).slice(0, MOST_NAMED_LINES);
+    plot(grid, `${figure} (${unit}): ${title}`, x, y, () => lines.map(line => {
+      const key = named.includes(line) ? { name: line.name, z: 3, ...keyOf(named.indexOf(line)) }
+        : { name: `${lines.length - named.length} ${named.length ? 'others' : 'without a change'}`, color: '#8c98a6', symbol: 'circle', lineStyle: { width: 0.5 } };
+      const change = run => line.changes.find(it => it.run === run);
+      return { type: 'line', ...key, symbolSize: runs.length > 40 ? 2 : 6, showAllSymbol: true, showSymbol: named.includes(line) || runs.length <= 40 || line.changes.length > 0,
+        data: line.values.flatMap((value, run) => !value ? [] : [{ value: [x.place(times[run]), y.place(value)], ...(change(run) && { symbolSize: 13 }),
+          lines: [`${line.name}: ${digits(value)} ${unit}`, `${runs[run].name}: ${runs[run].verdict}`] }]),
+        markLine: flags(key.color, line.changes.map(({ run }) => ({ xAxis: x.place(times[run]) }))) };
+    }), 'item');
+  }
+  add(chapter, 'p', { className: 'hint' }, 'A large mark on a dotted line is the first run after a change.');
+  addTable(add(chapter, 'details', {}, element('summary', {}, 'The runs')), { headings: ['run', 'started', 'verdict'], sentences: [],
+    rows: runs.map(run => [run.name, run.started, run.verdict]).reverse() });
 }

@@ -3,6 +3,7 @@
 // that one bad link among millions stays in sight. The codes of the cells are those of HeatMapData.java.
 
 const TILES = 96;
+const LEAST_SPAN = 16;
 const FAILED = 0xffff;
 
 async function unpack(base64) {
@@ -27,59 +28,75 @@ function worstOfTiles(cells, ranks, { top, left, span }, side) {
 }
 
 async function showHeatMap(chapter) {
-  const several = new Set(page.matrices.map(matrix => matrix.source)).size > 1;
-  addChoice(chapter, 'Matrix', page.matrices.map(it => (several ? it.source + ' · ' : '') + it.map.title), load);
-  add(chapter, 'button', { onclick: () => zoom(Infinity, 0, 0) }, 'Whole matrix');
+  let map, cells, shades, view, drawing;
+  const show = addChoice(chapter, 'Matrix', page.maps.map(it => `${it.title}: ${it.figure}`), load, Math.max(0, page.maps.findIndex(it => it.blamed)));
+  const whole = add(chapter, 'button', { className: 'screen', onclick: () => zoom(Infinity, 0, 0) }, 'Whole matrix');
+  const frame = add(chapter, 'div');
+  const reading = add(chapter, 'p', { id: 'reading', className: 'screen', ariaLive: 'polite' });
   const hint = add(chapter, 'p', { className: 'hint' });
-  const chart = addChart(chapter, 'heatmap', 'chart map');
-  let map, cells, range, view;
 
   const side = () => Math.ceil(view.span / TILES);
-  const figure = code => map.mb_s_times_ns
-    ? digits(map.mb_s_times_ns / Math.exp(code / 1000), 3) + ' MB/s' : digits(Math.exp(code / 1000) / 1000, 3) + ' µs';
-  const rankName = rank => `rank ${rank} on ${map.ranks[rank]}`;
+  const number = code => digits(map.bandwidth_at_one_ns ? map.bandwidth_at_one_ns / Math.exp(code / 1000) : Math.exp(code / 1000) / 1000, 3);
+  const figure = code => code === FAILED ? 'failed' : number(code) + (map.bandwidth_at_one_ns ? ' MB/s' : ' µs');
+  const rankName = rank => `${map.ranks[rank]} (${['rank ' + rank, map.devices[rank]].filter(Boolean).join(', ')})`;
+  const describe = ([, , code, src, dst]) => `${rankName(src)} → ${rankName(dst)}: ${figure(code)}`;
 
   async function load(index) {
-    const chosen = page.matrices[index].map;
-    [cells, map] = [await unpack(chosen.cells), chosen];
+    [cells, map] = [await unpack(page.maps[index].cells), page.maps[index]];
     let [least, most] = [FAILED - 1, 0];
     for (const code of cells) {
       if (code && code < least) least = code;
       if (code > most && code !== FAILED) most = code;
     }
     // The colours span a factor of 1.5 at least, or a healthy matrix would show its noise as faults.
-    range = [least, Math.max(most, least + 405)];
+    shades = most ? [least, Math.max(most, least + 405)] : null;
     view = { top: 0, left: 0, span: map.ranks.length };
-    draw();
+    whole.hidden = view.span <= LEAST_SPAN;
+    reading.textContent = 'Click or tap a link to read it' + (whole.hidden ? '.' : ' and zoom in; shift-click zooms out.');
+    if (drawing) return drawing.draw();
+    drawing = addChart(frame, option, 'chart map');
+    drawing.chart.on('click', ({ data, event }) => {
+      reading.textContent = describe(data);
+      zoom(event.event.shiftKey ? 4 : 1 / 4, data[3], data[4]);
+    });
   }
 
   function zoom(factor, src, dst) {
     const ranks = map.ranks.length;
-    const span = Math.min(ranks, Math.max(8, Math.round(view.span * factor)));
+    const span = Math.min(ranks, Math.max(LEAST_SPAN, Math.round(view.span * factor)));
     const start = centre => Math.max(0, Math.min(ranks - span, centre - Math.floor(span / 2)));
+    if (span === view.span) return;
     view = { top: start(src), left: start(dst), span };
-    draw();
+    drawing.draw();
   }
 
-  function draw() {
+  function option(width) {
     const tiles = worstOfTiles(cells, map.ranks.length, view, side());
-    const rankAxis = (name, gap, first, more) => axis(name, gap, { type: 'category', splitLine: { show: false },
-      data: Array.from({ length: Math.ceil(view.span / side()) }, (unused, at) => first + at * side()), ...more });
-    const layer = wanted => ({ type: 'heatmap', progressive: 0, emphasis: { itemStyle: { borderColor: '#000', borderWidth: 1 } },
+    const count = Math.ceil(view.span / side());
+    const names = first => range(0, count - 1).map(at => map.ranks[first + at * side()]);
+    const labelWidth = Math.min(width / 4, 2 + Math.max(...[...names(view.top), ...names(view.left)].map(name => widthOf(name))));
+    const margin = labelWidth + 30;
+    const size = Math.min(width - margin - 8, Math.max(300, 64 * count));
+    const title = titleLines(`${map.figure}: ${map.title}`, width);
+    const top = 16 + LINE * title.length;
+    const flat = labelWidth + 6 < size / count;
+    const below = flat ? 44 : margin;
+    const axis = (name, first, nameGap, more, rotate) => ({ type: 'category', name, nameGap, nameLocation: 'middle', data: names(first), axisTick: { show: false }, ...more,
+      axisLabel: { color: theme('ink'), width: labelWidth, overflow: 'truncate', rotate, interval: Math.ceil(16 * count / size) - 1 } });
+    const layer = (wanted, color) => ({ type: 'heatmap', progressive: 0, emphasis: { itemStyle: { borderColor: theme('ink'), borderWidth: 1 } },
+      label: { show: size / count >= 40, color, fontSize: 11, formatter: ({ data }) => data[2] === FAILED ? 'failed' : number(data[2]) },
       data: tiles.filter(wanted).map(tile => [tile.x, tile.y, tile.code, tile.src, tile.dst]) });
     hint.textContent = (side() > 1 ? `Each tile shows the worst of up to ${side() ** 2} links. ` : '')
-      + `Click to zoom in, and shift-click to zoom out. Black is a failed link, and white was not measured. Figures are good to ${100 * map.precision}%.`;
-    chart.setOption({ animation: false, grid: { left: 70, right: 130, top: 12, bottom: 52 },
-      xAxis: rankAxis('To rank', 30, view.left), yAxis: rankAxis('From rank', 48, view.top, { inverse: true }),
+      + `Red is the slowest, purple is a failed link, and a blank was not measured. Figures are good to ${100 * map.precision}%.`;
+    return { title, height: top + size + below + 36, grid: { left: margin, top, width: size, height: size },
+      xAxis: axis('To', view.left, below - 16, {}, flat ? 0 : 90), yAxis: axis('From', view.top, margin - 16, { inverse: true }, 0),
       visualMap: [
-        { seriesIndex: 0, dimension: 2, min: range[0], max: range[1], right: 8, top: 'middle', itemHeight: 320, hoverLink: false,
-          text: [figure(range[1]), figure(range[0])], inRange: { color: ['#d7e9f7', '#fee391', '#fe9929', '#b30000'] } },
-        { seriesIndex: 1, dimension: 2, show: false, inRange: { color: ['#000', '#000'] }, min: 0, max: FAILED }],
-      tooltip: { confine: true, formatter: ({ data: [, , code, src, dst] }) =>
-        tooltip([`${rankName(src)} → ${rankName(dst)}`, code === FAILED ? 'failed' : figure(code)]) },
-      series: [layer(tile => tile.code !== FAILED), layer(tile => tile.code === FAILED)] }, true);
+        { seriesIndex: 0, dimension: 2, show: Boolean(shades), min: shades?.[0], max: shades?.[1], orient: 'horizontal', left: 0, bottom: 0, itemHeight: Math.min(260, width - 200),
+          hoverLink: false, text: shades?.map(figure).reverse(), textStyle: { color: theme('ink') }, inRange: { color: ['#d7e9f7', '#fee391', '#fe9929', '#ef3b2c'] } },
+        { seriesIndex: 1, dimension: 2, show: false, inRange: { color: ['#54278f', '#54278f'] }, min: 0, max: FAILED }],
+      tooltip: { confine: true, formatter: ({ data }) => tooltip([describe(data)]) },
+      series: [layer(tile => tile.code !== FAILED, '#000'), layer(tile => tile.code === FAILED, '#fff')] };
   }
 
-  chart.on('click', ({ data: [, , , src, dst], event }) => zoom(event.event.shiftKey ? 4 : 1 / 4, src, dst));
-  await load(0);
+  await show();
 }

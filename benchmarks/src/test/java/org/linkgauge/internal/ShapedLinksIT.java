@@ -1,8 +1,10 @@
 package org.linkgauge.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -15,9 +17,12 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.platform.host.Cpu;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.testing.Browser;
 import org.linkgauge.internal.testing.Matrices;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
@@ -217,6 +222,55 @@ class ShapedLinksIT {
         } finally {
             setMtu.accept(1500);
         }
+    }
+
+    @Test
+    void aSlowHostAmongSixIsTheDrainListTheFirstFindingAndAStepInItsHistory() throws IOException {
+        Path nights = Files.createDirectory(folder.resolve("nights"));
+        String health = "--hosts h[1-6] --profile health --pattern unidirectional --size 256KiB --wait block";
+        matrix(1, health).exited(0);
+        Files.move(folder.resolve("out"), nights.resolve("monday"));
+        network.shell("h4", shaping("eth0", 30));
+        assertThat(Json.MAPPER
+                        .readTree(matrix(1, health + " --format json").exited(1).out())
+                        .path("verdict")
+                        .asText())
+                .isEqualTo("fail");
+        Files.move(folder.resolve("out"), nights.resolve("tuesday"));
+
+        assertThat(Program.linkgauge(folder, "export --format drain nights/tuesday")
+                        .exited(0)
+                        .out())
+                .isEqualTo("h4\n");
+        Program.linkgauge(folder, "report nights").exited(0);
+        try (Browser browser = new Browser()) {
+            browser.open(folder.resolve("report.html"));
+            assertThat(browser.texts(".remark").get(0)).contains("rank 3 on h4 is slow");
+            assertThat(browser.texts(".remark.warning"))
+                    .singleElement()
+                    .asString()
+                    .startsWith("h4 got worse at nights/tuesday");
+        }
+    }
+
+    /** Each pair has a link of its own. */
+    @Test
+    void concurrentPairsAreSummed() {
+        Program.Ran ran = Program.run(
+                folder,
+                network.on(TestNetwork.HEAD),
+                Program.command(
+                        "run --hosts h[1-4] --concurrent-pairs 1,2 --forks 1 --out out --jvm-arg=-XX:TieredStopAtLevel=1",
+                        STREAM,
+                        network.sshOptions(folder)));
+
+        List<Point> points = ran.exited(0).result().points();
+        assertThat(points)
+                .extracting(point -> point.key().pairs() + " from "
+                        + point.route().srcHost() + " to " + point.route().dstHost())
+                .containsExactly("1 from h1 to h3", "2 from h1 to h3");
+        assertThat(points.get(1).measured().bandwidthMbS())
+                .isCloseTo(2 * 1e3 * (256 << 10) / points.get(1).measured().latencyMeanNs(), withinPercentage(0.01));
     }
 
     @Test

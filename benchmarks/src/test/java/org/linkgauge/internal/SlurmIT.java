@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -14,7 +17,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Review;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Needs;
@@ -91,12 +97,49 @@ class SlurmIT {
         submit("regression", pair.name() + " --forks 1 " + brief);
     }
 
+    @Test
+    void theHealthScriptDrainsWhatIsBlamedOnlyIfAsked() throws IOException {
+        assertThat(submit("health", "--size 8").result().verdict()).isEqualTo(Result.Verdict.PASS);
+
+        Result healthy = ResultFixtures.result("");
+        Path blamed = ResultFixtures.store(
+                folder.resolve("it's blamed"),
+                healthy.judgedAnew(
+                        List.of(new Finding("slow-host", "slow", List.of(1, 2), List.of("n2", "ALL"), Map.of())),
+                        new Review("", List.of(), List.of())));
+        Function<String, Program.Ran> health = options -> Program.run(
+                folder,
+                cluster.login(),
+                withScripts(),
+                "bash",
+                Program.ROOT.resolve("scripts/slurm/health.sbatch"),
+                options,
+                "--from",
+                blamed);
+        Supplier<String> drained = () -> Program.run(folder, cluster.login(), "sinfo -h -N -t drain -o %N")
+                .out();
+        try {
+            assertThat(health.apply("").exited(1).out())
+                    .startsWith("scontrol update NodeName=n2 State=DRAIN")
+                    .hasLineCount(1);
+            assertThat(drained.get()).isEmpty();
+            health.apply("--drain").exited(1);
+            assertThat(drained.get()).isEqualTo("n2\n");
+        } finally {
+            Program.run(folder, cluster.login(), "scontrol update NodeName=n2 State=UNDRAIN");
+        }
+    }
+
+    private static List<String> withScripts() {
+        return List.of("env", "PATH=" + Program.ROOT.resolve("scripts") + ":" + System.getenv("PATH"));
+    }
+
     /** Polls, since {@code sbatch --wait} looks only every so many seconds. */
     private Source submit(String script, String options) {
         String job = Program.run(
                         folder,
                         cluster.login(),
-                        List.of("env", "PATH=" + Program.ROOT.resolve("scripts") + ":" + System.getenv("PATH")),
+                        withScripts(),
                         "sbatch --parsable --nodes=2",
                         Program.ROOT.resolve("scripts/slurm/" + script + ".sbatch"),
                         options)

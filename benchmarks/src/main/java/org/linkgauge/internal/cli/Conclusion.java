@@ -1,7 +1,10 @@
 package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
+import java.util.List;
 import org.linkgauge.internal.common.ExitStatus;
+import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.format.text.VerdictText;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Finding;
@@ -10,6 +13,23 @@ import org.linkgauge.internal.result.Review;
 
 /** The last words of a command that measures or diagnoses, and its exit status. */
 final class Conclusion {
+    static final Setting<String> FORMAT = Setting.of(
+                    "format",
+                    "NAME",
+                    "table; or json, for the verdict and the findings alone.",
+                    name -> Names.choose("format", name, List.of("table", "json")))
+            .orElse("table");
+
+    /** What {@code --format json} prints. */
+    private record Summary(
+            Result.Verdict verdict,
+            List<String> drain,
+            List<Finding> findings,
+            String coverage,
+            List<String> gaps,
+            List<Review.Limit> limits,
+            List<String> failures) {}
+
     private Conclusion() {}
 
     /** {@code tooFew} says that so much was skipped that the run counts as failed. */
@@ -23,9 +43,9 @@ final class Conclusion {
 
     /** A sweep without limits was held to nothing, so it gets no line that says PASS. */
     static int tell(Invocation invocation, Result result) {
-        PrintWriter out = invocation.out();
+        PrintWriter out = invocation.tables();
         Review review = result.review();
-        boolean judged = review != null || !result.command().equals("run");
+
         if (review != null && !review.limits().isEmpty()) {
             out.println(VerdictText.limits(review).text());
         }
@@ -36,8 +56,20 @@ final class Conclusion {
         if (result.matrix() != null && result.verdict() == Result.Verdict.PASS) {
             out.println("No findings.");
         }
-        if (judged) {
+        if (result.judged()) {
             out.println(VerdictText.line(result));
+        }
+        if (invocation.get(FORMAT).equals("json")) {
+            invocation
+                    .out()
+                    .print(Json.pretty(new Summary(
+                            result.verdict(),
+                            result.drain(),
+                            result.findings(),
+                            VerdictText.coverage(result),
+                            result.gaps(),
+                            review == null ? List.of() : review.limits(),
+                            result.failures())));
         }
         if (!result.failures().isEmpty()) {
             return ExitStatus.FAILED;

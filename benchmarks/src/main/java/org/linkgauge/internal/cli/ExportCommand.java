@@ -32,9 +32,9 @@ final class ExportCommand implements Subcommand {
     private static final Setting<List<String>> FIGURE = Setting.list(
                     "figure",
                     "LIST",
-                    "For svg: latency, bandwidth or tail, side by side.",
+                    "For svg: any of " + String.join(", ", SvgFigure.FIGURES) + ".",
                     Setting.each(name -> Names.choose("figure", name, SvgFigure.FIGURES)))
-            .orElse("latency,bandwidth");
+            .orElse(SvgFigure.USUAL);
     private static final Setting<List<String>> TRANSPORT =
             Setting.list("transport", "LIST", "Only these transports.", Setting.each(String::strip));
     private static final Setting<List<String>> PATTERN =
@@ -74,6 +74,8 @@ final class ExportCommand implements Subcommand {
         sources.forEach(source -> source.notes().forEach(text -> note.accept(source.name() + ": " + text)));
         if (sources.stream()
                 .allMatch(source -> source.points().isEmpty()
+                        && source.result().checks().isEmpty()
+                        && source.result().failures().isEmpty()
                         && source.matrix().map(Matrix::series).orElse(List.of()).isEmpty())) {
             throw new UsageException("no point is left to export; check --transport, --pattern and --size");
         }

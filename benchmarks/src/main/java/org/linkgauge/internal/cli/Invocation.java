@@ -1,6 +1,7 @@
 package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,17 @@ record Invocation(
         Map<String, List<String>> changed = new HashMap<>(given);
         changed.put(setting.name(), List.of(text));
         return new Invocation(arguments, changed, operands, out, err);
+    }
+
+    Invocation without(Setting<?> setting) {
+        Map<String, List<String>> changed = new HashMap<>(given);
+        changed.remove(setting.name());
+        return new Invocation(arguments, changed, operands, out, err);
+    }
+
+    /** Where a command that measures prints its tables: nowhere, if standard output is for JSON. */
+    PrintWriter tables() {
+        return get(Conclusion.FORMAT).equals("json") ? new PrintWriter(Writer.nullWriter()) : out;
     }
 
     /** The settings in force, as text, for the record. */

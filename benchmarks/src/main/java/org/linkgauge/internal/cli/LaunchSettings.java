@@ -148,11 +148,27 @@ final class LaunchSettings {
         });
     }
 
-    LaunchSpec launchSpec(Function<List<String>, Integer> usualRanks) {
+    /** The hosts that the ranks go on; none if they stay on this one. */
+    List<String> hosts() {
+        List<String> named = namedHosts();
+        return named.isEmpty()
+                        && invocation
+                                .find(LAUNCHER)
+                                .filter(kind -> kind != LaunchSpec.Kind.LOCAL)
+                                .isPresent()
+                ? Hosts.allocated(System.getenv())
+                : named;
+    }
+
+    private List<String> namedHosts() {
         if (invocation.has(HOSTS) && invocation.has(HOSTFILE)) {
             throw new UsageException("give --hosts or --hostfile, not both");
         }
-        List<String> hosts = invocation.find(HOSTFILE).map(Hosts::read).orElse(invocation.all(HOSTS));
+        return invocation.find(HOSTFILE).map(Hosts::read).orElse(invocation.all(HOSTS));
+    }
+
+    LaunchSpec launchSpec(Function<List<String>, Integer> usualRanks) {
+        List<String> hosts = namedHosts();
         LaunchSpec.Kind kind =
                 invocation.find(LAUNCHER).orElse(hosts.isEmpty() ? LaunchSpec.Kind.LOCAL : LaunchSpec.Kind.SSH);
         List<String> allocated = Hosts.allocated(System.getenv());

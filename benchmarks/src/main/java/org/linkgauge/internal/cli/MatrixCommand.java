@@ -54,6 +54,7 @@ final class MatrixCommand implements Subcommand {
                                 FROM,
                                 SweepSettings.LABEL,
                                 SweepSettings.OUT,
+                                Conclusion.FORMAT,
                                 Profile.OPTION),
                         LaunchSettings.settings())
                 .flatMap(List::stream)
@@ -144,7 +145,7 @@ final class MatrixCommand implements Subcommand {
 
     private int diagnoseStored(Invocation invocation) {
         Set<Setting<?>> allowed = new HashSet<>(MatrixSettings.JUDGING);
-        allowed.addAll(List.of(FROM, SweepSettings.OUT, Profile.OPTION));
+        allowed.addAll(List.of(FROM, SweepSettings.OUT, Conclusion.FORMAT, Profile.OPTION));
         for (Setting<?> setting : settings()) {
             boolean typed =
                     invocation.arguments().stream().anyMatch(word -> word.matches("--" + setting.name() + "(=.*)?"));
@@ -175,8 +176,8 @@ final class MatrixCommand implements Subcommand {
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
-        Result result =
-                stored.withMatrix(matrix.withNotes(notes)).judged(diagnosis.findings(matrix), diagnosis.review(matrix));
+        Result result = stored.withMatrix(matrix.withNotes(notes))
+                .judgedAnew(diagnosis.findings(matrix), diagnosis.review(matrix));
         if (invocation.has(SweepSettings.OUT)) {
             try (ResultFolder copy = invocation.newFolder()) {
                 copy.saveCopy(result, source.pairs());

@@ -19,7 +19,7 @@ final class MatrixOutput {
 
     static void print(Invocation invocation, Result result, Pairs pairs) {
         boolean bisection = "true".equals(result.plan().get(MatrixSettings.BISECTION.name()));
-        PrintWriter out = invocation.out();
+        PrintWriter out = invocation.tables();
         Matrix matrix = requireNonNull(result.matrix());
         boolean colour = Invocation.isTerminal(1) && System.getenv("NO_COLOR") == null;
         for (int series = 0; series < matrix.series().size(); series++) {

@@ -9,8 +9,10 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.format.Document;
 import org.linkgauge.internal.format.registry.Sources;
@@ -55,22 +57,37 @@ final class Output {
         if (read || (stored && Files.exists(file))) {
             throw new UsageException(file + " holds a measurement; name another file with --out");
         }
+        // A reader such as node_exporter must never see half a file. A device or a pipe cannot be replaced.
+        boolean replace = !Files.exists(file)
+                || (!file.startsWith("/dev")
+                        && Files.isRegularFile(target)
+                        && Files.isWritable(target.toAbsolutePath().resolveSibling(".")));
+        Path draft = replace ? TextFiles.draftOf(target) : file;
         OutputStream opened;
         try {
-            opened = Files.newOutputStream(file);
+            opened = Files.newOutputStream(draft);
         } catch (IOException e) {
             throw new UsageException("cannot write " + file + ": " + RunFailure.explain(e), e);
         }
-        try (OutputStream out = new BufferedOutputStream(opened, 1 << 16)) {
-            if (document instanceof Document.Text text) {
-                Writer writer = new OutputStreamWriter(out, StandardCharsets.UTF_8);
-                text.writeTo(writer);
-                writer.flush();
-            } else {
-                ((Document.Bytes) document).writeTo(file, out);
+        try {
+            try (OutputStream out = new BufferedOutputStream(opened, 1 << 16)) {
+                if (document instanceof Document.Text text) {
+                    Writer writer = new OutputStreamWriter(out, StandardCharsets.UTF_8);
+                    text.writeTo(writer);
+                    writer.flush();
+                } else {
+                    ((Document.Bytes) document).writeTo(file, out);
+                }
+            }
+            if (replace) {
+                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
             }
         } catch (IOException | UncheckedIOException e) {
             throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
+        } finally {
+            if (replace) {
+                draft.toFile().delete();
+            }
         }
     }
 }

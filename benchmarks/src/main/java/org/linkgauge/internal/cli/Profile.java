@@ -15,7 +15,7 @@ import org.linkgauge.internal.common.UsageException;
 
 /** A named run: a TOML file whose keys are the long options, without their dashes. */
 final class Profile {
-    static final List<String> BUILT_IN = List.of("quick", "paper", "acceptance", "qos", "gpu", "mnnvl");
+    static final List<String> BUILT_IN = List.of("quick", "paper", "acceptance", "health", "qos", "gpu", "mnnvl");
 
     static final Setting<String> OPTION = Setting.of(
             "profile",

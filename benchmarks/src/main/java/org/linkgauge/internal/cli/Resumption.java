@@ -115,7 +115,7 @@ final class Resumption {
             }
         }
         Set<Setting<?>> dropped = new HashSet<>(UNRECORDED);
-        dropped.addAll(List.of(LaunchSettings.ENV, LaunchSettings.RENDEZVOUS, Profile.OPTION));
+        dropped.addAll(List.of(LaunchSettings.ENV, LaunchSettings.RENDEZVOUS, Conclusion.FORMAT, Profile.OPTION));
         if (matrix != null) {
             dropped.addAll(List.of(
                     MatrixSettings.TOPOLOGY,

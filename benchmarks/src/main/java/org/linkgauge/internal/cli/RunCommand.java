@@ -4,9 +4,11 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.linkgauge.internal.analysis.diagnosis.Expectations;
@@ -34,8 +36,8 @@ import org.linkgauge.internal.measure.sweep.Plan;
 import org.linkgauge.internal.measure.sweep.Precision;
 import org.linkgauge.internal.measure.sweep.Sweeps;
 import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.transport.Transport;
 
 /** {@code linkgauge run}. */
 final class RunCommand implements Subcommand {
@@ -67,11 +69,12 @@ final class RunCommand implements Subcommand {
     public List<Setting<?>> settings() {
         return Stream.of(
                         SweepSettings.settings(),
-                        List.<Setting<?>>of(PRECISION, BUDGET, FIND_CLIFFS),
+                        List.<Setting<?>>of(ScalingSettings.PAIRS, PRECISION, BUDGET, FIND_CLIFFS, Conclusion.FORMAT),
                         LimitSettings.EXPECTING,
                         LoadSettings.settings(),
                         LaunchSettings.settings())
                 .flatMap(List::stream)
+                .<Setting<?>>map(setting -> setting.equals(LaunchSettings.RANKS) ? ScalingSettings.RANKS : setting)
                 .toList();
     }
 
@@ -82,45 +85,52 @@ final class RunCommand implements Subcommand {
 
     private int sweep(Invocation invocation) {
         LaunchSettings launch = new LaunchSettings(invocation);
-        List<Transport> transports = invocation.get(LaunchSettings.TRANSPORT);
-        List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
-        int perHost = invocation.find(LaunchSettings.RANKS_PER_HOST).orElse(1);
-        List<JobSpec> jobs = launch.jobs(
-                transports,
-                hosts -> patterns.stream().anyMatch(Pattern::collective)
-                        ? Math.max(2, Math.max(1, hosts.size()) * perHost)
-                        : 2);
-        Plan plan = SweepSettings.plan(invocation, forks(invocation, launch))
-                .among(jobs.get(0).launcher().ranks());
+        List<ScalingSettings.Count> counts = ScalingSettings.counts(invocation, forks(invocation, launch));
+        Plan plan = counts.get(0).plan();
+        List<Point> planned = counts.stream()
+                .flatMap(count -> Sweeps.planned(count.plan(), invocation.get(LaunchSettings.TRANSPORT)).stream())
+                .toList();
         Optional<Precision> precision = precision(invocation, launch);
         if (invocation.get(FIND_CLIFFS) && plan.sizes().size() < 2) {
             throw new UsageException(
                     "--find-cliffs looks between the sizes of a sweep; give a range, as --size 1..4MiB");
         }
-        return record(invocation, launch, plan.forks(), Sweeps.planned(plan, transports), (frame, progress) -> {
-            if (plan.ranks() > 2 && !patterns.stream().allMatch(Pattern::collective)) {
+        return record(invocation, launch, plan.forks(), planned, (frame, progress) -> {
+            if (plan.ranks() > 2 * plan.pairs() && !plan.patterns().stream().allMatch(Pattern::collective)) {
                 progress.note("Note: patterns of pairs run between ranks 0 and 1; the other ranks stay idle.");
             }
-            Sweeps sweeps = new Sweeps(plan, frame, progress);
-            for (JobSpec job : jobs) {
-                if (!frame.interrupted()) {
-                    sweeps.measure(job, invocation.get(FIND_CLIFFS), precision);
-                    progress.clear();
-                    printTables(invocation.out(), pointsOf(frame.recording(), job));
+            Set<PointKey> printed = new HashSet<>();
+            for (ScalingSettings.Count count : counts) {
+                Sweeps sweeps = new Sweeps(count.plan(), frame, progress);
+                for (JobSpec job : count.jobs()) {
+                    if (!frame.interrupted()) {
+                        sweeps.measure(job, invocation.get(FIND_CLIFFS), precision);
+                        progress.clear();
+                        printTables(
+                                invocation.tables(),
+                                pointsOf(frame.recording(), job).stream()
+                                        .filter(point -> counts.size() == 1
+                                                || (point.figures() != null && printed.add(point.key())))
+                                        .toList());
+                    }
                 }
             }
             Result result = frame.recording().result();
             if (invocation.get(FIND_CLIFFS)
                     && result.failures().isEmpty()
                     && result.cliffs().isEmpty()) {
-                invocation.out().println("No cliffs.");
+                invocation.tables().println("No cliffs.");
             }
-            result.cliffs().forEach(cliff -> invocation.out().println("Cliff: " + cliff.describe()));
-            GpuTable.of(result).ifPresent(gpus -> invocation.out().println(gpus.text()));
+            result.cliffs().forEach(cliff -> invocation.tables().println("Cliff: " + cliff.describe()));
+            GpuTable.of(result).ifPresent(gpus -> invocation.tables().println(gpus.text()));
         });
     }
 
     private int runLoaded(Invocation invocation) {
+        if (invocation.has(ScalingSettings.PAIRS)
+                || invocation.all(ScalingSettings.RANKS).size() > 1) {
+            throw new UsageException("a loaded run has one count of --ranks, and no --concurrent-pairs");
+        }
         LaunchSettings launch = new LaunchSettings(invocation);
         List<JobSpec> jobs = launch.jobs(
                 invocation.get(LaunchSettings.TRANSPORT), hosts -> LoadSettings.usualRanks(invocation, hosts));
@@ -136,11 +146,11 @@ final class RunCommand implements Subcommand {
                 if (!frame.interrupted()) {
                     new LoadedRun(plan, frame, progress).measure(job);
                     progress.clear();
-                    invocation.out().println(LoadTable.render(pointsOf(frame.recording(), job)));
+                    invocation.tables().println(LoadTable.render(pointsOf(frame.recording(), job)));
                 }
             }
             for (QosVerdict verdict : QosVerdict.of(frame.recording().result().points())) {
-                invocation.out().println(verdict.words());
+                invocation.tables().println(verdict.words());
                 verdict.finding().ifPresent(frame.recording()::add);
             }
         });

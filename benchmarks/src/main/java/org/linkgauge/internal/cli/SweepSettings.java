@@ -107,6 +107,7 @@ final class SweepSettings {
                 forks,
                 Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS)),
                 BufferSettings.buffering(invocation),
-                2);
+                2,
+                1);
     }
 }

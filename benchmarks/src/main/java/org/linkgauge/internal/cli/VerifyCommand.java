@@ -36,8 +36,8 @@ final class VerifyCommand implements Subcommand {
             "One or more of send, write, read. Default: all that the transport has.",
             Setting.each(Operation::parse));
     /** What a finding's command sets anew, or does without. */
-    private static final Set<String> NOT_REPEATED =
-            Set.of("transport", "operation", "memory", "size", "max-size", "out", "label", "profile", "strict");
+    private static final Set<String> NOT_REPEATED = Set.of(
+            "transport", "operation", "memory", "size", "max-size", "out", "label", "profile", "strict", "format");
 
     @Override
     public String name() {
@@ -61,6 +61,7 @@ final class VerifyCommand implements Subcommand {
                 SweepSettings.LABEL,
                 SweepSettings.OUT,
                 SweepSettings.STRICT,
+                Conclusion.FORMAT,
                 Profile.OPTION);
         return Stream.concat(own.stream(), LaunchSettings.settings().stream()).toList();
     }
@@ -92,7 +93,7 @@ final class VerifyCommand implements Subcommand {
             }
             progress.clear();
             Result result = frame.recording().finish();
-            invocation.out().println(CheckTable.render(result.checks()));
+            invocation.tables().println(CheckTable.render(result.checks()));
             boolean tooFew = result.checks().stream().allMatch(check -> check.messages() == 0)
                     || (invocation.get(SweepSettings.STRICT)
                             && result.checks().stream().anyMatch(check -> check.skipped() != null));

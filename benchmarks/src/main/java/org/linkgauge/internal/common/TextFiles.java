@@ -68,6 +68,13 @@ public final class TextFiles {
         streamAtomically(file, out -> out.write(text));
     }
 
+    /** A hidden name beside a file, under which it is written until it is whole. */
+    public static Path draftOf(Path file) {
+        return file.toAbsolutePath()
+                .resolveSibling(
+                        "." + file.getFileName() + "." + ProcessHandle.current().pid());
+    }
+
     /** Text that is too long to be held at once. */
     public interface Content {
         void writeTo(Writer out) throws IOException;
@@ -75,8 +82,7 @@ public final class TextFiles {
 
     /** The same, piece by piece. */
     public static void streamAtomically(Path file, Content content) {
-        Path draft = file.resolveSibling(
-                "." + file.getFileName() + "." + ProcessHandle.current().pid());
+        Path draft = draftOf(file);
         try {
             try {
                 try (Writer out = Files.newBufferedWriter(draft)) {

@@ -18,8 +18,7 @@ public record Export(List<Source> sources, boolean perFork, List<String> figures
     public List<Source> swept() {
         for (Source source : sources) {
             if (source.sweeps().isEmpty() && source.matrix().isPresent()) {
-                throw new UsageException(source.name()
-                        + " is a matrix; export it as csv, json or sion, or draw it with 'linkgauge report'");
+                throw new UsageException(source.name() + " is a matrix; export it as csv, json, latex, svg or sion");
             }
         }
         if (sources.stream().allMatch(source -> source.sweeps().isEmpty())) {

@@ -23,7 +23,8 @@ public final class Environment {
             "seed",
             "budget",
             "threshold",
-            "resume");
+            "resume",
+            "format");
 
     private static final int MOST_HOSTS = 4;
 

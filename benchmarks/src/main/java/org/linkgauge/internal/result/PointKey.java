@@ -1,5 +1,8 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param window the messages in flight in each direction
  * @param load the background load, if there was any
  * @param checked whether every message was verified, and so each exchange timed by itself
+ * @param pairs how many pairs ran at once, of which the two ranks are the first; format 1 had only one
  */
+@JsonIgnoreProperties(value = "ranks", allowGetters = true)
 public record PointKey(
         String transport,
         String pattern,
@@ -22,13 +27,55 @@ public record PointKey(
         @Nullable String load,
         boolean checked,
         int srcRank,
-        int dstRank) {
+        int dstRank,
+        @JsonSetter int pairs) {
 
     /** After a load's name: the probe was in the load's traffic class, and not in its own. */
     public static final String SAME_CLASS = " same-class";
 
     /** Above this size a ping-pong's time is that of its bytes more than of the path. */
     private static final long SHORT_BYTES = 8192;
+
+    public PointKey {
+        pairs = Math.max(1, pairs);
+    }
+
+    public PointKey(
+            String transport,
+            String pattern,
+            String operation,
+            String srcMemory,
+            String dstMemory,
+            String path,
+            long sizeBytes,
+            int window,
+            @Nullable String load,
+            boolean checked,
+            int srcRank,
+            int dstRank) {
+        this(
+                transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, load, checked, srcRank,
+                dstRank, 1);
+    }
+
+    /** How many ranks took part. */
+    @JsonProperty
+    public int ranks() {
+        return info().collective() || load != null ? dstRank + 1 : 2 * pairs;
+    }
+
+    /** The same on so many pairs at once, whose senders are the first half of the ranks. */
+    public PointKey onPairs(int count) {
+        return new PointKey(
+                transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, load, checked, 0, count,
+                count);
+    }
+
+    public PointKey on(String other) {
+        return new PointKey(
+                other, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, load, checked, srcRank,
+                dstRank, pairs);
+    }
 
     /** Plain sends between the host memory of ranks 0 and 1. */
     public static PointKey plain(String transport, String pattern, long sizeBytes, int window) {
@@ -51,23 +98,26 @@ public record PointKey(
 
     public PointKey between(int src, int dst) {
         return new PointKey(
-                transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, load, checked, src, dst);
+                transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, load, checked, src, dst,
+                pairs);
     }
 
     public PointKey under(String otherLoad) {
         return new PointKey(
                 transport, pattern, operation, srcMemory, dstMemory, path, sizeBytes, window, otherLoad, checked,
-                srcRank, dstRank);
+                srcRank, dstRank, pairs);
     }
 
     public PointKey withMemory(String src, String dst, String way) {
         return new PointKey(
-                transport, pattern, operation, src, dst, way, sizeBytes, window, load, checked, srcRank, dstRank);
+                transport, pattern, operation, src, dst, way, sizeBytes, window, load, checked, srcRank, dstRank,
+                pairs);
     }
 
     /** The key without its size and window: equal for the points of one sweep. */
     public PointKey sweep() {
         return new PointKey(
-                transport, pattern, operation, srcMemory, dstMemory, path, 0, 0, load, checked, srcRank, dstRank);
+                transport, pattern, operation, srcMemory, dstMemory, path, 0, 0, load, checked, srcRank, dstRank,
+                pairs);
     }
 }

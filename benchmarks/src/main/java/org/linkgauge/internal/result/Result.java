@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.Names;
@@ -108,6 +109,11 @@ public record Result(
         return !findings.isEmpty() ? Verdict.FAIL : gaps().isEmpty() ? Verdict.PASS : Verdict.INCOMPLETE;
     }
 
+    /** Whether it was held to anything, as a sweep without limits is not. */
+    public boolean judged() {
+        return review != null || !Set.of("run", "ab").contains(command);
+    }
+
     /** The hosts that a finding blames by themselves. */
     @JsonProperty
     public List<String> drain() {
@@ -182,7 +188,7 @@ public record Result(
     }
 
     /** The same run, judged anew by this version. */
-    public Result judged(List<Finding> all, Review basis) {
+    public Result judgedAnew(List<Finding> all, Review basis) {
         return new Result(
                 FORMAT,
                 linkgauge,

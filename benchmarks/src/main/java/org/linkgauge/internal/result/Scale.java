@@ -1,5 +1,6 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,14 +9,30 @@ import org.jspecify.annotations.Nullable;
  * @param messagesPerSample what a sample's time is divided by: 2 for a round trip, the window for a window
  * @param streams how many messages move at once in that time per message: 2 for two-way traffic, otherwise 1
  * @param busFactor of a collective: what makes its bandwidth the bus bandwidth of nccl-tests
+ * @param pairs how many pairs run at once, and have their rates summed
  */
 public record Scale(
-        int messagesPerSample, int streams, @Nullable Double busFactor) {
+        int messagesPerSample,
+        int streams,
+        @Nullable Double busFactor,
+        @JsonSetter int pairs) {
     /** That of another tool's point, whose figures stand as the tool gave them. */
     static final Scale UNKNOWN = new Scale(1, 1);
 
+    public Scale {
+        pairs = Math.max(1, pairs);
+    }
+
+    public Scale(int messagesPerSample, int streams, @Nullable Double busFactor) {
+        this(messagesPerSample, streams, busFactor, 1);
+    }
+
     public Scale(int messagesPerSample, int streams) {
         this(messagesPerSample, streams, null);
+    }
+
+    public Scale onPairs(int count) {
+        return new Scale(messagesPerSample, streams, busFactor, count);
     }
 
     public double latencyNs(double sampleNs) {
@@ -23,7 +40,7 @@ public record Scale(
     }
 
     public double messagesPerSecond(double latencyNs) {
-        return streams * 1e9 / latencyNs;
+        return (double) pairs * streams * 1e9 / latencyNs;
     }
 
     /** In 10^6 bytes per second, summed over the streams. */

@@ -41,6 +41,22 @@ public record Series(PointKey key, Scale scale, Route route) {
                 + Sizes.format(key.sizeBytes());
     }
 
+    /** What its typical figure is called: "median one-way latency" or "mean bandwidth". Only our own pairs have a median. */
+    public String figureName(boolean hasMedian) {
+        return measuresLatency()
+                ? (hasMedian ? "median " : "mean ") + key.info().timeName(key.operation())
+                : "mean " + key.info().bandwidthName();
+    }
+
+    public String unit() {
+        return measuresLatency() ? "µs" : "MB/s";
+    }
+
+    /** A time in that unit. */
+    public double value(double latencyNs) {
+        return measuresLatency() ? latencyNs / 1000 : bandwidthMbS(latencyNs);
+    }
+
     /** A time as people judge this series: "1.52 us" or "11.9 MB/s". */
     public String figure(double latencyNs) {
         return measuresLatency()

@@ -25,7 +25,11 @@ public final class Titles {
         if (key.checked()) {
             words.add("checked");
         }
-        if (key.srcRank() >= 0 && (key.srcRank() != 0 || key.dstRank() != 1)) {
+        if (key.pairs() > 1) {
+            words.add(key.pairs() + " pairs");
+        } else if (key.info().collective() && key.ranks() > 2) {
+            words.add(key.ranks() + " ranks");
+        } else if (key.srcRank() >= 0 && (key.srcRank() != 0 || key.dstRank() != 1)) {
             words.add("rank " + key.srcRank() + " to " + key.dstRank());
         }
         return String.join(" ", words);
@@ -44,7 +48,8 @@ public final class Titles {
         };
         return times
                 + (key.window() > 1 ? " Percentiles are of the means of windows of " + key.window() + "." : "")
-                + (info.bandwidthName().equals("bandwidth") ? "" : " MB/s is the " + info.bandwidthName() + ".");
+                + (info.bandwidthName().equals("bandwidth") ? "" : " MB/s is the " + info.bandwidthName() + ".")
+                + (key.pairs() > 1 ? " Rates are the sums of " + key.pairs() + " pairs." : "");
     }
 
     public static String point(PointKey key) {

@@ -33,7 +33,6 @@ import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
-import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.ResultFixtures;
 import org.w3c.dom.Document;
@@ -41,7 +40,7 @@ import org.xml.sax.InputSource;
 
 /** {@code compare} and {@code export} from the command line, on stored results. */
 class PublishTest {
-    private static final String AWKWARD = "=1+1 <b>&\"x\" \\input{y} 50%_#$^~|";
+    static final String AWKWARD = "=1+1 <b>&\"x\" \\input{y} 50%_#$^~|";
 
     @TempDir
     Path folder;
@@ -80,7 +79,7 @@ class PublishTest {
         return file;
     }
 
-    private static Document xml(String text) throws Exception {
+    static Document xml(String text) throws Exception {
         return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new InputSource(new StringReader(text)));
     }
 
@@ -263,28 +262,6 @@ class PublishTest {
                 .containsPattern("Value +Percentile +TotalCount")
                 .containsPattern("0.990 0.000000000000 +1000 ")
                 .containsPattern("Max += +1.010, Total count += +4000");
-    }
-
-    @Test
-    void svgHasUnitsAndKeepsALabelAsText() throws Exception {
-        Document svg = xml(cli("export --format svg --figure latency,bandwidth,tail", base, slower)
-                .exited(0)
-                .out());
-        assertThat(svg.getDocumentElement().getTextContent())
-                .contains("latency (µs)", "Bandwidth (MB/s)", "Message size (bytes)", "Percentile (%)", AWKWARD);
-        assertThat(svg.getElementsByTagName("polyline").getLength()).isEqualTo(6);
-    }
-
-    @Test
-    void latexCompilesWithAnAwkwardLabel() throws IOException {
-        Needs.program("pdflatex", "texlive-latex-recommended");
-        String table = export(base, "latex");
-        assertThat(table).contains("\\toprule", "1\\,MiB & 100.0 & ", "\\textbackslash{}input\\{y\\} 50\\%\\_");
-        Files.writeString(
-                folder.resolve("paper.tex"),
-                "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n" + table + "\\end{document}\n");
-        Program.run(folder, "pdflatex -interaction=nonstopmode -halt-on-error -draftmode paper.tex")
-                .exited(0);
     }
 
     @Test

@@ -50,7 +50,7 @@ class ScriptedMatrixTest {
     @TempDir
     Path folder;
 
-    private static Invocation parse(Subcommand command, String options) {
+    static Invocation parse(Subcommand command, String options) {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
         List<String> words = Program.words(command.name(), options);
         ParseResult flags = new Cli(Cli.COMMANDS, nowhere, nowhere)
@@ -185,7 +185,7 @@ class ScriptedMatrixTest {
         Result result = matrix(
                 4, "--pattern pingpong --warmup 0 --min-runtime 1ms --min-iterations 30", (src, dst, messages) -> {
                     Thread.sleep(
-                            src == 3 && dst == 1 && messages.size() > 0 && sent.incrementAndGet() % 12 == 0 ? 110 : 0);
+                            src == 3 && dst == 1 && messages.size() > 0 && sent.incrementAndGet() % 25 == 0 ? 250 : 0);
                     return Fate.DELIVERED;
                 });
 

@@ -19,7 +19,7 @@ import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.ResultFixtures;
 
-/** What the first release wrote, in {@code format-1}, opens whole. */
+/** What each format version wrote, in {@code format-1} and beside it, opens whole. */
 class StoredResultsTest {
     static final Path KEPT = Program.ROOT.resolve("benchmarks/src/test/resources/format-1");
 
@@ -55,7 +55,9 @@ class StoredResultsTest {
                 "ab/a",
                 "ab/b",
                 "matrix",
-                "unfinished-matrix"
+                "unfinished-matrix",
+                "../format-2/slow-host",
+                "../format-2/soak"
             })
     void everyFieldAndEveryCellOfItsCsvIsStillThere(String name) throws IOException {
         Path kept = KEPT.resolve(name);

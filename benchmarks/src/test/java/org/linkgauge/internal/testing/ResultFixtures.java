@@ -2,9 +2,12 @@ package org.linkgauge.internal.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.ToDoubleBiFunction;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.linkgauge.internal.common.Json;
@@ -123,9 +126,29 @@ public final class ResultFixtures {
 
     /** A matrix of 8-byte ping-pongs, with one rank on each host. */
     public static Path matrix(Path folder, List<String> hosts, LinkTime time) {
+        return matrix(folder, NOON, hosts, time);
+    }
+
+    /** A folder with a matrix for each night. A link takes 1 us, give or take 3%, times the larger factor of its two hosts. */
+    public static Path nights(Path folder, int nights, int hosts, ToDoubleBiFunction<Integer, Integer> factor) {
+        Random noise = new Random(nights);
+        IntStream.range(0, nights)
+                .forEach(night -> matrix(
+                        folder.resolve("night-" + night),
+                        NOON.plus(Duration.ofDays(night)),
+                        hosts(hosts),
+                        (src, dst) -> 1000
+                                * (1 + 0.03 * noise.nextGaussian())
+                                * Math.max(factor.applyAsDouble(night, src), factor.applyAsDouble(night, dst))));
+        return folder;
+    }
+
+    private static Path matrix(Path folder, Instant started, List<String> hosts, LinkTime time) {
         PointKey key = key(8).between(-1, -1);
         Matrix matrix = Matrix.of(Endpoint.on(hosts), List.of(new Series(key, ROUND_TRIP, Route.UNKNOWN)));
-        store(folder, result(String.valueOf(folder.getFileName())).withMatrix(matrix));
+        store(
+                folder,
+                result(String.valueOf(folder.getFileName()), started, Map.of()).withMatrix(matrix));
         try (ShardWriter shards = new ShardWriter(folder, hosts.size())) {
             for (int src = 0; src < hosts.size(); src++) {
                 for (int dst = 0; dst < hosts.size(); dst++) {

@@ -33,7 +33,7 @@ public record Expectations(Map<Criterion, Double> limits) {
     }
 
     /**
-     * For each transport, operation, memory pair and load, a latency limit applies to the shortest messages, and a
+     * For each transport, operation, memory pair, load and number of ranks, a latency limit applies to the shortest messages, and a
      * bandwidth limit to the longest.
      */
     List<Held> on(List<PointKey> keys) {
@@ -43,7 +43,12 @@ public record Expectations(Map<Criterion, Double> limits) {
                 .filter(key -> key.load() == null || !key.load().endsWith(PointKey.SAME_CLASS))
                 .collect(Collectors.groupingBy(
                         key -> Arrays.asList(
-                                key.transport(), key.operation(), key.srcMemory(), key.dstMemory(), key.load()),
+                                key.transport(),
+                                key.operation(),
+                                key.srcMemory(),
+                                key.dstMemory(),
+                                key.load(),
+                                key.ranks()),
                         LinkedHashMap::new,
                         Collectors.toList()))
                 .values();

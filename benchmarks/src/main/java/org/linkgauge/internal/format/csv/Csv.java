@@ -76,6 +76,8 @@ public final class Csv implements Exporter {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         Fork first = point.figures() == null ? null : point.forks().get(0);
         addFields(row, "", PointKey.class, point.key());
+        // It goes last, so that the older columns keep their places.
+        row.remove("pairs");
         row.put("label", label);
         addFields(row, "", Route.class, point.route());
         row.put(
@@ -90,6 +92,8 @@ public final class Csv implements Exporter {
             addFields(row, "before_", Pace.class, first == null ? null : first.paceBefore());
             addFields(row, "after_", Pace.class, first == null ? null : first.paceAfter());
         }
+        row.put("ranks", point.key().ranks());
+        row.put("pairs", point.key().pairs());
         return row;
     }
 

@@ -7,12 +7,17 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Series;
@@ -20,20 +25,62 @@ import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
 
 /**
- * One series of a matrix for the page's heat map.
+ * One figure of one series of a matrix, for the page's heat map.
  *
- * @param mbSTimesNs a cell's bandwidth is this over its time; null for a series that tells of latency
+ * @param figure what its cells hold, such as "Median one-way latency (µs)"
+ * @param ranks a short name for each
+ * @param bandwidthAtOneNs a cell's bandwidth is this over its time; null for a series that tells of latency
+ * @param blamed whether the first finding shows in it
  * @param cells row by row, deflated, in Base64: for each pair a little-endian u16 that is 0 if it was not measured,
  *     65535 if it failed, and otherwise 1000 times the natural logarithm of its time in nanoseconds
  */
 record HeatMapData(
-        String title, List<String> ranks, @Nullable Double mbSTimesNs, double precision, String cells) {
+        String title,
+        String figure,
+        List<String> ranks,
+        List<String> devices,
+        @Nullable Double bandwidthAtOneNs,
+        double precision,
+        boolean blamed,
+        String cells) {
     private static final int FAILED = 0xFFFF;
 
     /** Above this many ranks, times are kept to 1% and not 0.1%, which halves the page. */
     private static final int MOST_FINE_RANKS = 512;
 
-    static HeatMapData of(Source source, Matrix matrix, int index) {
+    /** Each series has a map of its typical figure. Stalls leave that alone, so a second map has the mean of each pair's worst pass. */
+    static List<HeatMapData> of(Source source, String prefix) {
+        List<HeatMapData> maps = new ArrayList<>();
+        Map<String, Object> evidence =
+                source.findings().stream().findFirst().map(Finding::evidence).orElse(Map.of());
+        boolean stalls = evidence.containsKey("longest_stall_ns") || evidence.containsKey("times");
+        source.matrix().ifPresent(matrix -> {
+            for (int index = 0; index < matrix.series().size(); index++) {
+                Series series = matrix.series().get(index);
+                boolean blamed = shows(series, evidence);
+                boolean second = matrix.soak() != null
+                        || (source.ours()
+                                && series.measuresLatency()
+                                && (blamed || matrix.ranks().size() <= MOST_FINE_RANKS));
+                maps.add(of(source, prefix, index, false, blamed && !(second && stalls)));
+                if (second) {
+                    maps.add(of(source, prefix, index, true, blamed && stalls));
+                }
+            }
+        });
+        return maps;
+    }
+
+    private static boolean shows(Series series, Map<String, Object> evidence) {
+        long size = series.key().sizeBytes();
+        if (evidence.get("size_bytes") instanceof Number blamed) {
+            return blamed.longValue() == size && series.key().pattern().equals(evidence.get("pattern"));
+        }
+        return !(evidence.get("failing_bytes") instanceof Number failing) || failing.longValue() <= size;
+    }
+
+    private static HeatMapData of(Source source, String prefix, int index, boolean worstMean, boolean blamed) {
+        Matrix matrix = source.matrix().orElseThrow();
         Series series = matrix.series().get(index);
         int ranks = matrix.ranks().size();
         int step = ranks > MOST_FINE_RANKS ? 10 : 1;
@@ -42,9 +89,19 @@ record HeatMapData(
         try (OutputStream out = new DeflaterOutputStream(Base64.getEncoder().wrap(packed), deflater, 1 << 16)) {
             for (int src = 0; src < ranks; src++) {
                 ByteBuffer row = ByteBuffer.allocate(2 * ranks).order(ByteOrder.LITTLE_ENDIAN);
-                source.pairs()
-                        .row(index, src)
-                        .forEach(cell -> row.putShort(2 * cell.dst(), (short) code(series, cell, step)));
+                if (worstMean) {
+                    source.pairs()
+                            .history(
+                                    index,
+                                    src,
+                                    cell -> row.putChar(2 * cell.dst(), (char)
+                                            Math.max(row.getChar(2 * cell.dst()), code(cell, cell.meanNs(), step))));
+                } else {
+                    source.pairs()
+                            .row(index, src)
+                            .forEach(cell ->
+                                    row.putChar(2 * cell.dst(), (char) code(cell, series.typicalNs(cell), step)));
+                }
                 out.write(row.array());
             }
         } catch (IOException e) {
@@ -52,20 +109,27 @@ record HeatMapData(
         } finally {
             deflater.end();
         }
+        boolean several = matrix.ranks().stream().anyMatch(rank -> rank.localRank() > 0);
         return new HeatMapData(
-                Titles.point(series.key()),
+                prefix + Titles.point(series.key()),
+                Names.capital(series.figureName(source.ours() && !worstMean)) + " (" + series.unit() + ")"
+                        + (matrix.soak() == null ? "" : worstMean ? ", worst pass" : ", last pass"),
                 matrix.ranks().stream()
-                        .map(rank -> rank.host() + (rank.device() == null ? "" : " " + rank.device()))
+                        .map(rank -> rank.host() + (several ? "/" + rank.localRank() : ""))
+                        .toList(),
+                matrix.ranks().stream()
+                        .map(rank -> Objects.requireNonNullElse(rank.device(), ""))
                         .toList(),
                 series.measuresLatency() ? null : series.bandwidthMbS(1),
                 step / 1000.0,
+                blamed,
                 packed.toString(StandardCharsets.US_ASCII));
     }
 
-    private static long code(Series series, Cell cell, int step) {
+    private static long code(Cell cell, double timeNs, int step) {
         if (!cell.ok()) {
             return cell.state().status() == Point.Status.FAILED ? FAILED : 0;
         }
-        return Math.max(1, Math.min(FAILED - 1, step * Math.round(1000 * Math.log(series.typicalNs(cell)) / step)));
+        return Math.max(1, Math.min(FAILED - 1, step * Math.round(1000 * Math.log(timeNs) / step)));
     }
 }

@@ -1,22 +1,23 @@
 package org.linkgauge.internal.format.html;
 
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.analysis.compare.Comparison;
-import org.linkgauge.internal.analysis.compare.Verdict;
+import org.linkgauge.internal.analysis.trend.History;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.TextFiles;
+import org.linkgauge.internal.format.chart.Across;
+import org.linkgauge.internal.format.chart.Chart;
+import org.linkgauge.internal.format.chart.Distribution;
+import org.linkgauge.internal.format.chart.Quantity;
 import org.linkgauge.internal.format.text.ComparisonSections;
 import org.linkgauge.internal.format.text.GpuTable;
 import org.linkgauge.internal.format.text.MemoryGrid;
 import org.linkgauge.internal.format.text.Section;
-import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Source;
@@ -29,53 +30,83 @@ import org.linkgauge.internal.result.Titles;
 public final class HtmlReport {
     public static final String FILE = "report.html";
 
-    private static final String ECHARTS = "META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
+    private static final List<String> SCRIPTS = List.of(
+            "META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js",
+            "report/page.js",
+            "report/plot.js",
+            "report/charts.js",
+            "report/heatmap.js");
 
     private record Page(
             String title,
-            List<Remark> findings,
-            List<Sweep> sweeps,
-            List<Heat> matrices,
-            Section memory,
-            List<Section> memoryTables,
-            Section loads,
-            Section checks,
+            Answer answer,
+            @Nullable History history,
+            List<Section> hosts,
+            List<HeatMapData> maps,
+            List<Chart> charts,
+            List<Section> figures,
+            List<Shape> distributions,
+            List<Section> memory,
             List<Compared> comparisons,
             Section provenance) {}
 
-    /** {@code level} is {@code bad}, {@code note} or {@code good}. */
-    private record Remark(String level, String text) {}
+    private record Shape(String name, long size, String time, Distribution samples) {}
 
-    private record Sweep(String name, boolean windowed, List<Dot> points, Section table) {}
-
-    private record Dot(long size, Figures figures, @Nullable Distribution distribution) {}
-
-    private record Heat(String source, HeatMapData map) {}
-
-    private record Compared(Comparison comparison, List<Section> sections) {}
+    private record Compared(double threshold, List<RatioDot> dots, List<Section> sections) {}
 
     private HtmlReport() {}
 
     public static String render(List<Source> sources, List<Comparison> comparisons) {
+        return render(sources, comparisons, null);
+    }
+
+    /** With a history, the sources are those of its runs that are shown in full, newest first. */
+    public static String render(List<Source> sources, List<Comparison> comparisons, @Nullable History history) {
+        List<Section> hosts = new ArrayList<>();
+        List<HeatMapData> maps = new ArrayList<>();
+        List<Section> figures = new ArrayList<>();
+        List<Shape> distributions = new ArrayList<>();
+        List<Section> memory = new ArrayList<>();
+        for (Source source : sources) {
+            String prefix = Chart.prefix(sources, source);
+            source.matrix()
+                    .filter(unused -> history == null || hosts.isEmpty())
+                    .ifPresent(
+                            matrix -> hosts.add(HostTable.of(source, matrix, prefix.isEmpty() ? "" : source.name())));
+            maps.addAll(HeatMapData.of(source, prefix));
+            for (List<Point> sweep : source.sweeps()) {
+                PointKey key = sweep.get(0).key();
+                String name = prefix + Titles.sweep(key);
+                figures.add(ResultSections.figures(name, sweep));
+                sweep.forEach(point -> point.percentiles()
+                        .ifPresent(samples -> distributions.add(new Shape(
+                                name,
+                                point.key().sizeBytes(),
+                                Names.capital(key.info().timeName(key.operation())) + " (µs)",
+                                Distribution.of(samples)))));
+            }
+            Stream.concat(
+                            MemoryGrid.of(source.ours() ? source.points() : List.of()).stream(),
+                            GpuTable.of(source.result()).stream())
+                    .forEach(table -> memory.add(table.titled(prefix + table.title())));
+        }
         Page page = new Page(
-                sources.stream().map(Source::name).collect(Collectors.joining(" · ")),
-                findings(sources, comparisons),
-                sources.stream()
-                        .flatMap(source -> source.sweeps().stream().map(sweep -> sweep(source, sweep, sources.size())))
-                        .toList(),
-                sources.stream().flatMap(HtmlReport::heatMaps).toList(),
-                ResultSections.memory(sources),
-                sources.stream()
-                        .flatMap(source -> memoryTables(source, sources.size()))
-                        .toList(),
-                ResultSections.loads(sources),
-                ResultSections.checks(sources),
-                comparisons.stream()
-                        .map(comparison -> new Compared(comparison, ComparisonSections.of(comparison)))
-                        .toList(),
+                history == null
+                        ? sources.stream().map(Source::name).collect(Collectors.joining(" · "))
+                        : history.runs().size() + " runs, up to "
+                                + sources.get(0).name(),
+                Answer.of(sources, comparisons, history),
+                history,
+                hosts,
+                maps,
+                charts(sources),
+                figures,
+                distributions,
+                memory,
+                comparisons.stream().map(HtmlReport::compared).toList(),
                 ResultSections.provenance(sources));
         String data = Json.MAPPER.valueToTree(page).toString().replace("<", "\\u003c");
-        String scripts = Stream.of(ECHARTS, "report/page.js", "report/charts.js", "report/heatmap.js")
+        String scripts = SCRIPTS.stream()
                 .map(name -> "<script>" + resource(name) + "</script>\n")
                 .collect(Collectors.joining());
         return resource("report/page.html")
@@ -85,71 +116,27 @@ public final class HtmlReport {
                         "<script id=\"data\" type=\"application/json\">" + data + "</script>\n" + scripts);
     }
 
-    private static List<Remark> findings(List<Source> sources, List<Comparison> comparisons) {
-        List<Remark> remarks = new ArrayList<>();
-        for (Source source : sources) {
-            String prefix = sources.size() > 1 ? source.name() + ": " : "";
-            source.findings().forEach(finding -> remarks.add(new Remark("bad", prefix + finding.message())));
-            source.result()
-                    .cliffs()
-                    .forEach(cliff -> remarks.add(new Remark("note", prefix + "Cliff: " + cliff.describe())));
-            source.notes().forEach(note -> remarks.add(new Remark("note", prefix + note)));
-            source.matrix()
-                    .ifPresent(matrix ->
-                            matrix.notes().forEach(note -> remarks.add(new Remark("note", prefix + note))));
-            source.points().stream()
-                    .filter(point -> point.figures() == null)
-                    .collect(Collectors.groupingBy(
-                            point -> point.status() + ": " + point.reason(), LinkedHashMap::new, Collectors.toList()))
-                    .forEach((why, entries) -> remarks.add(new Remark(
-                            entries.get(0).status() == Point.Status.FAILED ? "bad" : "note",
-                            prefix
-                                    + Titles.point(entries.get(0).key())
-                                    + (entries.size() > 1 ? " and " + (entries.size() - 1) + " more " : " ")
-                                    + why)));
+    /** A curve against size needs two sizes, unless nothing else can be drawn. */
+    private static List<Chart> charts(List<Source> sources) {
+        List<Chart> all = new ArrayList<>();
+        for (Across across : Across.values()) {
+            for (Quantity quantity :
+                    across == Across.LOAD ? List.of(Quantity.MEDIAN, Quantity.P99) : List.of(Quantity.values())) {
+                all.addAll(Chart.of(sources, quantity, across));
+            }
         }
-        for (Comparison comparison : comparisons) {
-            Verdict verdict = comparison.verdict();
-            remarks.add(new Remark(
-                    verdict == Verdict.SLOWER ? "bad" : verdict == Verdict.INCONCLUSIVE ? "note" : "good",
-                    "Verdict: " + verdict + ". " + String.join(" ", ComparisonSections.summary(comparison))));
+        if (all.stream().anyMatch(chart -> chart.across() != Across.SIZE)) {
+            all.removeIf(chart ->
+                    chart.curves().stream().allMatch(curve -> curve.marks().size() < 2));
         }
-        return remarks.stream()
-                .distinct()
-                .sorted(Comparator.comparing(remark -> !remark.level().equals("bad")))
-                .toList();
+        return all;
     }
 
-    private static Sweep sweep(Source source, List<Point> entries, int sources) {
-        PointKey key = entries.get(0).key();
-        String name = (sources > 1 ? source.name() + " · " : "") + Titles.sweep(key);
-        List<Dot> points = entries.stream()
-                .map(point -> new Dot(
-                        point.key().sizeBytes(),
-                        point.measured(),
-                        point.percentiles().map(Distribution::of).orElse(null)))
-                .toList();
-        return new Sweep(name, key.window() > 1, points, ResultSections.figures(name, entries));
-    }
-
-    private static Stream<Section> memoryTables(Source source, int sources) {
-        String prefix = sources > 1 ? source.name() + " · " : "";
-
-        return Stream.concat(
-                        MemoryGrid.of(source.ours() ? source.points() : List.of()).stream(),
-                        GpuTable.of(source.result()).stream())
-                .map(table -> new Section(
-                        prefix + table.title(),
-                        table.firstTextColumn(),
-                        table.headings(),
-                        table.rows(),
-                        table.sentences()));
-    }
-
-    private static Stream<Heat> heatMaps(Source source) {
-        return source.matrix().stream()
-                .flatMap(matrix -> IntStream.range(0, matrix.series().size())
-                        .mapToObj(index -> new Heat(source.name(), HeatMapData.of(source, matrix, index))));
+    private static Compared compared(Comparison comparison) {
+        return new Compared(
+                comparison.threshold(),
+                comparison.points().stream().map(RatioDot::of).toList(),
+                ComparisonSections.of(comparison));
     }
 
     private static String resource(String name) {

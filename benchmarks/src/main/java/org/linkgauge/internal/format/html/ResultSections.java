@@ -7,8 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.format.chart.Chart;
+import org.linkgauge.internal.format.chart.Quantity;
 import org.linkgauge.internal.format.text.CheckTable;
 import org.linkgauge.internal.format.text.LoadTable;
 import org.linkgauge.internal.format.text.Section;
@@ -39,6 +43,8 @@ final class ResultSections {
                     TextTable.micros(all.latencyP99Ns()),
                     TextTable.micros(all.latencyP999Ns()),
                     TextTable.number(all.bandwidthMbS()),
+                    TextTable.interval(all.bandwidthLowMbS(), all.bandwidthHighMbS()),
+                    TextTable.number(Quantity.RATE.of(point, 0)),
                     point.disturbedBy()));
         }
         List<String> headings = List.of(
@@ -51,36 +57,40 @@ final class ResultSections {
                 "p99 µs",
                 "p99.9 µs",
                 "MB/s",
+                "95% interval",
+                "messages/s",
                 "disturbed by");
-        return new Section(title, 9, headings, rows, List.of());
+        return new Section(
+                title, 11, headings, rows, List.of(Titles.units(sweep.get(0).key())));
     }
 
-    /** Each pair of memories at its shortest message and at its best bandwidth. */
-    static Section memory(List<Source> sources) {
+    /** Each sweep by its time at the shortest message, and by its best bandwidth. */
+    static Section headlines(List<Source> sources) {
         List<List<String>> rows = new ArrayList<>();
         for (Source source : sources) {
             for (List<Point> sweep : source.sweeps()) {
-                Point shortest = sweep.get(0);
                 Point best = Collections.max(sweep, Comparator.comparingDouble(ResultSections::bandwidth));
-                PointKey key = shortest.key();
-                rows.add(List.of(
-                        TextTable.micros(shortest.measured().latencyMeanNs()),
-                        Sizes.format(key.sizeBytes()),
-                        bandwidth(best) > 0 ? TextTable.number(bandwidth(best)) : "-",
-                        bandwidth(best) > 0 ? Sizes.format(best.key().sizeBytes()) : "-",
-                        key.srcMemory(),
-                        key.dstMemory(),
-                        key.path(),
-                        Titles.sweep(key)
-                                + (shortest.disturbances().isEmpty()
-                                                && best.disturbances().isEmpty()
-                                        ? ""
-                                        : " (disturbed)"),
-                        source.name()));
+                PointKey key = sweep.get(0).key();
+                BiConsumer<Quantity, Point> add = (quantity, point) -> Optional.ofNullable(quantity.of(point, 0))
+                        .ifPresent(value -> rows.add(List.of(
+                                TextTable.number(value),
+                                TextTable.interval(quantity.of(point, -1), quantity.of(point, 1)),
+                                quantity.title(point.key()),
+                                Chart.prefix(sources, source)
+                                        + Titles.point(point.key())
+                                        + (point.disturbances().isEmpty() ? "" : " (disturbed)"))));
+                if (key.load() == null && !key.info().streams()) {
+                    add.accept(Quantity.MEAN, sweep.get(0));
+                }
+                if (key.info().streams() && !best.equals(sweep.get(0))) {
+                    add.accept(Quantity.RATE, sweep.get(0));
+                }
+                if (!best.key().measuresLatency() && key.load() == null) {
+                    add.accept(Quantity.BANDWIDTH, best);
+                }
             }
         }
-        List<String> headings = List.of("mean µs", "at", "best MB/s", "at", "from", "to", "path", "sweep", "result");
-        return new Section("", 4, headings, rows, List.of());
+        return new Section("At a glance", 2, List.of("value", "95% interval", "figure", "point"), rows, List.of());
     }
 
     private static double bandwidth(Point point) {
@@ -99,7 +109,11 @@ final class ResultSections {
                                     source.name()))));
         }
         return new Section(
-                "", LoadTable.HEADINGS.size() - 1, with(LoadTable.HEADINGS, "probe", "result"), rows, List.of());
+                "Latency under load",
+                LoadTable.HEADINGS.size() - 1,
+                with(LoadTable.HEADINGS, "probe", "result"),
+                rows,
+                List.of());
     }
 
     static Section checks(List<Source> sources) {
@@ -107,7 +121,7 @@ final class ResultSections {
                 .flatMap(source ->
                         source.result().checks().stream().map(check -> with(CheckTable.row(check), source.name())))
                 .toList();
-        return new Section("", 0, with(CheckTable.HEADINGS, "result"), rows, List.of());
+        return new Section("Verified data", 0, with(CheckTable.HEADINGS, "result"), rows, List.of());
     }
 
     private static List<String> with(List<String> cells, String... more) {

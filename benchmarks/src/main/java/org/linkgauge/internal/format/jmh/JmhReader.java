@@ -112,7 +112,8 @@ public final class JmhReader implements Importer {
                 params.get("load"),
                 Boolean.parseBoolean(params.get("checked")),
                 named ? Integer.parseInt(ranks.group(1)) : 0,
-                named ? Integer.parseInt(ranks.group(2)) : 1);
+                named ? Integer.parseInt(ranks.group(2)) : 1,
+                benchmark.at("/params/pairs").asInt(1));
     }
 
     /** What the parameter {@code window=auto} comes to: 64 messages, or as many as fit in 256 MiB. */

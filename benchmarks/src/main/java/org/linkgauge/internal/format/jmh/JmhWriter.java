@@ -144,6 +144,12 @@ public final class JmhWriter implements Exporter {
         if (key.load() != null) {
             params.put("load", key.load());
         }
+        if (key.pairs() > 1) {
+            params.put("pairs", Integer.toString(key.pairs()));
+        }
+        if (key.ranks() > 2) {
+            params.put("rank_count", Integer.toString(key.ranks()));
+        }
         if (key.checked()) {
             params.put("checked", "true");
         }

@@ -8,14 +8,15 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.nio.BufferUnderflowException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
@@ -38,6 +39,10 @@ import org.linkgauge.internal.result.Titles;
 
 /** Reads {@code result.json}. A field that it does not know is passed over, since a format may grow. */
 public final class ResultReader implements Importer {
+    private static final Map<Class<?>, List<Field>> FIELDS = new ConcurrentHashMap<>();
+
+    private record Field(String name, Type type, boolean optional) {}
+
     @Override
     public boolean recognizes(InputFile file) {
         return file.json().has("format") && file.json().has("linkgauge");
@@ -97,15 +102,22 @@ public final class ResultReader implements Importer {
                 requireFields(list.getActualTypeArguments()[0], value.get(index), path + "[" + index + "]");
             }
         } else if (type instanceof Class<?> record && record.isRecord()) {
-            for (RecordComponent field : record.getRecordComponents()) {
-                String name = PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(field.getName());
-                boolean optional = field.getAnnotatedType().isAnnotationPresent(Nullable.class)
-                        || field.getAccessor().isAnnotationPresent(JsonSetter.class);
-                if (value.hasNonNull(name) || !optional) {
-                    requireFields(field.getGenericType(), value.path(name), path + "." + name);
+            for (Field field : FIELDS.computeIfAbsent(record, ResultReader::fields)) {
+                if (value.hasNonNull(field.name()) || !field.optional()) {
+                    requireFields(field.type(), value.path(field.name()), path + "." + field.name());
                 }
             }
         }
+    }
+
+    private static List<Field> fields(Class<?> record) {
+        return Stream.of(record.getRecordComponents())
+                .map(field -> new Field(
+                        PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(field.getName()),
+                        field.getGenericType(),
+                        field.getAnnotatedType().isAnnotationPresent(Nullable.class)
+                                || field.getAccessor().isAnnotationPresent(JsonSetter.class)))
+                .toList();
     }
 
     private static void check(Point point, List<JobRecord> jobs) {

@@ -16,6 +16,8 @@ import org.linkgauge.internal.format.jmh.JmhWriter;
 import org.linkgauge.internal.format.json.JsonWriter;
 import org.linkgauge.internal.format.json.ResultReader;
 import org.linkgauge.internal.format.latex.Latex;
+import org.linkgauge.internal.format.operations.DrainList;
+import org.linkgauge.internal.format.operations.Prometheus;
 import org.linkgauge.internal.format.osu.OsuReader;
 import org.linkgauge.internal.format.osu.OsuWriter;
 import org.linkgauge.internal.format.sion.Sion;
@@ -33,7 +35,9 @@ public final class Formats {
             new Format("csv", new Csv()),
             new Format("latex", new Latex()),
             new Format("svg", new SvgFigure()),
-            new Format("hgrm", new Hgrm()));
+            new Format("hgrm", new Hgrm()),
+            new Format("drain", new DrainList()),
+            new Format("prometheus", new Prometheus()));
 
     /** {@code input} is what messages call a file that its importer reads. */
     private record Format(

@@ -5,9 +5,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.linkgauge.internal.common.Sizes;
+import org.linkgauge.internal.format.chart.Across;
 
 /**
- * A logarithmic axis.
+ * An axis, which is logarithmic unless it begins at 0.
  *
  * @param ticks their labels by their values; the first and the last are the ends of the axis
  */
@@ -21,21 +22,42 @@ record SvgAxis(String title, NavigableMap<Double, String> ticks) {
         for (int power = (int) Math.floor(Math.log10(least)) - 1; power <= Math.log10(most) + 2; power++) {
             for (int digit : narrow ? List.of(1, 2, 5) : List.of(1)) {
                 BigDecimal value = BigDecimal.valueOf(digit).scaleByPowerOfTen(power);
-                all.put(value.doubleValue(), value.toPlainString());
+                all.put(
+                        value.doubleValue(),
+                        power >= 6 ? value.movePointLeft(6).toPlainString() + " M" : value.toPlainString());
             }
         }
         return new SvgAxis(title, all.subMap(all.lowerKey(least), true, all.higherKey(most), true));
     }
 
-    static SvgAxis sizes(double least, double most) {
+    static SvgAxis linear(String title, double most) {
+        double step = decimal(title, Math.max(most, 1) / 5, Math.max(most, 1) / 5)
+                .ticks()
+                .lastKey();
+        NavigableMap<Double, String> ticks = new TreeMap<>();
+        for (int count = 0; count < 2 || (count - 1) * step < most; count++) {
+            ticks.put(
+                    count * step,
+                    BigDecimal.valueOf(step)
+                            .multiply(BigDecimal.valueOf(count))
+                            .stripTrailingZeros()
+                            .toPlainString());
+        }
+        return new SvgAxis(title, ticks);
+    }
+
+    /** Powers of two. */
+    static SvgAxis doubling(Across across, double least, double most) {
         int first = Math.getExponent(least);
         int last = Math.max(first + 1, Math.getExponent(Math.nextDown(most)) + 1);
         int step = (last - first + MOST_TICKS - 2) / (MOST_TICKS - 1);
         NavigableMap<Double, String> ticks = new TreeMap<>();
         for (int power = first; power < last + step; power += step) {
-            ticks.put((double) (1L << power), Sizes.format(1L << power));
+            ticks.put(
+                    (double) (1L << power),
+                    across == Across.SIZE ? Sizes.format(1L << power) : Long.toString(1L << power));
         }
-        return new SvgAxis("Message size (bytes)", ticks);
+        return new SvgAxis(across == Across.SIZE ? "Message size (bytes)" : across.title(), ticks);
     }
 
     /** For values of 1 / (1 - percentile). */
@@ -50,7 +72,9 @@ record SvgAxis(String title, NavigableMap<Double, String> ticks) {
 
     /** From 0 at its start to 1 at its end, where values beyond it stay. */
     double place(double value) {
-        double share = Math.log(value / ticks.firstKey()) / Math.log(ticks.lastKey() / ticks.firstKey());
+        double share = ticks.firstKey() == 0
+                ? value / ticks.lastKey()
+                : Math.log(value / ticks.firstKey()) / Math.log(ticks.lastKey() / ticks.firstKey());
         return Math.max(0, Math.min(1, share));
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.format.chart.Tiles;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Quantiles;
@@ -31,25 +31,10 @@ public final class HeatMap {
 
     public static String render(Matrix matrix, int index, Pairs pairs, boolean colour) {
         Series series = matrix.series().get(index);
-        int ranks = matrix.ranks().size();
-        int perMark = (ranks + MOST_MARKS - 1) / MOST_MARKS;
-        int marks = (ranks + perMark - 1) / perMark;
-        double[][] worstNs = new double[marks][marks];
-        Quantiles times = new Quantiles();
-        long preempted = 0;
-        for (int src = 0; src < ranks; src++) {
-            for (Cell cell : pairs.row(index, src)) {
-                if (cell.state() != Cell.State.ABSENT) {
-                    double timeNs = cell.ok() ? series.typicalNs(cell) : Double.POSITIVE_INFINITY;
-                    double[] row = worstNs[src / perMark];
-                    row[cell.dst() / perMark] = Math.max(row[cell.dst() / perMark], timeNs);
-                }
-                if (cell.ok()) {
-                    times.add(series.typicalNs(cell));
-                    preempted += cell.preempted(series.scale()) ? 1 : 0;
-                }
-            }
-        }
+        Tiles tiles = Tiles.of(matrix, index, pairs, MOST_MARKS);
+        int perMark = tiles.ranksPerTile();
+        int marks = tiles.worstNs().length;
+        Quantiles times = tiles.times();
         double medianNs = times.count() == 0 ? 1 : times.at(50);
         int width = marks > WIDE_MARKS ? 1 : 2;
         List<String> labels = IntStream.range(0, marks)
@@ -61,14 +46,14 @@ public final class HeatMap {
         if (matrix.soak() != null) {
             text.append("These are the figures of the last pass.\n");
         }
-        if (preempted > 0) {
-            text.append(preempted + " of them were disturbed: other work kept a rank from its core.\n");
+        if (tiles.preempted() > 0) {
+            text.append(tiles.preempted() + " of them were disturbed: other work kept a rank from its core.\n");
         }
         text.append(String.format(Locale.ROOT, margin, ""))
                 .append(ruler(marks, perMark, width))
                 .append('\n');
         for (int row = 0; row < marks; row++) {
-            String line = Arrays.stream(worstNs[row])
+            String line = Arrays.stream(tiles.worstNs()[row])
                     .mapToObj(timeNs -> mark(timeNs / medianNs, colour) + " ".repeat(width - 1))
                     .collect(Collectors.joining());
             text.append((String.format(Locale.ROOT, margin, labels.get(row)) + line).stripTrailing())

@@ -24,6 +24,14 @@ public final class ProgressBar {
         return new ProgressBar(new PrintWriter(Writer.nullWriter()), false, Integer.MAX_VALUE);
     }
 
+    public long done() {
+        return done;
+    }
+
+    public void skipTo(long doneSoFar) {
+        done = Math.min(total, doneSoFar);
+    }
+
     /** Says that a longer part of the work begins, after {@code doneSoFar} steps. */
     public void stage(long doneSoFar, String what) {
         done = doneSoFar;

@@ -17,6 +17,10 @@ public record Section(
         return new Section(title, 0, List.of(), List.of(), sentences);
     }
 
+    public Section titled(String other) {
+        return new Section(other, firstTextColumn, headings, rows, sentences);
+    }
+
     public String text() {
         StringBuilder text = new StringBuilder(Names.oneLine(title)).append('\n');
         if (!rows.isEmpty()) {

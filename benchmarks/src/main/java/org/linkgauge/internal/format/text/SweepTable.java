@@ -76,7 +76,9 @@ public final class SweepTable {
                 key.pattern() + (key.operation().equals("send") ? "" : " " + key.operation()),
                 key.srcMemory(),
                 key.dstMemory(),
-                (key.hostToHost() ? "" : key.path() + ", ") + forks(forks)));
+                (key.hostToHost() ? "" : key.path() + ", ")
+                        + (key.pairs() > 1 ? key.pairs() + " pairs, " : "")
+                        + forks(forks)));
         sweep.stream()
                 .flatMap(point -> point.forks().stream())
                 .map(fork -> route(key, fork.route()))

@@ -52,6 +52,10 @@ public final class TextTable {
         return String.format(Locale.ROOT, "%." + decimals + "f", value);
     }
 
+    public static String interval(@Nullable Double low, @Nullable Double high) {
+        return low == null ? "-" : number(low) + " to " + number(high);
+    }
+
     /** The two ends of the mean's interval, in microseconds. */
     public static String interval(Figures figures) {
         return figures.latencyLowNs() == null

@@ -13,6 +13,11 @@ public final class VerdictText {
 
     /** "PASS: ...", "FAIL: ..." or "INCOMPLETE: ...", with what was covered. */
     public static String line(Result result) {
+        return result.verdict().name() + ": " + grounds(result);
+    }
+
+    /** Why it has its verdict, and what was covered. */
+    public static String grounds(Result result) {
         String why = switch (result.verdict()) {
             case PASS -> "no findings";
             case FAIL ->
@@ -20,7 +25,7 @@ public final class VerdictText {
                         + (result.drain().isEmpty() ? "" : "; drain " + Names.some(result.drain(), 8));
             case INCOMPLETE -> String.join("; ", result.gaps());
         };
-        return result.verdict().name() + ": " + why + ". Covered " + coverage(result) + ".";
+        return why + ". Covered " + coverage(result) + ".";
     }
 
     /** Each limit beside the worst and the median figure. */

@@ -1,8 +1,10 @@
 package org.linkgauge.internal.job.rank;
 
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.pattern.Loop;
 import org.linkgauge.internal.engine.pattern.Stopwatch;
 import org.linkgauge.internal.platform.host.Interference;
+import org.linkgauge.internal.result.Samples;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.runner.IterationType;
 
@@ -15,9 +17,17 @@ public final class Measurement {
     private final long iterationNs;
     private Interference atStart = Interference.NONE;
     private Interference total = Interference.NONE;
+    private final long coolDownNs;
+    private final long madeNs = System.nanoTime();
+    private long trafficFromNs = -1;
+    private long fromNs = -1;
+    private long toNs;
+    private long trafficToNs;
+    private @Nullable Samples beforeCoolDown;
     private int iterations;
 
-    Measurement(Loop loop, Interference.Meter meter, long leastSamples, long iterationNs) {
+    Measurement(Loop loop, Interference.Meter meter, long leastSamples, long iterationNs, long coolDownNs) {
+        this.coolDownNs = coolDownNs;
         this.iterationNs = iterationNs;
         this.loop = loop;
         this.meter = meter;
@@ -31,6 +41,8 @@ public final class Measurement {
 
     public void beginIteration(IterationParams iteration) {
         atStart = meter.read();
+        trafficFromNs = trafficFromNs < 0 ? sinceMadeNs() : trafficFromNs;
+        fromNs = fromNs < 0 && iteration.getType() != IterationType.WARMUP ? sinceMadeNs() : fromNs;
         stopwatch.beginIteration(iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs);
     }
 
@@ -41,10 +53,28 @@ public final class Measurement {
         }
         iterations++;
         stopwatch.endIteration(iterations == iteration.getCount() ? leastSamples : 0);
+        toNs = sinceMadeNs();
         total = total.plus(meter.read().since(atStart));
+        if (coolDownNs > 0 && iterations == iteration.getCount()) {
+            beforeCoolDown = stopwatch.samples();
+            stopwatch.beginIteration();
+            while (sinceMadeNs() < toNs + coolDownNs) {
+                stopwatch.exchange();
+            }
+            stopwatch.endIteration(0);
+        }
+        trafficToNs = sinceMadeNs();
     }
 
     public TrialCommands.Measured result() {
-        return new TrialCommands.Measured(stopwatch.samples(), total, loop.stopCount());
+        return new TrialCommands.Measured(
+                beforeCoolDown != null ? beforeCoolDown : stopwatch.samples(),
+                total,
+                loop.stopCount(),
+                new TrialCommands.Span(trafficFromNs, fromNs, toNs, trafficToNs));
+    }
+
+    private long sinceMadeNs() {
+        return System.nanoTime() - madeNs;
     }
 }

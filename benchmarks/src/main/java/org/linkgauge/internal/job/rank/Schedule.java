@@ -3,10 +3,14 @@ package org.linkgauge.internal.job.rank;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** How long JMH warms up and measures one point in one fork. */
-public record Schedule(long warmupNs, int iterations, long iterationNs, long leastSamples) {
+/** How long JMH warms up and measures one point in one fork, and how long the traffic goes on afterwards. */
+public record Schedule(long warmupNs, int iterations, long iterationNs, long leastSamples, long coolDownNs) {
     private static final long USUAL_ITERATION_NS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final int MOST_ITERATIONS = 10;
+
+    public Schedule(long warmupNs, int iterations, long iterationNs, long leastSamples) {
+        this(warmupNs, iterations, iterationNs, leastSamples, 0);
+    }
 
     /** Measures for at least {@code runtime}, and at least {@code leastSamples} exchanges. */
     public static Schedule of(Duration warmup, Duration runtime, long leastSamples) {

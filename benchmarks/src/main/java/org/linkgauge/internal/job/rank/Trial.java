@@ -78,12 +78,12 @@ public final class Trial implements AutoCloseable {
 
     /** The initiator's means to time this point. */
     public Measurement measurement(long leastSamples) {
-        return new Measurement(loop, meter, leastSamples, Long.MAX_VALUE);
+        return new Measurement(loop, meter, leastSamples, Long.MAX_VALUE, 0);
     }
 
     /** The same, for iterations that end by their own clock. */
     Measurement measurement(Schedule schedule) {
-        return new Measurement(loop, meter, schedule.leastSamples(), schedule.iterationNs());
+        return new Measurement(loop, meter, schedule.leastSamples(), schedule.iterationNs(), schedule.coolDownNs());
     }
 
     /** The means to measure this point in counted bursts. */

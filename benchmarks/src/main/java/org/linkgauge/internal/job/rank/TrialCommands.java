@@ -62,7 +62,14 @@ public final class TrialCommands {
     }
 
     /** What the initiator measured. It is paused now. */
-    public record Measured(Samples samples, Interference interference, long stopCount) {}
+    public record Measured(
+            Samples samples,
+            Interference interference,
+            long stopCount,
+            @Nullable Span span) {}
+
+    /** When an initiator's traffic began and ended, and within that its measurement, counted from its command. */
+    public record Span(long trafficFromNs, long fromNs, long toNs, long trafficToNs) {}
 
     /** Has the initiator run the pattern's JMH benchmark. */
     public record Measure(Schedule schedule) implements Command<Measured> {

@@ -11,6 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.format.sion.LinkTestWriter;
 import org.linkgauge.internal.format.sion.SionLayout;
@@ -47,7 +48,7 @@ public final class SionOutput {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new IOException("it is not a plain file");
             }
-            Files.delete(Files.createFile(draftOf(file)));
+            Files.delete(Files.createFile(TextFiles.draftOf(file)));
         } catch (IOException e) {
             throw new UsageException(
                     "cannot write " + file + ": " + RunFailure.explain(e) + "; name another file with --output", e);
@@ -56,7 +57,7 @@ public final class SionOutput {
 
     /** With a job, its ranks write the tasks' parts at the same time. */
     public static void write(Path file, LinkTestWriter writer, @Nullable Job job) {
-        Path draft = draftOf(file);
+        Path draft = TextFiles.draftOf(file);
         String name = String.valueOf(file.getFileName());
         try {
             try {
@@ -91,11 +92,5 @@ public final class SionOutput {
                     .toList()
                     .forEach(job::await);
         }
-    }
-
-    private static Path draftOf(Path file) {
-        return file.toAbsolutePath()
-                .resolveSibling(
-                        "." + file.getFileName() + "." + ProcessHandle.current().pid());
     }
 }

@@ -9,6 +9,7 @@ import org.linkgauge.internal.engine.pattern.Buffering;
 import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.transport.Transport;
 
 /**
@@ -16,6 +17,7 @@ import org.linkgauge.internal.transport.Transport;
  *
  * @param window null to let the pattern choose
  * @param ranks those of a job, all of which take part in a collective pattern
+ * @param pairs how many pairs run a pattern of pairs at once
  */
 public record Plan(
         List<Pattern> patterns,
@@ -26,7 +28,8 @@ public record Plan(
         int forks,
         Schedule schedule,
         Buffering buffering,
-        int ranks) {
+        int ranks,
+        int pairs) {
     /** A plan of two-sided messages. */
     public Plan(
             List<Pattern> patterns,
@@ -35,11 +38,18 @@ public record Plan(
             @Nullable Integer window,
             int forks,
             Schedule schedule) {
-        this(patterns, List.of(Operation.SEND), memories, sizes, window, forks, schedule, Buffering.PLAIN, 2);
+        this(patterns, List.of(Operation.SEND), memories, sizes, window, forks, schedule, Buffering.PLAIN, 2, 1);
     }
 
-    public Plan among(int all) {
-        return new Plan(patterns, operations, memories, sizes, window, forks, schedule, buffering, all);
+    public Plan among(int all, int atOnce) {
+        return new Plan(patterns, operations, memories, sizes, window, forks, schedule, buffering, all, atOnce);
+    }
+
+    /** The point of a workload, not measured yet. */
+    public Point planned(Workload workload) {
+        return pairs == 1
+                ? Point.planned(workload.key(), workload.scale())
+                : Point.planned(workload.key().onPairs(pairs), workload.scale().onPairs(pairs));
     }
 
     /** The points of a transport, in the order in which each fork measures them. */

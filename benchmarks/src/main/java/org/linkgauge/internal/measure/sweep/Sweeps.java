@@ -9,10 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.format.text.SweepTable;
+import org.linkgauge.internal.job.ConcurrentTrials;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.Pacer;
@@ -27,7 +29,7 @@ import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.transport.Transport;
 
-/** Measures a plan between ranks 0 and 1. Each fork is a new job, which takes all points of one transport. */
+/** Measures a plan between ranks 0 and 1, in a group, or on several pairs. Each fork is a new job, which takes all points of one transport. */
 public final class Sweeps {
     private static final List<Integer> PAIR = List.of(0, 1);
 
@@ -36,7 +38,6 @@ public final class Sweeps {
     private final ProgressBar progress;
     private final JobFrame frame;
     private final Set<String> shown = new HashSet<>();
-    private long stepsDone;
 
     public Sweeps(Plan plan, JobFrame frame, ProgressBar progress) {
         this.plan = plan;
@@ -49,7 +50,7 @@ public final class Sweeps {
     public static List<Point> planned(Plan plan, List<Transport> transports) {
         return transports.stream()
                 .flatMap(transport -> plan.workloads(transport).stream())
-                .map(Sweeps::planned)
+                .map(plan::planned)
                 .toList();
     }
 
@@ -63,6 +64,7 @@ public final class Sweeps {
         long startNs = System.nanoTime();
         List<Workload> workloads = new ArrayList<>(plan.workloads(spec.transport()));
         long steps = workloads.size();
+        long stepsDone = progress.done();
         frame.attempt(spec, () -> {
             for (int fork = 1; fork <= plan.forks(); fork++) {
                 progress.stage(
@@ -72,7 +74,7 @@ public final class Sweeps {
             }
             precision.ifPresent(asked -> tighten(spec, workloads, asked, startNs));
         });
-        stepsDone += plan.forks() * steps;
+        progress.skipTo(stepsDone + plan.forks() * steps);
     }
 
     /** Runs one fork, and returns whether it did not fail. */
@@ -84,7 +86,8 @@ public final class Sweeps {
         long forkNs = (System.nanoTime() - startNs) / plan.forks();
         for (int fork = plan.forks() + 1; ; fork++) {
             List<Workload> loose = workloads.stream()
-                    .filter(workload -> precision.missedBy(recording.point(workload.key())))
+                    .filter(workload -> precision.missedBy(
+                            recording.point(plan.planned(workload).key())))
                     .toList();
             long nowNs = System.nanoTime();
             if (loose.isEmpty()) {
@@ -120,14 +123,27 @@ public final class Sweeps {
                         job.disconnect();
                     }
                     connected = workload.ranks();
-                    job.connectAll(connected);
+                    connect(job, connected);
                 }
                 if (warm.add(workload.brief()) && plan.schedule().warmupNs() > 0) {
-                    Warmup.untilCompiled(job, workload, 0, workload.ranks() - 1);
+                    IntStream.range(0, plan.pairs())
+                            .forEach(pair -> Warmup.untilCompiled(
+                                    job,
+                                    workload,
+                                    pair,
+                                    pair + plan.planned(workload).key().dstRank()));
                 }
                 measurePoint(job, pacer, workload, fork);
             }
         });
+    }
+
+    private void connect(Job job, int ranks) {
+        if (plan.pairs() == 1) {
+            job.connectAll(ranks);
+        } else {
+            ConcurrentTrials.connect(job, plan.pairs());
+        }
     }
 
     /** Each sweep in rising order, with the sizes on both sides of its cliffs. */
@@ -145,23 +161,21 @@ public final class Sweeps {
             sweep.forEach(workload -> bySize.put(workload.sizeBytes(), workload));
             all.addAll(bySize.values());
         }
-        recording.plan(all.stream().map(Sweeps::planned).toList());
+        recording.plan(all.stream().map(plan::planned).toList());
         return all;
     }
 
-    private static Point planned(Workload workload) {
-        return Point.planned(workload.key(), workload.scale());
-    }
-
     private void measurePoint(Job job, Pacer pacer, Workload workload, int fork) {
-        PointKey key = workload.key();
+        PointKey key = plan.planned(workload).key();
         PairTrial.Outcome outcome;
         Pace before;
         Pace after;
         try {
             before = pacer.recent();
             PairTrial trial = new PairTrial(job, workload, 0, key.dstRank(), PAIR);
-            outcome = Warmup.measureSettled(() -> trial.run(plan.schedule()));
+            ConcurrentTrials several = new ConcurrentTrials(job, workload, plan.pairs());
+            outcome = Warmup.measureSettled(
+                    () -> plan.pairs() == 1 ? trial.run(plan.schedule()) : several.run(plan.schedule()));
             after = pacer.now();
         } catch (RunFailure e) {
             if (!Interruption.requested()) {

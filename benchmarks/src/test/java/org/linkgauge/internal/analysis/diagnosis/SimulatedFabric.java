@@ -112,7 +112,7 @@ final class SimulatedFabric implements Pairs, Retester {
         matrix = matrix.withRetests(diagnosis.retests());
         return ResultFixtures.result("")
                 .withMatrix(matrix.withNotes(diagnosis.notes(matrix)))
-                .judged(diagnosis.findings(matrix), diagnosis.review(matrix));
+                .judgedAnew(diagnosis.findings(matrix), diagnosis.review(matrix));
     }
 
     void keepRetests(int count) {

@@ -29,13 +29,13 @@ class MemoryGridTest {
                 from \\ to   host  managed        device
                      host  1.000  skipped  SLOW s 20.10
                    device      -    20.00         10.00
-                SLOW: more than 2 times the time of device to device. s: staged.
+                SLOW: more than 2 times the time of device to device. s: staged. d: disturbed.
                 """, """
                 mpi pingpong 1 MiB: MB/s
                 from \\ to     host  managed        device
                      host  1048576  skipped  SLOW s 52168
                    device        -    52429        104858
-                SLOW: more than 2 times the time of device to device. s: staged.
+                SLOW: more than 2 times the time of device to device. s: staged. d: disturbed.
                 """);
     }
 

@@ -1,4 +1,4 @@
-package org.linkgauge.internal.format.html;
+package org.linkgauge.internal.format.chart;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -26,7 +26,9 @@ public record Distribution(long samples, List<List<Double>> histogram, List<List
 
     public static Distribution of(Percentiles percentiles) {
         Histogram samples = percentiles.histogram();
-        double width = Math.max(LEAST_BIN, LEAST_BIN_NS / (double) Math.max(1, samples.getValueAtPercentile(50)));
+        double width = Math.max(
+                Math.max(LEAST_BIN, 2 / Math.sqrt((double) percentiles.count())),
+                LEAST_BIN_NS / (double) Math.max(1, samples.getValueAtPercentile(50)));
         long last = samples.getValueAtPercentile(99.9);
         NavigableMap<Long, Long> bins = new TreeMap<>();
         for (HistogramIterationValue value : samples.recordedValues()) {
