@@ -27,10 +27,16 @@ typedef enum {
     LG_WRITE_TARGET, /* each post completes when one more of the peer's posts is wholly in place */
     LG_READ,         /* from the peer's LG_READ_TARGET; complete when the data is in place */
     LG_READ_TARGET,  /* never posted */
-    /* Then those of Collective.Kind: of all ranks, on floats, for the adapters whose library has them. */
+    /* Then those of Collective.Kind: of all ranks, for the adapters whose library has them. */
     LG_ALL_REDUCE,
     LG_ALL_GATHER,
-    LG_REDUCE_SCATTER
+    LG_REDUCE_SCATTER,
+    LG_BARRIER,
+    LG_BROADCAST,
+    LG_REDUCE,
+    LG_GATHER,
+    LG_SCATTER,
+    LG_ALL_TO_ALL
 } lg_direction;
 
 /* In the order of MemoryKind in Java. */
@@ -46,7 +52,7 @@ typedef struct {
 
 /*
  * Messages of one size to or from one peer, posted and completed together. Message i is at address + i * stride.
- * A collective is done count times, from the size bytes at address into result.
+ * A collective is done count times, from address into result. Its size is one rank's part, and its root is rank 0.
  * An adapter's own transfer struct starts with this one; the rest begins as zeros.
  */
 typedef struct {
@@ -149,6 +155,11 @@ static inline bool lg_is_target(const lg_transfer *transfer) {
 
 static inline bool lg_is_collective(const lg_transfer *transfer) {
     return transfer->direction >= LG_ALL_REDUCE;
+}
+
+/* The others move bytes. */
+static inline bool lg_of_floats(const lg_transfer *collective) {
+    return collective->direction <= LG_REDUCE_SCATTER || collective->direction == LG_REDUCE;
 }
 
 /* If so, the host must not touch it, and that rules out sending it inline. */

@@ -10,9 +10,18 @@
 
 enum { TAG = 1, UNUSED_TAG = 0, BLOCK_BYTES = 1 << 30 };
 
+static const struct {
+    const char *name;
+    int level;
+} LEVELS[] = {{"single", MPI_THREAD_SINGLE},
+              {"funneled", MPI_THREAD_FUNNELED},
+              {"serialized", MPI_THREAD_SERIALIZED},
+              {"multiple", MPI_THREAD_MULTIPLE}};
+
 typedef struct {
     lg_link base;
     bool running;
+    int level;             /* the thread level that MPI provides */
     lg_transfer *deferred; /* a single receive that is posted, but not yet known to MPI */
     bool has_window;
     MPI_Win window;
@@ -60,10 +69,34 @@ static lg_status mpi_open_window(mpi_link *self) {
     return mpi_check(&self->base, "MPI_Win_lock_all", MPI_Win_lock_all(MPI_MODE_NOCHECK, self->window));
 }
 
+/* The major version, or 0 for another MPI. It can be asked before MPI_Init. */
+static int mpi_open_mpi_version(void) {
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length, major = 0;
+    MPI_Get_library_version(version, &length);
+    sscanf(version, "Open MPI v%d", &major);
+    return major;
+}
+
+/* Only one thread ever calls MPI. Up to version 4, Open MPI takes locks at any level above the lowest. */
+static int mpi_wanted_level(const lg_link *link) {
+    const char *asked = lg_option(link, "mpi-thread-level");
+    for (size_t i = 0; asked && i < sizeof LEVELS / sizeof *LEVELS; i++) {
+        if (strcmp(asked, LEVELS[i].name) == 0) {
+            return LEVELS[i].level;
+        }
+    }
+    int major = mpi_open_mpi_version();
+    return major > 0 && major < 5 ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED;
+}
+
 static lg_status mpi_open(lg_link *link) {
-    int provided, rank, ranks;
-    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) {
+    int rank, ranks, wanted = mpi_wanted_level(link);
+    if (MPI_Init_thread(NULL, NULL, wanted, &((mpi_link *)link)->level) != MPI_SUCCESS) {
         return lg_fail(link, "MPI_Init_thread failed");
+    }
+    if (((mpi_link *)link)->level < wanted && lg_option(link, "mpi-thread-level")) {
+        return lg_fail(link, "this MPI does not provide that thread level; lower --mpi-thread-level");
     }
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -117,30 +150,45 @@ static lg_status mpi_long_type(lg_link *link, mpi_transfer *self) {
 static bool mpi_takes(lg_link *link, const lg_transfer *sample) {
     (void)link;
     int (*knows_cuda)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
-    char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length, open_mpi = 0;
-    MPI_Get_library_version(version, &length);
-    sscanf(version, "Open MPI v%d", &open_mpi);
-    return knows_cuda && knows_cuda() && (sample->memory == LG_DEVICE || sample->memory == LG_MANAGED || open_mpi >= 5);
+
+    return knows_cuda && knows_cuda() &&
+           (sample->memory == LG_DEVICE || sample->memory == LG_MANAGED || mpi_open_mpi_version() >= 5);
 }
 
 static lg_status mpi_prepare_collective(lg_link *link, mpi_transfer *self) {
-    size_t floats =
-        self->base.size / sizeof(float) / (size_t)(self->base.direction == LG_REDUCE_SCATTER ? link->ranks : 1);
-    self->elements = (int)floats;
-    return floats <= INT_MAX ? LG_OK : lg_fail(link, "an MPI collective counts at most %d floats", INT_MAX);
+    size_t elements = self->base.size / (lg_of_floats(&self->base) ? sizeof(float) : 1);
+    self->elements = (int)elements;
+    return elements <= INT_MAX ? LG_OK : lg_fail(link, "an MPI collective counts at most %d elements", INT_MAX);
+}
+
+static inline int mpi_collective(const lg_link *link, const lg_transfer *all, int n) {
+    switch (all->direction) {
+    case LG_ALL_REDUCE:
+        return MPI_Allreduce(all->address, all->result, n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    case LG_ALL_GATHER:
+        return MPI_Allgather(all->address, n, MPI_FLOAT, all->result, n, MPI_FLOAT, MPI_COMM_WORLD);
+    case LG_REDUCE_SCATTER:
+        return MPI_Reduce_scatter_block(all->address, all->result, n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    case LG_BROADCAST:
+        return MPI_Bcast(link->rank == 0 ? all->address : all->result, n, MPI_BYTE, 0, MPI_COMM_WORLD);
+    case LG_REDUCE:
+        return MPI_Reduce(all->address, all->result, n, MPI_FLOAT, MPI_SUM, 0, MPI_COMM_WORLD);
+    case LG_GATHER:
+        return MPI_Gather(all->address, n, MPI_BYTE, all->result, n, MPI_BYTE, 0, MPI_COMM_WORLD);
+    case LG_SCATTER:
+        return MPI_Scatter(all->address, n, MPI_BYTE, all->result, n, MPI_BYTE, 0, MPI_COMM_WORLD);
+    case LG_ALL_TO_ALL:
+        return MPI_Alltoall(all->address, n, MPI_BYTE, all->result, n, MPI_BYTE, MPI_COMM_WORLD);
+    default:
+        return MPI_Barrier(MPI_COMM_WORLD);
+    }
 }
 
 /* The blocking calls: libraries tune those, and Open MPI reduces GPU memory in no others. */
 static lg_status mpi_run_collective(lg_link *link, mpi_transfer *self) {
-    const lg_transfer *all = &self->base;
-    int n = self->elements, code = MPI_SUCCESS;
-    for (int i = 0; i < all->count && code == MPI_SUCCESS; i++) {
-        code = all->direction == LG_ALL_REDUCE
-                   ? MPI_Allreduce(all->address, all->result, n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD)
-               : all->direction == LG_ALL_GATHER
-                   ? MPI_Allgather(all->address, n, MPI_FLOAT, all->result, n, MPI_FLOAT, MPI_COMM_WORLD)
-                   : MPI_Reduce_scatter_block(all->address, all->result, n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    int code = MPI_SUCCESS;
+    for (int i = 0; i < self->base.count && code == MPI_SUCCESS; i++) {
+        code = mpi_collective(link, &self->base, self->elements);
     }
     return mpi_check(link, "the collective", code);
 }
@@ -328,12 +376,16 @@ static void mpi_progress(lg_link *link) {
 }
 
 static void mpi_describe(lg_link *link, int peer, FILE *out) {
-    (void)link;
     (void)peer;
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(version, &length);
     fputs(version, out);
+    for (size_t i = 0; i < sizeof LEVELS / sizeof *LEVELS; i++) {
+        if (LEVELS[i].level == ((mpi_link *)link)->level) {
+            fprintf(out, "\nmpi_thread_level=%s", LEVELS[i].name);
+        }
+    }
 }
 
 static bool mpi_read_size(int index, MPI_Datatype type, unsigned long long *size) {
@@ -359,10 +411,9 @@ static bool mpi_read_size(int index, MPI_Datatype type, unsigned long long *size
 static void mpi_thresholds(lg_link *link, int peer, FILE *out) {
     static const char *const PARTS[] = {"eager_limit", "max_send_size", "rdma_limit", "max_inline_send",
                                         "EAGER_MAX_MSG"};
-    (void)link;
     (void)peer;
     int provided, count = 0;
-    if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) == MPI_SUCCESS) {
+    if (MPI_T_init_thread(((mpi_link *)link)->level, &provided) == MPI_SUCCESS) {
         MPI_T_cvar_get_num(&count);
     }
     for (int index = 0; index < count; index++) {

@@ -10,6 +10,7 @@
 #include "adapter.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <nccl.h>
 #include <sched.h>
 #include <unistd.h>
@@ -17,9 +18,14 @@
 /* Asking NCCL for errors takes a lock, so it is done at every so many vain polls. */
 enum { POLLS_PER_CHECK = 4096 };
 
+/* NCCL has these from 2.28 on, so they are looked up when they are needed. */
+typedef ncclResult_t nccl_rooted(const void *, void *, size_t, ncclDataType_t, int, ncclComm_t, cudaStream_t);
+typedef ncclResult_t nccl_rootless(const void *, void *, size_t, ncclDataType_t, ncclComm_t, cudaStream_t);
+
 typedef struct nccl_transfer {
     lg_transfer base;
     CUevent done;
+    void *call;
     bool held;
     struct nccl_transfer *next;
 } nccl_transfer;
@@ -53,7 +59,7 @@ static inline lg_status cuda_check(lg_link *link, const char *call, CUresult cod
 static lg_status nccl_open(lg_link *link) {
     nccl_link *self = (nccl_link *)link;
     if (cuda_check(link, "cuStreamCreate", cuStreamCreate(&self->stream, CU_STREAM_NON_BLOCKING)) != LG_OK ||
-        cuda_check(link, "cuMemAlloc", cuMemAlloc(&self->spare, 2)) != LG_OK) {
+        cuda_check(link, "cuMemAlloc", cuMemAlloc(&self->spare, sizeof(float))) != LG_OK) {
         return LG_FAILED;
     }
     return link->rank == 0 ? nccl_check(link, "ncclGetUniqueId", ncclGetUniqueId(&self->id)) : LG_OK;
@@ -112,6 +118,13 @@ static lg_status nccl_connect(lg_link *link, int peer, const void *address, size
 }
 
 static lg_status nccl_prepare(lg_link *link, lg_transfer *transfer) {
+    if (transfer->direction >= LG_GATHER) {
+        const char *name =
+            (const char *[]){"ncclGather", "ncclScatter", "ncclAlltoAll"}[transfer->direction - LG_GATHER];
+        if (!(((nccl_transfer *)transfer)->call = dlsym(RTLD_DEFAULT, name))) {
+            return lg_fail(link, "this NCCL has no %s, which came with 2.28", name);
+        }
+    }
     return cuda_check(link, "cuEventCreate",
                       cuEventCreate(&((nccl_transfer *)transfer)->done, CU_EVENT_DISABLE_TIMING));
 }
@@ -127,6 +140,7 @@ static ncclResult_t nccl_issue(nccl_link *self, const lg_transfer *transfer, int
     bool empty = transfer->size == 0;
     char *message = empty ? (char *)self->spare + (transfer->direction == LG_RECEIVE) : lg_message(transfer, index);
     size_t floats = transfer->size / sizeof(float);
+    void *call = ((const nccl_transfer *)transfer)->call;
     switch (transfer->direction) {
     case LG_SEND:
         return ncclSend(message, transfer->size + empty, ncclUint8, transfer->peer, self->world, self->stream);
@@ -137,8 +151,21 @@ static ncclResult_t nccl_issue(nccl_link *self, const lg_transfer *transfer, int
     case LG_ALL_GATHER:
         return ncclAllGather(message, transfer->result, floats, ncclFloat32, self->world, self->stream);
     case LG_REDUCE_SCATTER:
-        return ncclReduceScatter(message, transfer->result, floats / (size_t)self->base.ranks, ncclFloat32, ncclSum,
-                                 self->world, self->stream);
+        return ncclReduceScatter(message, transfer->result, floats, ncclFloat32, ncclSum, self->world, self->stream);
+    case LG_BARRIER: /* NCCL has none, and this holds the ranks together before a rooted collective. */
+        return ncclAllReduce((void *)self->spare, (void *)self->spare, 1, ncclFloat32, ncclSum, self->world,
+                             self->stream);
+    case LG_BROADCAST:
+        message = self->base.rank == 0 ? message : transfer->result;
+        return ncclBroadcast(message, message, transfer->size, ncclUint8, 0, self->world, self->stream);
+    case LG_REDUCE:
+        return ncclReduce(message, transfer->result, floats, ncclFloat32, ncclSum, 0, self->world, self->stream);
+    case LG_GATHER:
+    case LG_SCATTER:
+        return ((nccl_rooted *)call)(message, transfer->result, transfer->size, ncclUint8, 0, self->world,
+                                     self->stream);
+    case LG_ALL_TO_ALL:
+        return ((nccl_rootless *)call)(message, transfer->result, transfer->size, ncclUint8, self->world, self->stream);
     default:
         return ncclInvalidArgument;
     }

@@ -78,10 +78,14 @@ function showTables(id, title, sections, sortable) {
   sections.forEach(section => addTable(chapter, section, sortable));
 }
 
-// Paper gets the light colours, open tables, and charts of its own width.
+// Paper gets the light colours, open tables that fit, and charts of its own width.
 function prepareForPaper(printing) {
   document.documentElement.classList.toggle('print', printing);
   document.querySelectorAll('details').forEach(details => { details.open = printing; });
+  document.querySelectorAll('table').forEach(table => {
+    table.style.zoom = '';
+    if (printing) table.style.zoom = Math.min(1, 0.95 * table.parentNode.clientWidth / table.offsetWidth);
+  });
   redrawAll();
 }
 

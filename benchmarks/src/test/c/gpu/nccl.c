@@ -190,21 +190,37 @@ ncclResult_t ncclRecv(void *address, size_t count, ncclDataType_t type, int peer
     return send_or_receive(false, address, count, type, peer, comm, stream);
 }
 
-/* Each rank is sent `floats` of the input, which begin `stride` floats apart; it then sums or keeps what it gets. */
-static ncclResult_t exchange(const void *input, void *output, size_t floats, size_t stride, bool summing,
-                             ncclComm_t comm, CUstream stream) {
-    size_t bytes = floats * sizeof(float), ranks = (size_t)comm->ranks;
-    char *from = reach(input, stride ? ranks * bytes : bytes), *to = reach(output, summing ? bytes : ranks * bytes);
-    REQUIRE(from && to && depth == 0, ncclInvalidArgument);
+enum { EVERY_RANK = -1 };
+
+/* `giver` sends `bytes` to `getter`, from places `stride` apart in its input. A getter sums or keeps what it gets. */
+typedef struct {
+    int giver, getter;
+    size_t bytes, stride;
+    bool summing;
+} shape;
+
+static ncclResult_t exchange(const void *input, void *output, shape it, ncclComm_t comm, CUstream stream) {
+    size_t ranks = (size_t)comm->ranks;
+    bool gives = it.giver == EVERY_RANK || it.giver == comm->rank;
+    bool gets = it.getter == EVERY_RANK || it.getter == comm->rank;
+    char *from = gives ? reach(input, it.stride ? ranks * it.bytes : it.bytes) : NULL;
+    char *to = gets ? reach(output, it.summing || it.giver != EVERY_RANK ? it.bytes : ranks * it.bytes) : NULL;
+    REQUIRE((from || !gives) && (to || !gets) && depth == 0, ncclInvalidArgument);
     ncclGroupStart();
-    if (summing) {
-        *open_group =
-            (group){.terms = malloc(ranks * bytes), .sum = (float *)to, .floats = floats, .ranks = comm->ranks};
+    if (it.summing && gets) {
+        *open_group = (group){.terms = malloc(ranks * it.bytes),
+                              .sum = (float *)to,
+                              .floats = it.bytes / sizeof(float),
+                              .ranks = comm->ranks};
         to = (char *)open_group->terms;
     }
-    for (size_t peer = 0; peer < ranks; peer++) {
-        add(comm, stream, true, (int)peer, from + peer * stride * sizeof(float), bytes);
-        add(comm, stream, false, (int)peer, to + peer * bytes, bytes);
+    for (int peer = 0; peer < comm->ranks; peer++) {
+        if (gives && (it.getter == EVERY_RANK || it.getter == peer)) {
+            add(comm, stream, true, peer, from + (size_t)peer * it.stride, it.bytes);
+        }
+        if (gets && (it.giver == EVERY_RANK || it.giver == peer)) {
+            add(comm, stream, false, peer, to + (it.giver == EVERY_RANK ? (size_t)peer * it.bytes : 0), it.bytes);
+        }
     }
     return ncclGroupEnd();
 }
@@ -212,17 +228,48 @@ static ncclResult_t exchange(const void *input, void *output, size_t floats, siz
 ncclResult_t ncclAllReduce(const void *input, void *output, size_t count, ncclDataType_t type, ncclRedOp_t operation,
                            ncclComm_t comm, cudaStream_t stream) {
     REQUIRE(type == ncclFloat32 && operation == ncclSum, ncclInvalidArgument);
-    return exchange(input, output, count, 0, true, comm, stream);
+    return exchange(input, output, (shape){EVERY_RANK, EVERY_RANK, count * sizeof(float), 0, true}, comm, stream);
 }
 
 ncclResult_t ncclAllGather(const void *input, void *output, size_t count, ncclDataType_t type, ncclComm_t comm,
                            cudaStream_t stream) {
     REQUIRE(type == ncclFloat32, ncclInvalidArgument);
-    return exchange(input, output, count, 0, false, comm, stream);
+    return exchange(input, output, (shape){EVERY_RANK, EVERY_RANK, count * sizeof(float), 0, false}, comm, stream);
 }
 
 ncclResult_t ncclReduceScatter(const void *input, void *output, size_t count, ncclDataType_t type,
                                ncclRedOp_t operation, ncclComm_t comm, cudaStream_t stream) {
     REQUIRE(type == ncclFloat32 && operation == ncclSum, ncclInvalidArgument);
-    return exchange(input, output, count, count, true, comm, stream);
+    return exchange(input, output, (shape){EVERY_RANK, EVERY_RANK, count * sizeof(float), count * sizeof(float), true},
+                    comm, stream);
+}
+
+ncclResult_t ncclReduce(const void *input, void *output, size_t count, ncclDataType_t type, ncclRedOp_t operation,
+                        int root, ncclComm_t comm, cudaStream_t stream) {
+    REQUIRE(type == ncclFloat32 && operation == ncclSum, ncclInvalidArgument);
+    return exchange(input, output, (shape){EVERY_RANK, root, count * sizeof(float), 0, true}, comm, stream);
+}
+
+ncclResult_t ncclBroadcast(const void *input, void *output, size_t count, ncclDataType_t type, int root,
+                           ncclComm_t comm, cudaStream_t stream) {
+    REQUIRE(type == ncclUint8, ncclInvalidArgument);
+    return exchange(input, output, (shape){root, EVERY_RANK, count, 0, false}, comm, stream);
+}
+
+ncclResult_t ncclGather(const void *input, void *output, size_t count, ncclDataType_t type, int root, ncclComm_t comm,
+                        cudaStream_t stream) {
+    REQUIRE(type == ncclUint8, ncclInvalidArgument);
+    return exchange(input, output, (shape){EVERY_RANK, root, count, 0, false}, comm, stream);
+}
+
+ncclResult_t ncclScatter(const void *input, void *output, size_t count, ncclDataType_t type, int root, ncclComm_t comm,
+                         cudaStream_t stream) {
+    REQUIRE(type == ncclUint8, ncclInvalidArgument);
+    return exchange(input, output, (shape){root, EVERY_RANK, count, count, false}, comm, stream);
+}
+
+ncclResult_t ncclAlltoAll(const void *input, void *output, size_t count, ncclDataType_t type, ncclComm_t comm,
+                          cudaStream_t stream) {
+    REQUIRE(type == ncclUint8, ncclInvalidArgument);
+    return exchange(input, output, (shape){EVERY_RANK, EVERY_RANK, count, count, false}, comm, stream);
 }

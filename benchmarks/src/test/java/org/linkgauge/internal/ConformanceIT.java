@@ -93,6 +93,11 @@ class ConformanceIT {
         return singleThreaded().filter(variant -> !variant.onGpu() || Needs.byHand());
     }
 
+    /** Both MPIs run the same adapter. */
+    static Stream<Variant> oneOfEachAdapter() {
+        return onHostMemory().filter(variant -> !variant.options().contains("mpich") || Needs.byHand());
+    }
+
     static Stream<Variant> variants() {
         return Stream.concat(
                 libraries().stream(),
@@ -145,7 +150,7 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
-    @MethodSource("onHostMemory")
+    @MethodSource("oneOfEachAdapter")
     void carriesAMessagePastTwoGibibytes(Variant variant) {
         variant.needs().run();
         Needs.that(Host.availableBytes() > 10L << 30, "10 GiB of free memory");

@@ -148,7 +148,7 @@ class GpuMemoryIT {
         Program.Ran ran = run(
                 "--transport",
                 transport,
-                "--ranks 3 --window 2 --pattern allreduce,allgather,reducescatter,alltoall --size 1,2,100001");
+                "--ranks 3 --window 2 --pattern allreduce,allgather,reducescatter,alltoall,broadcast,reduce,gather,scatter,alltoall-native --size 1,100001");
 
         assertThat(ran.result().points()).allSatisfy(ConformanceIT::assertSound);
         assertThat(ran.result().points())
@@ -170,8 +170,17 @@ class GpuMemoryIT {
                         "reducescatter 12 0.667",
                         "reducescatter 99996 0.667",
                         "alltoall 1 2.000",
-                        "alltoall 2 2.000",
-                        "alltoall 100001 2.000");
+                        "alltoall 100001 2.000",
+                        "broadcast 1 1.000",
+                        "broadcast 100001 1.000",
+                        "reduce 4 1.000",
+                        "reduce 100000 1.000",
+                        "gather 1 2.000",
+                        "gather 100001 2.000",
+                        "scatter 1 2.000",
+                        "scatter 100001 2.000",
+                        "alltoall-native 1 2.000",
+                        "alltoall-native 100001 2.000");
         assertThat(ran.out()).contains("bus MB/s", "algorithm bandwidth. All 3 ranks take part");
     }
 

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.linkgauge.internal.analysis.diagnosis.Cluster;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
@@ -14,6 +16,7 @@ import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
 /** A large matrix fits a small heap, because nothing holds it whole. */
+@Execution(ExecutionMode.CONCURRENT)
 class LargeMatrixIT {
     private static final int RANKS = Needs.byHand() ? 4096 : 2048;
     private static final String HEAP = "-Xmx" + RANKS / 8 + "m";
@@ -30,6 +33,7 @@ class LargeMatrixIT {
     void isWrittenReadAndDiagnosed(@TempDir Path folder) {
         Program.run(
                         folder,
+                        "nice -n 19",
                         Program.JAVA,
                         HEAP,
                         "-cp",
@@ -38,7 +42,8 @@ class LargeMatrixIT {
                         "out")
                 .exited(0);
 
-        Program.Ran ran = Program.run(folder, "env JDK_JAVA_OPTIONS=" + HEAP, Program.command("matrix --from out"))
+        Program.Ran ran = Program.run(
+                        folder, "nice -n 19 env JDK_JAVA_OPTIONS=" + HEAP, Program.command("matrix --from out"))
                 .exited(1);
 
         assertThat(ran.out()).contains(RANKS * (RANKS - 1) + " directed pairs");

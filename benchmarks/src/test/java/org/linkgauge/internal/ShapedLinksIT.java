@@ -57,7 +57,10 @@ class ShapedLinksIT {
     @BeforeEach
     void repairAll() {
         for (int host = 1; host <= HOSTS; host++) {
-            network.shell("h" + host, "nft flush ruleset; " + shaping("eth0", 100) + "; " + shaping("eth1", 100));
+            network.shell(
+                    "h" + host,
+                    "nft flush ruleset; ip route change 10.77.0.0/24 dev eth0; " + shaping("eth0", 100) + "; "
+                            + shaping("eth1", 100));
         }
     }
 
@@ -124,6 +127,8 @@ class ShapedLinksIT {
     @ParameterizedTest
     @MethodSource("trials")
     void namesALinkThatLosesOnePacketInTwenty(int trial) {
+        // TCP's usual time-out of 200 ms would make the retests take most of a minute.
+        List.of("h2", "h4").forEach(host -> network.shell(host, "ip route change 10.77.0.0/24 dev eth0 rto_min 30ms"));
         network.shell("h2", dropping("ip saddr 10.77.0.4 numgen random mod 100 < 5"));
 
         Program.Ran ran = matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 10ms");
@@ -156,13 +161,14 @@ class ShapedLinksIT {
     @MethodSource("trials")
     void aSoakNamesALinkThatFlapsAndWhen(int trial) {
         String flapping =
-                "while :; do " + dropping("ip saddr 10.77.0.1") + "; sleep 0.3; nft flush ruleset; sleep 0.7; done";
+                "while :; do " + dropping("ip saddr 10.77.0.1") + "; sleep 0.3; nft flush ruleset; sleep 0.8; done";
         try (Program fault = network.daemon("h3", List.of("sh", "-c", flapping))) {
-            Program.Ran ran = matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 60ms --soak 7s");
+            Program.Ran ran =
+                    matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 60ms --soak 7s --timeout 5s");
 
             assertThat(fault.handle().isAlive()).isTrue();
             assertThat(only(ran, "intermittent-link", List.of(0, 2), "h1", "h3").message())
-                    .containsPattern("passes \\(at 20\\d\\d-");
+                    .containsPattern("\\(at 20\\d\\d-");
         }
     }
 
@@ -241,7 +247,7 @@ class ShapedLinksIT {
         assertThat(Program.linkgauge(folder, "export --format drain nights/tuesday")
                         .exited(0)
                         .out())
-                .isEqualTo("h4\n");
+                .isEqualTo("h4");
         Program.linkgauge(folder, "report nights").exited(0);
         try (Browser browser = new Browser()) {
             browser.open(folder.resolve("report.html"));

@@ -101,7 +101,7 @@ class SlurmIT {
     void theHealthScriptDrainsWhatIsBlamedOnlyIfAsked() throws IOException {
         assertThat(submit("health", "--size 8").result().verdict()).isEqualTo(Result.Verdict.PASS);
 
-        Result healthy = ResultFixtures.result("");
+        Result healthy = ResultFixtures.result("", ResultFixtures.point(ResultFixtures.key(8), 1000));
         Path blamed = ResultFixtures.store(
                 folder.resolve("it's blamed"),
                 healthy.judgedAnew(
@@ -124,7 +124,7 @@ class SlurmIT {
                     .hasLineCount(1);
             assertThat(drained.get()).isEmpty();
             health.apply("--drain").exited(1);
-            assertThat(drained.get()).isEqualTo("n2\n");
+            assertThat(drained.get()).isEqualTo("n2");
         } finally {
             Program.run(folder, cluster.login(), "scontrol update NodeName=n2 State=UNDRAIN");
         }

@@ -9,6 +9,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.testing.Exercise;
@@ -16,6 +18,7 @@ import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
 /** The verbs transport over soft-RoCE. An emulated guest is slow to boot, so the cases share two. */
+@Execution(ExecutionMode.CONCURRENT)
 class VerbsIT {
     /** Soft-RoCE's longest message is 8 MiB. Root may lock any amount, unless it gives up that capability. */
     private static final String CASES = """
@@ -59,7 +62,7 @@ class VerbsIT {
         Exercise.build(folder, "cc", "verbs", "-libverbs");
         for (String part : List.of("adapter", Needs.byHand() ? "all" : "jobs")) {
             List<String> cases = List.of("bash", "-c", CASES, "cases", Program.SCRIPT, part);
-            Program.run(folder, "env RXE_DEVICES=2", Program.ROOT.resolve("scripts/rxe-guest"), cases)
+            Program.run(folder, "nice -n 19 env RXE_DEVICES=2", Program.ROOT.resolve("scripts/rxe-guest"), cases)
                     .exited(0);
         }
     }

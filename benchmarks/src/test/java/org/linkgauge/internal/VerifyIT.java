@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +75,11 @@ class VerifyIT {
         Result result = ran.exited(0).result();
         assertThat(result.findings()).isEmpty();
         assertThat(result.checks())
+                .filteredOn(check -> check.key().info().ofLibrary())
+                .hasSize(Map.of("mpi", 9, "nccl", 8)
+                        .getOrDefault(variant.transport().name(), 0));
+        assertThat(result.checks())
+                .filteredOn(check -> !check.key().info().ofLibrary())
                 .hasSize(variant.transport().oneSided() ? 3 : 1)
                 .allSatisfy(check -> {
                     assertThat(check.sizes()).isGreaterThan(12);

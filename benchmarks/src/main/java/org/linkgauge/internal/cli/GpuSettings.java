@@ -55,9 +55,14 @@ final class GpuSettings {
             options.put(STAGED.name(), "yes");
         }
         List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
-        if (patterns.stream().anyMatch(pattern -> pattern.info().ofLibrary())
-                && transports.stream().noneMatch(Transport::hasCollectives)) {
-            throw new UsageException(transports.get(0).lackOfCollectives().orElseThrow());
+        for (Pattern pattern : patterns) {
+            if (pattern.info().ofLibrary()
+                    && transports.stream()
+                            .allMatch(transport ->
+                                    transport.lackOf(pattern.info()).isPresent())) {
+                throw new UsageException(
+                        transports.get(0).lackOf(pattern.info()).orElseThrow());
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.RunFailure;
@@ -16,6 +17,7 @@ import org.linkgauge.internal.measure.matrix.MatrixStore;
 import org.linkgauge.internal.measure.matrix.Pairing;
 import org.linkgauge.internal.measure.matrix.Topology;
 import org.linkgauge.internal.measure.record.ResultFolder;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Result;
 
 /** {@code linkgauge linktest}: a matrix with LinkTest's flags, log and result file. */
@@ -72,7 +74,7 @@ final class LinkTestCommand implements Subcommand {
                 invocation.get(LinkTestFlags.MIN_ITERATIONS),
                 invocation.get(LinkTestFlags.MIN_RUNTIME),
                 invocation.get(LinkTestFlags.SLOWEST),
-                invocation.get(LinkTestFlags.ALL_TO_ALL),
+                allToAll(invocation),
                 invocation.get(MatrixSettings.RANDOMIZE_STEPS) || permutations > 0,
                 sionFile,
                 invocation.get(LinkTestFlags.PARALLEL_SION));
@@ -87,5 +89,15 @@ final class LinkTestCommand implements Subcommand {
             result.findings().forEach(finding -> invocation.out().println("Finding: " + finding.message()));
             return result.findings().isEmpty() ? ExitStatus.FINE : ExitStatus.FINDING;
         }
+    }
+
+    private static @Nullable PatternInfo allToAll(Invocation invocation) {
+        boolean sends = invocation.get(LinkTestFlags.ALL_TO_ALL_SENDS);
+        if (!sends && !invocation.get(LinkTestFlags.ALL_TO_ALL)) {
+            return null;
+        }
+        return sends || !LinkTestFlags.transport(invocation).needsMpiLauncher()
+                ? PatternInfo.ALL_TO_ALL
+                : PatternInfo.ALL_TO_ALL_NATIVE;
     }
 }

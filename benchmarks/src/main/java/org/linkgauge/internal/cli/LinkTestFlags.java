@@ -57,7 +57,10 @@ final class LinkTestFlags {
                     "Only DEFAULT, which is page-aligned host memory.",
                     text -> Names.choose("allocator", text, List.of("DEFAULT")))
             .orElse("DEFAULT");
-    static final Setting<Boolean> ALL_TO_ALL = Setting.toggle("all-to-all", "Time an all-to-all as well.");
+    static final Setting<Boolean> ALL_TO_ALL =
+            Setting.toggle("all-to-all", "Time an all-to-all as well: on mpi, MPI_Alltoall.");
+    static final Setting<Boolean> ALL_TO_ALL_SENDS =
+            Setting.toggle("all-to-all-sends", "Make that all-to-all of sends on mpi too.");
     static final Setting<Boolean> SEMIDIRECTIONAL =
             Setting.toggle("semidirectional", "The ping-pong kernel, which is the default.");
     static final Setting<Boolean> UNIDIRECTIONAL = Setting.toggle("unidirectional", "The streaming kernel.");
@@ -91,6 +94,7 @@ final class LinkTestFlags {
             MIN_RUNTIME,
             ALLOCATOR,
             ALL_TO_ALL,
+            ALL_TO_ALL_SENDS,
             SEMIDIRECTIONAL,
             UNIDIRECTIONAL,
             BIDIRECTIONAL,

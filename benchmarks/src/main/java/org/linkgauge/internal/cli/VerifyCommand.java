@@ -12,6 +12,8 @@ import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.format.text.CheckTable;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
@@ -35,9 +37,25 @@ final class VerifyCommand implements Subcommand {
             "LIST",
             "One or more of send, write, read. Default: all that the transport has.",
             Setting.each(Operation::parse));
+    private static final Setting<List<Pattern>> PATTERN = Setting.list(
+            "pattern",
+            "LIST",
+            "unidirectional, or collectives. Default: that, and all collectives of the library.",
+            Setting.each(VerifyCommand::pattern));
+
     /** What a finding's command sets anew, or does without. */
     private static final Set<String> NOT_REPEATED = Set.of(
-            "transport", "operation", "memory", "size", "max-size", "out", "label", "profile", "strict", "format");
+            "transport",
+            "operation",
+            "pattern",
+            "memory",
+            "size",
+            "max-size",
+            "out",
+            "label",
+            "profile",
+            "strict",
+            "format");
 
     @Override
     public String name() {
@@ -54,6 +72,7 @@ final class VerifyCommand implements Subcommand {
         List<Setting<?>> own = List.of(
                 LaunchSettings.TRANSPORT,
                 OPERATION,
+                PATTERN,
                 SweepSettings.MEMORY,
                 SIZE,
                 MAX_SIZE,
@@ -78,6 +97,7 @@ final class VerifyCommand implements Subcommand {
         }
         Verification.Plan plan = new Verification.Plan(
                 invocation.find(OPERATION).orElse(null),
+                invocation.find(PATTERN).orElse(null),
                 invocation.get(SweepSettings.MEMORY),
                 invocation.find(SIZE).orElse(null),
                 invocation.get(MAX_SIZE),
@@ -108,8 +128,8 @@ final class VerifyCommand implements Subcommand {
                 name(),
                 "--transport",
                 kind.transport(),
-                "--operation",
-                Names.of(kind.operation()),
+                kind.collective() ? "--pattern" : "--operation",
+                kind.collective() ? kind.pattern() : Names.of(kind.operation()),
                 "--memory",
                 kind.memory().toString(),
                 "--size",
@@ -124,5 +144,14 @@ final class VerifyCommand implements Subcommand {
             }
         });
         return words.stream().map(Shell::quote).collect(Collectors.joining(" "));
+    }
+
+    private static Pattern pattern(String name) {
+        Pattern pattern = Patterns.parse(name);
+        if (!pattern.collective() && !pattern.equals(Patterns.UNIDIRECTIONAL)) {
+            throw new UsageException(
+                    pattern.name() + " sends as unidirectional does, so verify that, or add --check to a run");
+        }
+        return pattern;
     }
 }

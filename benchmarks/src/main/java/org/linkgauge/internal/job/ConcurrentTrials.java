@@ -96,16 +96,12 @@ public final class ConcurrentTrials {
     /** The mean is the harmonic mean of the pairs' means, from which the exact sum of their rates follows. */
     static PairTrial.Measured together(List<PairTrial.Measured> all) {
         List<Samples> samples = all.stream().map(PairTrial.Measured::samples).toList();
-        long count = samples.stream().mapToLong(Samples::count).sum();
+
         double meanNs = samples.size()
                 / samples.stream().mapToDouble(one -> 1 / one.meanNs()).sum();
         return new PairTrial.Measured(
                 all.get(0).route(),
-                Samples.of(
-                        List.of(new Samples.Iteration(count, Math.round(count * meanNs))),
-                        samples.stream().mapToLong(Samples::minNs).min().orElseThrow(),
-                        samples.stream().mapToLong(Samples::maxNs).max().orElseThrow(),
-                        Samples.merge(samples)),
+                Samples.pooled(samples, meanNs),
                 all.stream()
                         .flatMap(one -> one.disturbances().stream())
                         .distinct()

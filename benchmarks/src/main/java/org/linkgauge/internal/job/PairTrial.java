@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.engine.memory.Damage;
@@ -19,6 +20,7 @@ import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Samples;
 
@@ -75,13 +77,35 @@ public final class PairTrial {
     }
 
     public Outcome run(Schedule schedule) {
-        return run(new TrialCommands.Measure(schedule));
+        if (!timedByAll()) {
+            return run(new TrialCommands.Measure(schedule));
+        }
+        // The responders cannot tell when JMH's warm-up ends, so it comes before the trial.
+        Schedule measured = new Schedule(0, schedule.iterations(), schedule.iterationNs(), schedule.leastSamples());
+        return run(schedule.warmupNs(), new TrialCommands.Measure(measured));
     }
 
     /** The same, with another way for the initiator to measure. */
     public Outcome run(Command<TrialCommands.Measured> measure) {
+        return run(0, measure);
+    }
+
+    private Outcome run(long warmupNs, Command<TrialCommands.Measured> measure) {
         Optional<Skipped> skipped = begin();
-        return skipped.isPresent() ? skipped.get() : end(job.ask(initiator, measure));
+        if (skipped.isPresent()) {
+            return skipped.get();
+        }
+        if (timedByAll()) {
+            if (warmupNs > 0) {
+                job.ask(initiator, new TrialCommands.Probe(warmupNs));
+            }
+            job.askEach(responders(), rank -> new TrialCommands.EndWarmup());
+        }
+        return end(job.ask(initiator, measure));
+    }
+
+    private boolean timedByAll() {
+        return PatternInfo.of(workload.pattern()).timedByAll();
     }
 
     /** Prepares both ranks and sets the responder going, unless one of them refuses. */
@@ -131,7 +155,21 @@ public final class PairTrial {
             }
         }
         Route route = route(inspections.get(0).carrier(), inspections.get(1).carrier());
-        return new Measured(route, measured.samples(), disturbances(sides));
+        List<Samples> all = Stream.concat(
+                        Stream.of(measured.samples()),
+                        inspections.stream().flatMap(seen -> Stream.ofNullable(seen.ownSamples())))
+                .toList();
+        return new Measured(
+                route,
+                all.size() == 1
+                        ? all.get(0)
+                        : Samples.pooled(
+                                all,
+                                all.stream()
+                                        .mapToDouble(Samples::meanNs)
+                                        .average()
+                                        .orElseThrow()),
+                disturbances(sides));
     }
 
     private void release() {

@@ -42,7 +42,7 @@ public final class Warmup {
 
     /**
      * Measures a point. An attempt during which the JVM compiled or collected, or a rank was preempted or suspended,
-     * counts as more warm-up; the last attempt stands, with its disturbances. Nothing that the link does causes another.
+     * counts as more warm-up; the last one that was not suspended stands, with its disturbances. Nothing that the link does causes another.
      */
     public static PairTrial.Outcome measureSettled(Supplier<PairTrial.Outcome> attempt) {
         return repeatWhile(EnumSet.complementOf(EnumSet.of(Disturbance.SHARED_CORE)), attempt);
@@ -56,7 +56,9 @@ public final class Warmup {
     private static PairTrial.Outcome repeatWhile(Set<Disturbance> causes, Supplier<PairTrial.Outcome> attempt) {
         PairTrial.Outcome outcome = attempt.get();
         for (int attempts = 1; attempts < ATTEMPTS && disturbed(outcome, causes); attempts++) {
-            outcome = attempt.get();
+            PairTrial.Outcome next = attempt.get();
+            boolean worse = causes.contains(Disturbance.SUSPENDED) && disturbed(next, Set.of(Disturbance.SUSPENDED));
+            outcome = worse ? outcome : next;
         }
         return outcome;
     }

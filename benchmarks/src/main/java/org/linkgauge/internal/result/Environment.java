@@ -40,6 +40,7 @@ public final class Environment {
                 .forEach((name, value) -> facts.add(
                         "--" + name, NEUTRAL.contains(name) || name.matches("(expect|tolerance)-.*") ? null : value));
         result.jobs().stream().flatMap(job -> job.ranks().stream()).forEach(facts::add);
+        facts.addMethod(result);
         for (Point point : result.points()) {
             point.forks().forEach(fork -> facts.add(point.key(), fork.route()));
         }
@@ -64,6 +65,20 @@ public final class Environment {
     private static String some(Set<String> hosts) {
         return hosts.stream().limit(MOST_HOSTS).collect(Collectors.joining(" "))
                 + (hosts.size() > MOST_HOSTS ? " and " + (hosts.size() - MOST_HOSTS) + " more" : "");
+    }
+
+    /** Format 1 had one way of doing each of these, and so did not record it. */
+    private void addMethod(Result result) {
+        boolean mpi = result.jobs().stream().anyMatch(job -> job.transport().equals("mpi"));
+        add("mpi_thread_level", mpi && result.format() == 1 ? "funneled" : null);
+        if (Stream.of("all-to-all", "all-to-all-sends")
+                .anyMatch(flag -> "true".equals(result.plan().get(flag)))) {
+            add(
+                    "all_to_all",
+                    mpi && "false".equals(result.plan().get("all-to-all-sends"))
+                            ? "MPI_Alltoall"
+                            : "sends, as with --all-to-all-sends");
+        }
     }
 
     private void add(PointKey key, Route route) {

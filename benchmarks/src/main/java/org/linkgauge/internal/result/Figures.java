@@ -1,7 +1,10 @@
 package org.linkgauge.internal.result;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param bandwidthMbS summed over the directions
  * @param forwardMbS the part of it that went from source to destination
  * @param reverseMbS the part that came back at the same time, in two-way traffic
+ * @param fastestRankNs where each rank or pair has a mean of its own: the least of those
  * @param busMbS of a collective: its bus bandwidth, as nccl-tests defines it
  */
 public record Figures(
@@ -34,7 +38,9 @@ public record Figures(
         @Nullable Double forwardMbS,
         @Nullable Double reverseMbS,
         @Nullable Double messagesPerS,
-        @Nullable Double busMbS) {
+        @Nullable Double busMbS,
+        @Nullable Double fastestRankNs,
+        @Nullable Double slowestRankNs) {
 
     public static final int SAMPLES_FOR_P99 = 100;
 
@@ -42,7 +48,41 @@ public record Figures(
         SummaryStatistics means = new SummaryStatistics();
         forks.forEach(fork -> means.addValue(scale.latencyNs(fork.meanNs())));
         Percentiles percentiles = Percentiles.of(scale, forks);
-        return of(sizeBytes, scale, percentiles.count(), means, percentiles.spread());
+        Figures all = of(sizeBytes, scale, percentiles.count(), means, percentiles.spread());
+        Function<ToDoubleFunction<Samples.Parts>, Double> mean = end -> scale.latencyNs(forks.stream()
+                .map(Samples::parts)
+                .filter(Objects::nonNull)
+                .mapToDouble(end)
+                .average()
+                .orElse(Double.NaN));
+        return all.withRanks(known(mean.apply(Samples.Parts::fastestNs)), known(mean.apply(Samples.Parts::slowestNs)));
+    }
+
+    /** Of another tool's fork. */
+    public Figures withPercentiles(@Nullable Double p50Ns, @Nullable Double p99Ns) {
+        return imported(latencyMeanNs, p50Ns, p99Ns, bandwidthMbS).withRanks(fastestRankNs, slowestRankNs);
+    }
+
+    public Figures withRanks(@Nullable Double fastestNs, @Nullable Double slowestNs) {
+        return new Figures(
+                samples,
+                latencyMeanNs,
+                latencyLowNs,
+                latencyHighNs,
+                latencyMinNs,
+                latencyP50Ns,
+                latencyP99Ns,
+                latencyP999Ns,
+                latencyMaxNs,
+                bandwidthMbS,
+                bandwidthLowMbS,
+                bandwidthHighMbS,
+                forwardMbS,
+                reverseMbS,
+                messagesPerS,
+                busMbS,
+                fastestNs,
+                slowestNs);
     }
 
     /** {@code means} has the mean time of each fork. */
@@ -65,7 +105,9 @@ public record Figures(
                 bandwidth / scale.streams(),
                 scale.streams() == 2 ? bandwidth / 2 : null,
                 scale.messagesPerSecond(mean),
-                scale.busFactor() == null ? null : bandwidth * scale.busFactor());
+                scale.busFactor() == null ? null : bandwidth * scale.busFactor(),
+                null,
+                null);
     }
 
     /** One fork of another tool. */
@@ -82,6 +124,8 @@ public record Figures(
                 null,
                 null,
                 bandwidthMbS,
+                null,
+                null,
                 null,
                 null,
                 null,
@@ -117,6 +161,8 @@ public record Figures(
                 bandwidth,
                 bound(bandwidth, timesPerMb, -1),
                 bound(bandwidth, timesPerMb, 1),
+                null,
+                null,
                 null,
                 null,
                 null,

@@ -25,6 +25,10 @@ public record PatternInfo(
     public static final PatternInfo ALL_TO_ALL =
             new PatternInfo("alltoall", "AllToAll", Traffic.ALL_PAIRS, "All-to-All Personalized Exchange Latency");
 
+    /** JMH chooses benchmarks by a part of their name, so that of its class does not contain {@code AllToAll}. */
+    public static final PatternInfo ALL_TO_ALL_NATIVE =
+            new PatternInfo("alltoall-native", "AlltoallNative", Traffic.PERSONALIZED, ALL_TO_ALL.osuTest());
+
     /** A ping-pong beside bulk traffic. It needs ranks for its load, so only {@code run} has it. */
     public static final PatternInfo LOADED = new PatternInfo("loaded", "PingPong", Traffic.ROUND_TRIP, null);
 
@@ -36,6 +40,12 @@ public record PatternInfo(
             new PatternInfo("allreduce", "AllReduce", Traffic.REDUCTION, "Allreduce Latency"),
             new PatternInfo("allgather", "AllGather", Traffic.GATHERING, "Allgather Latency"),
             new PatternInfo("reducescatter", "ReduceScatter", Traffic.REDUCTION, "Reduce_scatter Latency"),
+            new PatternInfo("barrier", "Barrier", Traffic.BARRIER, "Barrier Latency"),
+            new PatternInfo("broadcast", "Broadcast", Traffic.ROOTED, "Broadcast Latency"),
+            new PatternInfo("reduce", "Reduce", Traffic.ROOTED, "Reduce Latency"),
+            new PatternInfo("gather", "Gather", Traffic.ROOTED, "Gather Latency"),
+            new PatternInfo("scatter", "Scatter", Traffic.ROOTED, "Scatter Latency"),
+            ALL_TO_ALL_NATIVE,
             LOADED);
 
     /** How a pattern moves data, which decides what its figures mean. */
@@ -49,6 +59,11 @@ public record PatternInfo(
         REDUCTION("time per operation", "algorithm bandwidth"),
         /** A collective of the library's to which each rank gives a part. Our size is the whole, and OSU's the part. */
         GATHERING("time per operation", "algorithm bandwidth"),
+        BARRIER("time per operation", "bandwidth"),
+        /** A collective of the library's from or to rank 0. Its size is what one other rank gets or gives. */
+        ROOTED("time per operation", "algorithm bandwidth"),
+        /** The library's all-to-all. Its size is what one rank gives to one other. */
+        PERSONALIZED("time per operation", "algorithm bandwidth"),
         /** Something that another tool measured, and we do not. */
         UNKNOWN("time per operation", "bandwidth");
 
@@ -87,7 +102,15 @@ public record PatternInfo(
 
     /** Whether it is an operation of the library's own, and not made of sends. */
     public boolean ofLibrary() {
-        return traffic == Traffic.REDUCTION || traffic == Traffic.GATHERING;
+        return traffic == Traffic.REDUCTION
+                || traffic == Traffic.GATHERING
+                || traffic == Traffic.BARRIER
+                || timedByAll();
+    }
+
+    /** Whether each rank times its own part, from a barrier that keeps any from running ahead. */
+    public boolean timedByAll() {
+        return traffic == Traffic.ROOTED || traffic == Traffic.PERSONALIZED;
     }
 
     /** Whether its headline figure is a bandwidth, and not a time. */

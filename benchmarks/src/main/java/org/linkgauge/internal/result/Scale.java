@@ -9,22 +9,25 @@ import org.jspecify.annotations.Nullable;
  * @param messagesPerSample what a sample's time is divided by: 2 for a round trip, the window for a window
  * @param streams how many messages move at once in that time per message: 2 for two-way traffic, otherwise 1
  * @param busFactor of a collective: what makes its bandwidth the bus bandwidth of nccl-tests
+ * @param parts of a collective: how many messages of its size its algorithm bandwidth counts
  * @param pairs how many pairs run at once, and have their rates summed
  */
 public record Scale(
         int messagesPerSample,
         int streams,
         @Nullable Double busFactor,
-        @JsonSetter int pairs) {
+        @JsonSetter int pairs,
+        @JsonSetter int parts) {
     /** That of another tool's point, whose figures stand as the tool gave them. */
     static final Scale UNKNOWN = new Scale(1, 1);
 
     public Scale {
         pairs = Math.max(1, pairs);
+        parts = Math.max(1, parts);
     }
 
     public Scale(int messagesPerSample, int streams, @Nullable Double busFactor) {
-        this(messagesPerSample, streams, busFactor, 1);
+        this(messagesPerSample, streams, busFactor, 1, 1);
     }
 
     public Scale(int messagesPerSample, int streams) {
@@ -32,7 +35,7 @@ public record Scale(
     }
 
     public Scale onPairs(int count) {
-        return new Scale(messagesPerSample, streams, busFactor, count);
+        return new Scale(messagesPerSample, streams, busFactor, count, parts);
     }
 
     public double latencyNs(double sampleNs) {
@@ -45,6 +48,6 @@ public record Scale(
 
     /** In 10^6 bytes per second, summed over the streams. */
     public double bandwidthMbS(long sizeBytes, double latencyNs) {
-        return sizeBytes * messagesPerSecond(latencyNs) / 1e6;
+        return (double) sizeBytes * parts * messagesPerSecond(latencyNs) / 1e6;
     }
 }

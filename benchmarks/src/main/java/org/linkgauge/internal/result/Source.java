@@ -4,10 +4,13 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,6 +126,33 @@ public record Source(String name, Result result, Pairs pairs, Origin origin) {
                 .map(cell -> cell.inSeries(index))
                 .toList();
         return new Source(name, fewer.withMatrix(matrix.only(kept)), renumbered, origin);
+    }
+
+    public Source noting(List<String> more) {
+        return new Source(
+                name,
+                result,
+                pairs,
+                new Origin(
+                        origin.tool,
+                        origin.environment,
+                        Stream.concat(origin.notes.stream(), more.stream())
+                                .distinct()
+                                .toList(),
+                        origin.rounding));
+    }
+
+    /** The same with other keys for its points. */
+    public Source rekeyed(UnaryOperator<PointKey> change) {
+        Map<PointKey, Double> rounding = new HashMap<>();
+        origin.rounding.forEach((key, share) -> rounding.put(change.apply(key), share));
+        return new Source(
+                name,
+                result.withPoints(points().stream()
+                        .map(point -> point.withKey(change.apply(point.key())))
+                        .toList()),
+                pairs,
+                new Origin(origin.tool, origin.environment, origin.notes, rounding));
     }
 
     public Source named(String other) {

@@ -22,14 +22,17 @@ public final class Titles {
         if (key.load() != null) {
             words.add("load " + key.load());
         }
+        if (key.inPlace()) {
+            words.add("in-place");
+        }
         if (key.checked()) {
             words.add("checked");
         }
         if (key.pairs() > 1) {
             words.add(key.pairs() + " pairs");
-        } else if (key.info().collective() && key.ranks() > 2) {
+        } else if (key.load() == null && key.srcRank() == 0 && key.ranks() > 2) {
             words.add(key.ranks() + " ranks");
-        } else if (key.srcRank() >= 0 && (key.srcRank() != 0 || key.dstRank() != 1)) {
+        } else if (key.dstRank() >= 0 && (key.srcRank() != 0 || key.dstRank() != 1)) {
             words.add("rank " + key.srcRank() + " to " + key.dstRank());
         }
         return String.join(" ", words);
@@ -44,7 +47,8 @@ public final class Titles {
                         ? "Times are of a whole read: its request and its reply."
                         : "Times are one-way: half a round trip.";
             case ONE_WAY, TWO_WAY -> "Times are per message.";
-            case ALL_PAIRS, REDUCTION, GATHERING, UNKNOWN -> "Times are of a whole operation.";
+            case ALL_PAIRS, REDUCTION, GATHERING, BARRIER, UNKNOWN -> "Times are of a whole operation.";
+            case ROOTED, PERSONALIZED -> "Times are of a whole operation after a barrier, as the mean over the ranks.";
         };
         return times
                 + (key.window() > 1 ? " Percentiles are of the means of windows of " + key.window() + "." : "")

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.linkgauge.internal.engine.link.Link;
+import org.linkgauge.internal.result.PatternInfo;
 
 /** A way to move messages. An instance has no state, and loads no library until {@link #open}. */
 public interface Transport {
@@ -46,13 +47,12 @@ public interface Transport {
         return false;
     }
 
-    /** Why it cannot do those, if it cannot. */
-    default Optional<String> lackOfCollectives() {
+    /** Why it cannot do one of those, if it cannot. */
+    default Optional<String> lackOf(PatternInfo collective) {
         return hasCollectives()
                 ? Optional.empty()
-                : Optional.of(
-                        name()
-                                + " has no collectives of its own; allreduce, allgather and reducescatter are for mpi and nccl");
+                : Optional.of(name() + " has no collectives of its own; " + collective.name() + " is for mpi"
+                        + (collective.traffic() == PatternInfo.Traffic.BARRIER ? "" : " and nccl"));
     }
 
     /** Fails, saying what to install, if this installation lacks the transport. It is called before a launch. */

@@ -204,7 +204,7 @@ class PublishTest {
                 .containsExactly(loaded, loaded.under("max"), gather);
         assertThat(ResultFixtures.read(exported(mixed, "osu")).points())
                 .extracting(entry -> entry.key().sizeBytes())
-                .containsExactly(8L, 8L, 16L);
+                .containsExactly(8L, 8L, 64L);
     }
 
     @Test

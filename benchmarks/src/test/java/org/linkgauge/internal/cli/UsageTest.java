@@ -40,7 +40,7 @@ class UsageTest {
             --transport tpc                     | did you mean 'tcp'
             --pattern unidirection              | did you mean 'unidirectional'
             --szie 8                            | did you mean '--size'
-            --pattern bcast                     | 'bcast'; choose from pingpong, unidirectional
+            --pattern scan                     | 'scan'; choose from pingpong, unidirectional
             --frobnicate                        | '--frobnicate'; see 'linkgauge run --help'
             --size 1M --expect-p99 1ms          | --expect-p99 needs a latency
             --size 2X                           | --size: '2X' is not a size

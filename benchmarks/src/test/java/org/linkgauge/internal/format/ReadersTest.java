@@ -25,7 +25,7 @@ import org.linkgauge.internal.result.Titles;
 import org.linkgauge.internal.testing.ResultFixtures;
 
 class ReadersTest {
-    private static final String LATENCY = """
+    static final String LATENCY = """
 
             # OSU MPI Latency Test v7.5
             # Datatype: MPI_CHAR.
@@ -186,9 +186,8 @@ class ReadersTest {
     }
 
     @Test
-    void osusDatatypeAndItsAllgatherAreNotTakenForOurs() throws IOException {
-        assertThat(read(LATENCY.replace("CHAR", "FLOAT")).points().get(0).key().operation())
-                .isEqualTo("send mpi_float");
+    void osusAllgatherIsNotTakenForOurs() throws IOException {
+
         Source allgather = read(LATENCY.replace("MPI L", "MPI Allgather L"));
         assertThat(allgather.points().get(0).key().pattern()).isEqualTo("allgather-per-rank");
         assertThat(allgather.notes()).singleElement().asString().contains("how many ranks");

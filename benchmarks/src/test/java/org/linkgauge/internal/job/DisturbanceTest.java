@@ -2,6 +2,7 @@ package org.linkgauge.internal.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Iterator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.platform.host.Interference;
@@ -41,6 +42,15 @@ class DisturbanceTest {
             assertThat(attempts[0]).isEqualTo(preempted == 1 ? 2 : Warmup.ATTEMPTS);
             assertThat(((PairTrial.Measured) outcome).disturbances()).hasSize(preempted == 1 ? 0 : 1);
         }
+    }
+
+    @Test
+    void aSuspendedAttemptDoesNotReplaceAPreemptedOne() {
+        Iterator<Disturbance> attempts = List.of(Disturbance.PREEMPTED, Disturbance.PREEMPTED, Disturbance.SUSPENDED)
+                .iterator();
+
+        assertThat(Warmup.measureSettled(() -> new PairTrial.Measured(Route.UNKNOWN, null, List.of(attempts.next()))))
+                .isEqualTo(new PairTrial.Measured(Route.UNKNOWN, null, List.of(Disturbance.PREEMPTED)));
     }
 
     @Test

@@ -1,6 +1,8 @@
 package org.linkgauge.internal.cli;
 
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -14,6 +16,7 @@ import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.overhead.Perftest;
 import org.linkgauge.internal.overhead.Rounds;
 import org.linkgauge.internal.result.Scale;
+import org.linkgauge.internal.transport.adapter.MpiTransport;
 
 /** The command behind {@code scripts/overhead}. It shares this package with the product, for its launch options. */
 public final class OverheadCommand implements Subcommand {
@@ -51,7 +54,9 @@ public final class OverheadCommand implements Subcommand {
     @Override
     public int run(Invocation invocation) {
         boolean met = true;
-        for (JobSpec spec : new LaunchSettings(invocation).jobs(invocation.get(LaunchSettings.TRANSPORT), hosts -> 2)) {
+        for (JobSpec asked :
+                new LaunchSettings(invocation).jobs(invocation.get(LaunchSettings.TRANSPORT), hosts -> 2)) {
+            JobSpec spec = asPlainMpiInit(asked);
             Rounds latency = rounds(spec, Patterns.PING_PONG, 8);
             Rounds rate = rounds(spec, Patterns.UNIDIRECTIONAL, 8);
             Rounds bandwidth = rounds(spec, Patterns.UNIDIRECTIONAL, 1 << 20);
@@ -86,6 +91,16 @@ public final class OverheadCommand implements Subcommand {
             }
         }
         return met ? ExitStatus.FINE : ExitStatus.FINDING;
+    }
+
+    /** The C loop shares the ranks' MPI, which is therefore started as a user's program starts it, unless a level is asked for. */
+    private static JobSpec asPlainMpiInit(JobSpec spec) {
+        Map<String, String> options = new TreeMap<>(spec.options());
+        if (spec.transport().options().contains(MpiTransport.THREAD_LEVEL)) {
+            options.putIfAbsent(MpiTransport.THREAD_LEVEL.name(), "single");
+        }
+        return new JobSpec(
+                spec.transport(), spec.launcher(), options, spec.variables(), spec.controlPort(), spec.timeout());
     }
 
     private static Rounds rounds(JobSpec spec, Pattern pattern, long sizeBytes) {

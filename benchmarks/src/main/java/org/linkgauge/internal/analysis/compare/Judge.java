@@ -59,7 +59,9 @@ public final class Judge {
     public static Comparison compare(List<Source> base, List<Source> changed, Rules rules) {
         List.of(base, changed).forEach(Judge::requireOneHalf);
         Optional<Integer> rounds = roundsTogether(base, changed);
-        Judge judge = new Judge(new Side(base), new Side(changed), rules, rounds.isPresent());
+        List<Source> alignedBase = Counterparts.aligned(base, changed);
+        Judge judge = new Judge(
+                new Side(alignedBase), new Side(Counterparts.aligned(changed, alignedBase)), rules, rounds.isPresent());
         if (rounds.isEmpty()) {
             return judge.at(Rules.ERROR_RATE);
         }

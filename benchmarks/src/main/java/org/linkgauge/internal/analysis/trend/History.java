@@ -35,6 +35,11 @@ public record History(List<Run> runs, List<Panel> panels) {
     /** Makes the median of absolute differences the standard deviation of one run. */
     private static final double TO_DEVIATION = 1.4826 / Math.sqrt(2);
 
+    /** So few runs do not show how far one can stray, and a single one among them must then be as far off as a slow link. */
+    private static final int FEW_RUNS = 10;
+
+    private static final double SINGLE_RUN_STEP = Math.log(1.25);
+
     public record Run(String name, String started, Result.Verdict verdict) {}
 
     /** Lines of one figure: the hosts in one series of the matrices, or the sizes of one sweep. */
@@ -148,7 +153,10 @@ public record History(List<Run> runs, List<Panel> panels) {
                         - (sums[count] - sums[end] + sums[start]) / (count - inside));
                 double score = step * Math.sqrt((double) inside * (count - inside) / count);
                 // One odd run in the past is noise; the newest run is all that there is of a new fault.
-                if (score > bestScore && step > logThreshold && (inside > 1 || end == count)) {
+                double least = logs.length < FEW_RUNS && Math.min(inside, count - inside) == 1
+                        ? Math.max(logThreshold, SINGLE_RUN_STEP)
+                        : logThreshold;
+                if (score > bestScore && step > least && (inside > 1 || end == count)) {
                     bestScore = score;
                     best = new int[] {from + start, from + end};
                 }

@@ -55,6 +55,11 @@ public interface Link extends AutoCloseable {
     /** A count that grows whenever data moves. Any thread may read it. */
     long activity();
 
+    /** How the library was set up, for the record. */
+    default Map<String, String> facts() {
+        return Map.of();
+    }
+
     /** What carries the data to a connected peer. */
     Carrier carrier(int peer);
 

@@ -18,7 +18,7 @@ final class StagedCollective implements Transfer {
         input = owner.standIn(own.input());
         output = owner.standIn(own.output());
         copier = owner.copier();
-        once = link.prepare(new Collective(own.kind(), input, output, 1));
+        once = link.prepare(new Collective(own.kind(), input, output, own.partBytes(), 1));
     }
 
     @Override
@@ -46,14 +46,18 @@ final class StagedCollective implements Transfer {
     }
 
     private void begin() {
-        copier.outward.copy(input.address(), own.input().address(), input.size());
-        copier.outward.finish();
+        if (input.size() > 0) {
+            copier.outward.copy(input.address(), own.input().address(), input.size());
+            copier.outward.finish();
+        }
         once.post();
     }
 
     private boolean endedLast() {
-        copier.inward.copy(own.output().address(), output.address(), output.size());
-        copier.inward.finish();
+        if (output.size() > 0) {
+            copier.inward.copy(own.output().address(), output.address(), output.size());
+            copier.inward.finish();
+        }
         if (--left > 0) {
             begin();
         }

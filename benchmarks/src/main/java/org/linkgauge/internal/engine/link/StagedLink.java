@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
@@ -39,7 +40,8 @@ final class StagedLink implements Link {
 
     @Override
     public Transfer prepare(Collective collective) {
-        return staged.contains(collective.input().kind())
+        return Stream.of(collective.input(), collective.output())
+                        .anyMatch(buffer -> buffer.size() > 0 && staged.contains(buffer.kind()))
                 ? opened(() -> new StagedCollective(this, link, collective))
                 : link.prepare(collective);
     }

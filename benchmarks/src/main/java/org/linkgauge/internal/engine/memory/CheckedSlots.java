@@ -56,7 +56,7 @@ public final class CheckedSlots {
             if (giving) {
                 payload.fill(slot);
             } else {
-                slot.set(0, slot.size(), (byte) 0);
+                slot.clear();
             }
         }
         unchecked = !giving;

@@ -13,7 +13,7 @@ import org.linkgauge.internal.common.Names;
  * @param detail what the wrong data is, in words
  */
 public record Damage(Kind kind, long offset, int expected, int actual, String detail) {
-    /** What happened to the data. Telling any but the first three and the last two takes 4 wrong bytes. */
+    /** What happened to the data. Telling any but the first three and the last three takes 4 wrong bytes. */
     public enum Kind {
         MISSING,
         TRUNCATED,
@@ -23,7 +23,9 @@ public record Damage(Kind kind, long offset, int expected, int actual, String de
         MISROUTED,
         SHIFTED,
         OVERRUN,
-        ALTERED;
+        ALTERED,
+        /** Of a barrier, and so of no byte. */
+        EARLY;
 
         @JsonValue
         @Override
@@ -33,8 +35,10 @@ public record Damage(Kind kind, long offset, int expected, int actual, String de
     }
 
     public String describe() {
-        return String.format(
-                Locale.ROOT, "byte %d is 0x%02x, not 0x%02x (%s: %s)", offset, actual, expected, kind, detail);
+        return kind == Kind.EARLY
+                ? detail
+                : String.format(
+                        Locale.ROOT, "byte %d is 0x%02x, not 0x%02x (%s: %s)", offset, actual, expected, kind, detail);
     }
 
     /** For a finding. */

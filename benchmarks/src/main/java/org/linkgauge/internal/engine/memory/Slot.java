@@ -7,6 +7,11 @@ import java.util.Arrays;
 public record Slot(Buffer buffer, long offset, long size, long message) {
     private static final int BLOCK_BYTES = 1 << 16;
 
+    /** Empties it, so that what never comes cannot pass. */
+    public void clear() {
+        set(0, size, (byte) 0);
+    }
+
     /** A copy of some bytes, which may lie before or after the message. */
     byte[] read(long from, int length) {
         byte[] bytes = new byte[length];

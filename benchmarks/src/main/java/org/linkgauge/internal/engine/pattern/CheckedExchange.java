@@ -12,7 +12,7 @@ final class CheckedExchange implements Runnable {
     /** Without a next exchange to wait for, only a receipt tells the initiator that what it sent has arrived. */
     private final boolean needsReceipt;
 
-    private boolean met;
+    private final Runnable prelude;
 
     CheckedExchange(Link link, Role role, TransferFactory transfers, boolean initiator) {
         this.transfers = transfers;
@@ -24,6 +24,7 @@ final class CheckedExchange implements Runnable {
                         ? role.cycle()
                         : Stream.concat(role.first().stream(), role.last().stream())
                                 .toList());
+        prelude = link.chain(role.prelude());
         needsReceipt = whole && role.settling() > 0;
     }
 
@@ -34,15 +35,12 @@ final class CheckedExchange implements Runnable {
         }
         transfers.checkAndStage();
         meeting.meet();
-        met = true;
+        prelude.run();
     }
 
     @Override
     public void run() {
-        if (!met) {
-            getReady();
-        }
-        met = false;
+
         steps.run();
         if (needsReceipt) {
             meeting.report();

@@ -15,10 +15,11 @@ public final class Loop {
     private final Runnable cycle;
     private final Runnable last;
     private final Runnable farewell;
-    private final @Nullable CheckedExchange checked;
+    private final @Nullable Runnable prelude;
     private final boolean passive;
     private final int begunByFirst;
     private final int settling;
+    private boolean ready;
     private long begun;
     private volatile long limit = Long.MAX_VALUE;
 
@@ -32,9 +33,16 @@ public final class Loop {
     }
 
     private Loop(Link link, Role role, @Nullable CheckedExchange checked) {
-        this.checked = checked;
+        prelude = checked != null ? checked::getReady : role.prelude().isEmpty() ? null : link.chain(role.prelude());
         first = Ring.chain(link, role.first());
-        cycle = checked != null ? checked : Ring.chain(link, role.cycle());
+        Runnable steps = checked != null ? checked : Ring.chain(link, role.cycle());
+        cycle = prelude == null
+                ? steps
+                : () -> {
+                    getReady();
+                    ready = false;
+                    steps.run();
+                };
         last = Ring.chain(link, role.last());
         farewell = link.chain(role.farewell());
         passive = checked == null && role.cycle().isEmpty();
@@ -85,12 +93,17 @@ public final class Loop {
         return begunByFirst + settling;
     }
 
-    /** If exchanges are checked, does what must come before the next one's clock starts, and returns true. */
-    boolean readyChecked() {
-        if (checked != null) {
-            checked.getReady();
+    /** If something must come before each exchange's clock starts, such as a check or a barrier, does that and returns true. */
+    public boolean getReady() {
+        if (prelude != null && !ready) {
+            prelude.run();
+            ready = true;
         }
-        return checked != null;
+        return ready;
+    }
+
+    public boolean atLimit() {
+        return begun >= limit;
     }
 
     int settling() {

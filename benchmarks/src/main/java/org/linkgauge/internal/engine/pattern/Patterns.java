@@ -2,7 +2,9 @@ package org.linkgauge.internal.engine.pattern;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.engine.link.Operation;
@@ -21,6 +23,9 @@ public final class Patterns {
     /** Only for making a load, so users cannot name it, and no result holds it. */
     public static final Pattern INCAST = new IncastPattern();
 
+    /** The names of LinkTest and of MPI. */
+    private static final Map<String, String> ALIASES = Map.of("semidirectional", "pingpong", "bcast", "broadcast");
+
     private Patterns() {}
 
     /** A write arrives as a message does, so only reads need steps of their own. */
@@ -32,14 +37,16 @@ public final class Patterns {
         return name.equals(IncastPattern.NAME) ? INCAST : requireNonNull(BY_NAME.get(name), name);
     }
 
-    /** The pattern that a user means. LinkTest calls a ping-pong semidirectional. */
+    /** The pattern that a user means. */
     public static Pattern parse(String name) {
-        if (name.strip().equalsIgnoreCase("semidirectional")) {
-            return PING_PONG;
-        }
-        return named(
-                Names.choose("pattern", name.replaceAll("(?<=\\w)[-_](?=\\w)", ""), PatternInfo.ALL, PatternInfo::name)
-                        .name());
+        UnaryOperator<String> bare =
+                text -> text.strip().toLowerCase(Locale.ROOT).replaceAll("(?<=\\w)[-_](?=\\w)", "");
+        String meant = ALIASES.getOrDefault(bare.apply(name), bare.apply(name));
+        return named(PatternInfo.ALL.stream()
+                .filter(info -> bare.apply(info.name()).equals(meant))
+                .findFirst()
+                .orElseGet(() -> Names.choose("pattern", name, PatternInfo.ALL, PatternInfo::name))
+                .name());
     }
 
     private static Pattern create(PatternInfo info) {

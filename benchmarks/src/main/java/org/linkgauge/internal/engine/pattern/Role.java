@@ -10,15 +10,21 @@ import org.linkgauge.internal.engine.link.Transfer;
  * a cycle ends one and begins the next.
  *
  * @param settling how many cycles after a pause are not typical, because the peer went on meanwhile
+ * @param prelude comes before each cycle, and is not timed
  * @param farewell ends the point. A passive side has nothing else, and serves its peer while it waits there.
  */
-public record Role(List<Step> first, List<Step> cycle, List<Step> last, int settling, List<Step> farewell) {
+public record Role(
+        List<Step> first, List<Step> cycle, List<Step> last, int settling, List<Step> farewell, List<Step> prelude) {
     public Role(List<Step> first, List<Step> cycle, List<Step> last, int settling) {
-        this(first, cycle, last, settling, List.of());
+        this(first, cycle, last, settling, List.of(), List.of());
     }
 
     Role endingWith(Transfer receipt) {
-        return new Role(first, cycle, last, settling, List.of(Step.post(receipt), Step.await(receipt)));
+        return new Role(first, cycle, last, settling, List.of(Step.post(receipt), Step.await(receipt)), prelude);
+    }
+
+    Role after(Transfer barrier) {
+        return new Role(first, cycle, last, settling, farewell, Step.atOnce(List.of(barrier)));
     }
 
     static Role wholeExchanges(int settling, Step... cycle) {

@@ -3,6 +3,7 @@ package org.linkgauge.internal.engine.pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
 import org.linkgauge.internal.result.Samples;
@@ -65,6 +66,13 @@ public final class Stopwatch {
         over = nowNs - startNs >= durationNs;
     }
 
+    /** On a responder: times at least one exchange, and goes on up to the loop's limit or until a condition holds. */
+    public void respond(BooleanSupplier done) {
+        do {
+            exchange();
+        } while (!loop.atLimit() && !done.getAsBoolean());
+    }
+
     /** Ends a warm-up iteration, and forgets all samples. */
     public void endWarmup() {
         loop.leave();
@@ -107,8 +115,8 @@ public final class Stopwatch {
 
     /** Returns whether this call's cycle is still to be run, and timed. */
     private boolean arm() {
-        if (loop.readyChecked()) {
-            // It stays unarmed, so that the verifying before each exchange is left out.
+        if (loop.getReady()) {
+            // It stays unarmed, so that what comes before each exchange is left out.
             previousNs = clock.getAsLong();
             return true;
         }

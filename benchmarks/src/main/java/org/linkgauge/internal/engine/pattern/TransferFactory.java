@@ -3,6 +3,7 @@ package org.linkgauge.internal.engine.pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.linkgauge.internal.engine.link.Collective;
@@ -30,7 +31,7 @@ public final class TransferFactory implements AutoCloseable {
     private final List<Transfer> unaimed = new ArrayList<>();
     private final List<Buffer> buffers = new ArrayList<>();
     private final List<Supplier<Optional<Damage>>> lastChecks = new ArrayList<>();
-    private final List<CheckedSlots> checkedSlots = new ArrayList<>();
+    private final List<Runnable> stagings = new ArrayList<>();
     private final List<TransferFactory> everyPeer = new ArrayList<>(List.of(this));
     private Buffering buffering = Buffering.PLAIN;
     private int streamsIn;
@@ -72,6 +73,14 @@ public final class TransferFactory implements AutoCloseable {
     /** This factory, and in a group those for the other ranks. */
     List<TransferFactory> everyPeer() {
         return everyPeer;
+    }
+
+    Link link() {
+        return link;
+    }
+
+    boolean checked() {
+        return buffering.checked();
     }
 
     long sizeBytes() {
@@ -117,12 +126,42 @@ public final class TransferFactory implements AutoCloseable {
 
     /** A window of collectives of the whole group. */
     Transfer collective(Collective.Kind kind) {
-        Floats floats = new Floats(kind, rank, everyPeer.size() + 1, sizeBytes);
-        Buffer input = allocate(memory, floats.inputBytes());
-        Buffer output = allocate(memory, floats.outputBytes());
-        floats.fill(input);
-        lastChecks.add(() -> floats.check(output));
-        Transfer transfer = link.prepare(new Collective(kind, input, output, window));
+        int ranks = everyPeer.size() + 1;
+        long partBytes = sizeBytes / kind.partsInSize(ranks);
+        IntFunction<Buffer> buffer = parts -> allocate(parts == 0 ? MemoryKind.HOST : memory, parts * partBytes);
+        Collective collective = new Collective(
+                kind,
+                buffer.apply(kind.partsGiven(rank, ranks)),
+                buffer.apply(kind.partsGot(rank, ranks)),
+                partBytes,
+                window);
+        CollectiveData data = new CollectiveData(collective, rank, ranks, buffering);
+        lastChecks.add(data::checkLast);
+        if (buffering.checked()) {
+            stagings.add(data::stageNext);
+        } else {
+            data.stageNext();
+        }
+        return prepare(collective);
+    }
+
+    /** One barrier of the whole group. */
+    Transfer barrier() {
+        Buffer none = allocate(MemoryKind.HOST, 0);
+        return prepare(new Collective(Collective.Kind.BARRIER, none, none, 0, 1));
+    }
+
+    /** Adds something to do between checked exchanges, in which all ranks take part, and which may find damage. */
+    void checkAlso(Supplier<Optional<Damage>> check) {
+        stagings.add(() -> note(check.get()));
+    }
+
+    private void note(Optional<Damage> damage) {
+        firstDamage = firstDamage.isPresent() ? firstDamage : damage;
+    }
+
+    private Transfer prepare(Collective collective) {
+        Transfer transfer = link.prepare(collective);
         owned.add(transfer);
         return transfer;
     }
@@ -154,19 +193,14 @@ public final class TransferFactory implements AutoCloseable {
 
     /** Compares what was received last with what the peer sent. Of checked exchanges, it gives the first damage. */
     public Optional<Damage> check() {
-        for (TransferFactory factory : everyPeer) {
-            for (Supplier<Optional<Damage>> check : factory.lastChecks) {
-                Optional<Damage> damage = check.get();
-                firstDamage = firstDamage.isPresent() ? firstDamage : damage;
-            }
-        }
+        everyPeer.forEach(factory -> factory.lastChecks.forEach(check -> note(check.get())));
         return firstDamage;
     }
 
     /** Between checked exchanges: verifies the last, and readies the buffers for the next. */
     void checkAndStage() {
         check();
-        everyPeer.forEach(factory -> factory.checkedSlots.forEach(CheckedSlots::stageNext));
+        everyPeer.forEach(factory -> factory.stagings.forEach(Runnable::run));
     }
 
     /** Whether a peer may still be reading this rank's buffers when its own part of an exchange is over. */
@@ -189,7 +223,7 @@ public final class TransferFactory implements AutoCloseable {
         Buffer buffer = allocate(memory, layout.bytes());
         CheckedSlots slots = new CheckedSlots(
                 buffer, layout, buffering.payload(giving ? rank : peer), giving, buffering.firstMessage());
-        checkedSlots.add(slots);
+        stagings.add(slots::stageNext);
         lastChecks.add(slots::checkLast);
         Messages whole =
                 new Messages(direction, peer, buffer, layout.offset(), sizeBytes, layout.stride(), layout.count());

@@ -35,6 +35,9 @@ import org.linkgauge.internal.result.Source;
 public final class Csv implements Exporter {
     private static final Map<Class<?>, Map<String, Method>> COLUMNS = new ConcurrentHashMap<>();
 
+    /** They are moved behind those of format 1, which so keep their places. */
+    private static final List<String> LAST_COLUMNS = List.of("pairs", "in_place", "fastest_rank_ns", "slowest_rank_ns");
+
     @Override
     public Document.Text export(Export request) {
         List<Source> sources = request.sources();
@@ -76,8 +79,7 @@ public final class Csv implements Exporter {
         Map<String, @Nullable Object> row = new LinkedHashMap<>();
         Fork first = point.figures() == null ? null : point.forks().get(0);
         addFields(row, "", PointKey.class, point.key());
-        // It goes last, so that the older columns keep their places.
-        row.remove("pairs");
+
         row.put("label", label);
         addFields(row, "", Route.class, point.route());
         row.put(
@@ -92,8 +94,8 @@ public final class Csv implements Exporter {
             addFields(row, "before_", Pace.class, first == null ? null : first.paceBefore());
             addFields(row, "after_", Pace.class, first == null ? null : first.paceAfter());
         }
-        row.put("ranks", point.key().ranks());
-        row.put("pairs", point.key().pairs());
+        row.put("ranks", point.key().ranks() == 0 ? null : point.key().ranks());
+        LAST_COLUMNS.forEach(name -> row.put(name, row.remove(name)));
         return row;
     }
 

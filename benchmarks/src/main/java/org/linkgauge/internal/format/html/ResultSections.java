@@ -39,6 +39,7 @@ final class ResultSections {
                     Integer.toString(point.forks().size()),
                     TextTable.micros(all.latencyMeanNs()),
                     TextTable.interval(all),
+                    TextTable.ranks(all),
                     TextTable.micros(all.latencyP50Ns()),
                     TextTable.micros(all.latencyP99Ns()),
                     TextTable.micros(all.latencyP999Ns()),
@@ -53,6 +54,7 @@ final class ResultSections {
                 "forks",
                 "mean µs",
                 "95% interval",
+                "each rank",
                 "p50 µs",
                 "p99 µs",
                 "p99.9 µs",
@@ -61,7 +63,7 @@ final class ResultSections {
                 "messages/s",
                 "disturbed by");
         return new Section(
-                title, 11, headings, rows, List.of(Titles.units(sweep.get(0).key())));
+                title, 12, headings, rows, List.of(Titles.units(sweep.get(0).key())));
     }
 
     /** Each sweep by its time at the shortest message, and by its best bandwidth. */

@@ -26,7 +26,7 @@ import org.linkgauge.internal.result.Source;
 /** Reads JMH's JSON. Linkgauge's own benchmarks get the keys that {@code run} gives them; any other keeps its name. */
 public final class JmhReader implements Importer {
     private static final Pattern OURS = Pattern.compile("org\\.linkgauge\\.benchmark\\.([\\w-]+)\\.message");
-    private static final Pattern RANKS = Pattern.compile("(\\d{1,9})-(\\d{1,9})");
+    private static final Pattern RANKS = Pattern.compile("(\\d{1,9})-(-1|\\d{1,9})");
 
     private static final Map<String, Double> NANOS =
             Map.of("ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 60e9, "hr", 3600e9, "day", 86_400e9);
@@ -113,7 +113,8 @@ public final class JmhReader implements Importer {
                 Boolean.parseBoolean(params.get("checked")),
                 named ? Integer.parseInt(ranks.group(1)) : 0,
                 named ? Integer.parseInt(ranks.group(2)) : 1,
-                benchmark.at("/params/pairs").asInt(1));
+                benchmark.at("/params/pairs").asInt(1),
+                Boolean.parseBoolean(params.get("in_place")));
     }
 
     /** What the parameter {@code window=auto} comes to: 64 messages, or as many as fit in 256 MiB. */
@@ -166,16 +167,25 @@ public final class JmhReader implements Importer {
 
     /** Time times bandwidth is a constant of a point. A file of {@code run} shows it, and of a pair it is known. */
     private static @Nullable Double bandwidthMbS(JsonNode benchmark, PointKey key, double meanNs) {
-        JsonNode stored = benchmark.at("/secondaryMetrics/bandwidth/rawData/0/0");
-
-        if (stored.isNumber() && !key.transport().equals("jmh")) {
-            return stored.doubleValue()
-                    * benchmark.at("/primaryMetric/rawData/0/0").doubleValue()
-                    / meanNs;
+        JsonNode times = benchmark.at("/primaryMetric/rawData");
+        for (int fork = 0; fork < times.size() && !key.transport().equals("jmh"); fork++) {
+            for (int iteration = 0; iteration < times.get(fork).size(); iteration++) {
+                JsonNode time = times.get(fork).path(iteration);
+                JsonNode stored = benchmark
+                        .at("/secondaryMetrics/bandwidth/rawData")
+                        .path(fork)
+                        .path(iteration);
+                if (time.isNumber() && stored.isNumber()) {
+                    return stored.doubleValue()
+                            * converter(benchmark.at("/primaryMetric/scoreUnit").asText())
+                                    .apply(time.doubleValue())
+                            / meanNs;
+                }
+            }
         }
         return key.info()
                 .pairScale()
-                .map(scale -> scale.bandwidthMbS(key.sizeBytes(), meanNs))
+                .map(scale -> scale.onPairs(key.pairs()).bandwidthMbS(key.sizeBytes(), meanNs))
                 .orElse(null);
     }
 

@@ -150,6 +150,9 @@ public final class JmhWriter implements Exporter {
         if (key.ranks() > 2) {
             params.put("rank_count", Integer.toString(key.ranks()));
         }
+        if (key.inPlace()) {
+            params.put("in_place", "true");
+        }
         if (key.checked()) {
             params.put("checked", "true");
         }

@@ -101,7 +101,9 @@ public final class Prometheus implements Exporter {
                     "load",
                     Objects.requireNonNullElse(key.load(), ""),
                     "checked",
-                    key.checked() ? "true" : "");
+                    key.checked() ? "true" : "",
+                    "in_place",
+                    key.inPlace() ? "true" : "");
         }
 
         void add(Gauge gauge, @Nullable Double value, double unit) {

@@ -40,6 +40,12 @@ public final class OsuWriter implements Exporter {
             text.append("# Send Buffer on " + buffer(key.srcMemory()) + " and Receive Buffer on "
                     + buffer(key.dstMemory()) + "\n");
         }
+        if (key.pairs() > 1) {
+            text.append(
+                    "# [ pairs: " + key.pairs() + " ]" + (rate ? " [ window size: " + key.window() + " ]" : "") + "\n");
+        } else if (key.info().collective() && key.ranks() > 0) {
+            text.append("# Ranks: " + key.ranks() + "\n");
+        }
         text.append("# Datatype: " + (key.pattern().contains("reduce") ? "MPI_FLOAT" : "MPI_CHAR") + ".\n");
         int parts = key.info().traffic() == PatternInfo.Traffic.GATHERING ? key.dstRank() + 1 : 1;
         sweep.stream()

@@ -25,7 +25,7 @@ public final class CheckTable {
         String verdict = check.failingRanges() > 0 ? "WRONG DATA" : check.messages() > 0 ? "right" : "not tried";
         return List.of(
                 key.transport(),
-                key.operation(),
+                key.info().collective() ? key.pattern() : key.operation(),
                 key.srcMemory() + " -> " + key.dstMemory() + (key.path().equals("direct") ? "" : ", " + key.path()),
                 Stream.of(check.route().library(), check.route().protocol())
                         .filter(Objects::nonNull)

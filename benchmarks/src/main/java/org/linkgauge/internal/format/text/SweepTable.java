@@ -1,6 +1,7 @@
 package org.linkgauge.internal.format.text;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,9 @@ public final class SweepTable {
 
     public static String render(List<Point> sweep) {
         boolean bus = sweep.get(0).scale().busFactor() != null;
-        TextTable table = new TextTable(
-                10,
+        boolean parts = sweep.stream()
+                .anyMatch(point -> point.figures() != null && point.figures().fastestRankNs() != null);
+        List<String> headings = new ArrayList<>(List.of(
                 "size",
                 "mean us",
                 "95% interval",
@@ -30,17 +32,22 @@ public final class SweepTable {
                 "MB/s",
                 bus ? "bus MB/s" : "msg/s",
                 "samples",
-                "notes");
+                "notes"));
+        headings.addAll(3, parts ? List.of(sweep.get(0).key().pairs() > 1 ? "each pair" : "each rank") : List.of());
+        TextTable table = new TextTable(headings.size() - 1, headings.toArray(String[]::new));
         int mostForks =
                 sweep.stream().mapToInt(point -> point.forks().size()).max().orElseThrow();
         for (Point point : sweep) {
             String size = Sizes.format(point.key().sizeBytes());
             Figures figures = point.figures();
             if (figures == null) {
-                table.add(size, "-", "-", "-", "-", "-", "-", "-", "-", "-", Names.of(point.status()));
+                String[] cells = Collections.nCopies(headings.size(), "-").toArray(String[]::new);
+                cells[0] = size;
+                cells[cells.length - 1] = Names.of(point.status());
+                table.add(cells);
                 continue;
             }
-            table.add(
+            List<String> cells = new ArrayList<>(List.of(
                     size,
                     TextTable.micros(figures.latencyMeanNs()),
                     TextTable.interval(figures),
@@ -51,7 +58,9 @@ public final class SweepTable {
                     TextTable.number(figures.bandwidthMbS()),
                     bus ? TextTable.number(figures.busMbS()) : TextTable.number(figures.messagesPerS()),
                     String.valueOf(figures.samples()),
-                    notes(point, sweep.get(0).key().window(), mostForks));
+                    notes(point, sweep.get(0).key().window(), mostForks)));
+            cells.addAll(3, parts ? List.of(TextTable.ranks(figures)) : List.of());
+            table.add(cells.toArray(String[]::new));
         }
         return heading(sweep, mostForks) + table.render();
     }

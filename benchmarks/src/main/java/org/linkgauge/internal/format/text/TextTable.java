@@ -63,6 +63,13 @@ public final class TextTable {
                 : micros(figures.latencyLowNs()) + " to " + micros(figures.latencyHighNs());
     }
 
+    /** The means of the fastest and the slowest rank or pair, in microseconds. */
+    public static String ranks(Figures figures) {
+        return figures.fastestRankNs() == null
+                ? "-"
+                : micros(figures.fastestRankNs()) + " to " + micros(figures.slowestRankNs());
+    }
+
     public static String micros(@Nullable Double nanos) {
         return number(nanos == null ? null : nanos / 1000);
     }

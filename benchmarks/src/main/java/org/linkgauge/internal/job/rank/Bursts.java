@@ -65,6 +65,7 @@ final class Bursts {
 
     double secondsOfOne() {
         meeting.meet();
+        loop.getReady();
         long startNs = System.nanoTime();
         runUntimed(1);
         return (System.nanoTime() - startNs) / 1e9;

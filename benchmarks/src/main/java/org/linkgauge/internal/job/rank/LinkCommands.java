@@ -61,6 +61,7 @@ public final class LinkCommands {
             }
             setup.cpu().pin();
             rank.adopt(Transports.named(transport).open(setup));
+            facts.putAll(rank.link().facts());
             // Our own follow from the build, and would be most of a large matrix's record.
             List<String> jvmArgs =
                     new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());

@@ -15,9 +15,11 @@ import org.linkgauge.internal.engine.pattern.PacedProbe;
 import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.engine.pattern.Role;
+import org.linkgauge.internal.engine.pattern.Stopwatch;
 import org.linkgauge.internal.engine.pattern.TransferFactory;
 import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.platform.host.TcpTraffic;
+import org.linkgauge.internal.result.Samples;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /** One rank's part in one point. */
@@ -33,6 +35,8 @@ public final class Trial implements AutoCloseable {
     private final TcpTraffic tcpTraffic = new TcpTraffic();
     private @Nullable Bursts bursts;
     private volatile boolean halted;
+    private volatile boolean warmedUp;
+    private @Nullable Samples ownSamples;
     private @Nullable PacedProbe pacedProbe;
     private final Interference began = meter.read();
     private volatile Interference respondingSince = began;
@@ -61,8 +65,10 @@ public final class Trial implements AutoCloseable {
                             ? IntStream.range(0, workload.ranks()).boxed().toList()
                             : order.group());
         }
-        int peers = pattern.info().ofLibrary() ? 1 : workload.ranks() - 1;
-        double buffers = 2.0 * peers * workload.buffering().slots(workload.window());
+        int peers = pattern.info().ofLibrary() ? workload.scale().parts() : workload.ranks() - 1;
+        double buffers = 2.0
+                * peers
+                * (pattern.info().ofLibrary() ? 1 : workload.buffering().slots(workload.window()));
         requireMemory(memory, (long) (buffers * workload.sizeBytes()));
         try {
             Role role = order.initiator() ? pattern.initiator(transfers) : pattern.responder(transfers);
@@ -129,7 +135,24 @@ public final class Trial implements AutoCloseable {
 
     /** What happens before the initiator's first message, such as compiling the last command, disturbs nothing. */
     void respond() {
-        loop.runToLimit(() -> respondingSince = meter.read());
+        if (!Patterns.named(workload().pattern()).info().timedByAll()) {
+            loop.runToLimit(() -> respondingSince = meter.read());
+            return;
+        }
+        Stopwatch stopwatch = new Stopwatch(loop, System::nanoTime);
+        stopwatch.respond(() -> warmedUp);
+        if (!loop.atLimit()) {
+            respondingSince = meter.read();
+            stopwatch.forget();
+            stopwatch.respond(() -> false);
+        }
+        stopwatch.endIteration(0);
+        ownSamples = stopwatch.samples();
+    }
+
+    /** Has a responder that keeps its own times forget them at the end of its present exchange. */
+    void endWarmup() {
+        warmedUp = true;
     }
 
     Interference limit(long exchanges) {
@@ -143,7 +166,7 @@ public final class Trial implements AutoCloseable {
     }
 
     TrialCommands.Inspection inspect() {
-        return new TrialCommands.Inspection(carrier(), transfers.check().orElse(null));
+        return new TrialCommands.Inspection(carrier(), transfers.check().orElse(null), ownSamples);
     }
 
     @Override
@@ -173,15 +196,16 @@ public final class Trial implements AutoCloseable {
                 });
         Pattern pattern = Patterns.named(workload.pattern());
         if (pattern.info().ofLibrary()) {
-            Transports.named(workload.transport()).lackOfCollectives().ifPresent(reason -> {
+            Transports.named(workload.transport()).lackOf(pattern.info()).ifPresent(reason -> {
                 throw new RunFailure(reason);
             });
-            if (workload.buffering().checked() || workload.buffering().count() > 1) {
-                throw new RunFailure("--buffers and --check are not for " + workload.pattern());
+            if (workload.buffering().count() > 1) {
+                throw new RunFailure("--buffers is not for " + workload.pattern());
             }
         }
         if (pattern.fit(workload.sizeBytes(), workload.ranks()) != workload.sizeBytes()) {
-            throw new RunFailure("that size is no whole number of floats for each rank");
+            throw new RunFailure("the nearest size that it can do is "
+                    + pattern.fit(workload.sizeBytes(), workload.ranks()) + " bytes");
         }
         if (workload.operation() != Operation.SEND
                 && (workload.collective() || workload.buffering().count() > 1)) {

@@ -105,6 +105,19 @@ public final class TrialCommands {
         }
     }
 
+    /** Tells a responder that keeps its own times that the initiator has warmed up, and is paused. */
+    public record EndWarmup() implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.trial().endWarmup();
+        }
+
+        @Override
+        public boolean outOfBand() {
+            return true;
+        }
+    }
+
     /** Tells the responder where to stop. It replies with what disturbed it. */
     public record Limit(long exchanges) implements Command<Interference> {
         @Override
@@ -131,8 +144,11 @@ public final class TrialCommands {
         }
     }
 
-    /** What carried a rank's data, and the first wrong byte that it received, if any. */
-    public record Inspection(Carrier carrier, @Nullable Damage damage) {}
+    /** What carried a rank's data, the first wrong byte that it received if any, and its times if it is a responder that keeps them. */
+    public record Inspection(
+            Carrier carrier,
+            @Nullable Damage damage,
+            @Nullable Samples ownSamples) {}
 
     public record Inspect() implements Command<Inspection> {
         @Override

@@ -25,6 +25,7 @@ import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.Scale;
@@ -35,6 +36,7 @@ import org.linkgauge.internal.result.Scale;
  * @param permutations how the ranks are paired in each
  * @param iterations the least number of passes in each permutation, and {@code runtime} the least time in them
  * @param slowest how many of the slowest pairs are measured again
+ * @param allToAll null for none
  * @param mixed whether steps or ranks are shuffled
  * @param sionFile null for none
  */
@@ -45,7 +47,7 @@ public record LinkTestRun(
         int iterations,
         Duration runtime,
         int slowest,
-        boolean allToAll,
+        @Nullable PatternInfo allToAll,
         boolean mixed,
         @Nullable Path sionFile,
         boolean parallelSion) {
@@ -84,7 +86,7 @@ public record LinkTestRun(
             missingNs = spentNs > 0 ? missingNs - spentNs : 0;
         }
         store.retested(retestSlowest(slowest, run, store));
-        List<double[]> seconds = allToAll ? allToAll(plan, run, ranks.size()) : List.of();
+        List<double[]> seconds = allToAll == null ? List.of() : time(allToAll, run, ranks.size());
         log.results(store.matrix(), seconds);
         if (sionFile != null) {
             LinkTestWriter writer = new LinkTestWriter(
@@ -130,9 +132,9 @@ public record LinkTestRun(
     }
 
     /** As in LinkTest 1.2: one byte to each rank, once for each step of a full test. */
-    private static List<double[]> allToAll(MatrixPlan plan, MatrixRun run, int ranks) {
+    private List<double[]> time(PatternInfo pattern, MatrixRun run, int ranks) {
         Workload like = plan.workloads().get(0);
-        Workload workload = Workload.of(like.transport(), Patterns.ALL_TO_ALL, like.memory(), 1, 1);
+        Workload workload = Workload.of(like.transport(), Patterns.named(pattern.name()), like.memory(), 1, 1);
         return run.timeEach(
                 workload, (int) Math.min(Integer.MAX_VALUE, plan.warmup().leastSamples() + 1), ranks - 1);
     }

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.measure.verify;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,10 +9,12 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.Job;
@@ -21,7 +24,9 @@ import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /** Verifies every operation and memory pair of a transport, in as few jobs as it can. */
@@ -34,12 +39,14 @@ public final class Verification {
      * What to verify.
      *
      * @param operations null for all that a transport has
+     * @param patterns null for the stream and, unless operations are named, all collectives of the library
      * @param sizes null for every telling size up to {@code maxBytes}
      * @param oneJob whether mpirun or srun started the ranks, so that there can be no second job
      * @param command the command line that tries one size again
      */
     public record Plan(
             @Nullable List<Operation> operations,
+            @Nullable List<Pattern> patterns,
             List<MemoryPair> memories,
             @Nullable List<Long> sizes,
             long maxBytes,
@@ -72,15 +79,29 @@ public final class Verification {
     }
 
     private void verify(JobSpec spec, List<Operation> operations) {
-        List<Workload> kinds = operations.stream()
-                .flatMap(operation -> plan.memories().stream()
-                        .map(memory -> Workload.of(spec.transport().name(), Patterns.UNIDIRECTIONAL, memory, 0, 1)
-                                .with(operation)))
-                .toList();
+        List<Workload> kinds = new ArrayList<>();
+        for (Pattern pattern : patterns(spec.transport())) {
+            for (Operation operation : operations) {
+                // Mixed memory adds no path of a collective's own, and is verified with the stream.
+                plan.memories().stream()
+                        .filter(memory -> !pattern.collective()
+                                || (operation == Operation.SEND
+                                        && (plan.patterns() != null || memory.src() == memory.dst())))
+                        .forEach(
+                                memory -> kinds.add(Workload.of(spec.transport().name(), pattern, memory, 0, 1)
+                                        .with(operation)));
+            }
+        }
+        if (kinds.isEmpty()) {
+            return;
+        }
         int jobsBefore = frame.recording().result().jobs().size();
         try {
             frame.run(spec, 1, rank -> Transports.optionsFor(operations), job -> {
-                job.connectAll(2);
+                job.connectAll(
+                        kinds.stream().anyMatch(Workload::collective)
+                                ? job.ranks().size()
+                                : 2);
                 kinds.forEach(kind -> verify(job, spec, kind));
             });
         } catch (RankFailure e) {
@@ -92,6 +113,17 @@ public final class Verification {
             kinds.forEach(kind ->
                     frame.recording().add(new Check(kind.key(), Route.UNKNOWN, 0, 0, 0, 0, RunFailure.explain(e))));
         }
+    }
+
+    private List<Pattern> patterns(Transport transport) {
+        Stream<Pattern> collectives = PatternInfo.ALL.stream()
+                .filter(info -> plan.operations() == null
+                        && info.ofLibrary()
+                        && transport.lackOf(info).isEmpty())
+                .map(info -> Patterns.named(info.name()));
+        return plan.patterns() != null
+                ? plan.patterns()
+                : Stream.concat(Stream.of(Patterns.UNIDIRECTIONAL), collectives).toList();
     }
 
     private void verify(Job job, JobSpec spec, Workload kind) {

@@ -29,7 +29,7 @@ import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Route;
 
-/** Verifies one operation and memory pair between ranks 0 and 1 of a job. */
+/** Verifies one operation and memory pair between ranks 0 and 1 of a job, or one collective among all. */
 public final class Verifier {
     private static final int DEEPEST = 32;
     private static final long IN_FLIGHT_BYTES = 8 << 20;
@@ -40,6 +40,8 @@ public final class Verifier {
             new Way("one aligned message at a time", 0, false, 0),
             new Way("one unaligned message at a time", 1, false, 1),
             new Way("many unaligned messages in flight", 0, true, 5));
+
+    private static final List<Way> COLLECTIVE_WAYS = List.of(new Way("with new data each time", 0, false, 0));
 
     private final Job job;
     private final Workload kind;
@@ -81,7 +83,10 @@ public final class Verifier {
         // A size that was not tried counts as passing, so nothing more is sent.
         return tried.isEmpty()
                 ? List.of()
-                : findings(new TreeSet<>(tried.keySet()), size -> tried.containsKey(size) && fails(size), command);
+                : findings(
+                        new TreeSet<>(tried.keySet()),
+                        size -> tried.containsKey(fitting(size)) && fails(size),
+                        command);
     }
 
     private List<Finding> findings(SortedSet<Long> sizes, LongPredicate fails, LongFunction<String> command) {
@@ -102,7 +107,8 @@ public final class Verifier {
                 skipped);
     }
 
-    private boolean fails(long size) {
+    private boolean fails(long asked) {
+        long size = fitting(asked);
         if (!tried.containsKey(size)) {
             boolean nothingCrosses = size == 0 && kind.operation() != Operation.SEND;
             tried.put(size, nothingCrosses ? Optional.empty() : firstFault(size));
@@ -112,7 +118,7 @@ public final class Verifier {
 
     private Optional<Fault> firstFault(long size) {
         progress.accept(workload(size, 1).toString());
-        for (Way way : WAYS) {
+        for (Way way : kind.collective() ? COLLECTIVE_WAYS : WAYS) {
             int window = way.deep() ? (int) Math.max(2, Math.min(DEEPEST, IN_FLIGHT_BYTES / Math.max(1, size))) : 1;
             PairTrial.Outcome outcome = send(size, window, way);
             if (outcome instanceof PairTrial.Skipped refusal) {
@@ -145,42 +151,57 @@ public final class Verifier {
     }
 
     private Workload workload(long size, int window) {
-        return new Workload(kind.transport(), kind.pattern(), kind.operation(), kind.memory(), size, window);
+        return new Workload(
+                        kind.transport(),
+                        kind.pattern(),
+                        kind.operation(),
+                        kind.memory(),
+                        size,
+                        kind.collective() ? 1 : window)
+                .among(job.ranks().size());
+    }
+
+    private long fitting(long size) {
+        return workload(size, 1).sizeBytes();
     }
 
     private Finding finding(Ranges.Range range, SortedSet<Long> sizes, String command) {
-        Fault fault = requireNonNull(tried.get(range.first())).orElseThrow();
+        Fault fault = requireNonNull(tried.get(fitting(range.first()))).orElseThrow();
         int sender = fault.way().sender();
         String extent = range.first() == range.last()
                 ? "of " + range.first() + " bytes"
                 : "from " + range.first() + " to " + range.last() + " bytes";
         String message = String.format(
                 Locale.ROOT,
-                "%s %s, %s memory: messages %s%s arrive wrong. At %d bytes, %s from %s to %s: %s. To see it again: %s",
+                "%s %s, %s memory: messages %s%s arrive wrong. At %d bytes, %s: %s. To see it again: %s",
                 kind.transport(),
-                Names.of(kind.operation()),
+                kind.collective() ? kind.pattern() : Names.of(kind.operation()),
                 kind.memory(),
                 extent,
                 range.last() == sizes.last() && sizes.size() > 1 ? " (the largest tried)" : "",
                 range.first(),
-                fault.way().words(),
-                job.name(sender),
-                job.name(1 - sender),
+                fault.way().words()
+                        + (kind.collective() ? "" : " from " + job.name(sender) + " to " + job.name(1 - sender)),
                 fault.damage().describe(),
                 command);
         Map<String, Object> evidence = fault.damage().evidence();
         evidence.putAll(Map.of(
-                "transport", kind.transport(),
-                "operation", Names.of(kind.operation()),
-                "memory", kind.memory().toString(),
-                "first_size_bytes", range.first(),
-                "last_size_bytes", range.last(),
-                "command", command));
+                "transport",
+                kind.transport(),
+                "operation",
+                Names.of(kind.operation()),
+                "pattern",
+                kind.pattern(),
+                "memory",
+                kind.memory().toString(),
+                "first_size_bytes",
+                range.first(),
+                "last_size_bytes",
+                range.last(),
+                "command",
+                command));
+        List<Integer> ranks = kind.collective() ? job.ranks() : List.of(sender, 1 - sender);
         return new Finding(
-                "corrupt-data",
-                message,
-                List.of(sender, 1 - sender),
-                List.of(job.host(sender), job.host(1 - sender)),
-                evidence);
+                "corrupt-data", message, ranks, ranks.stream().map(job::host).toList(), evidence);
     }
 }

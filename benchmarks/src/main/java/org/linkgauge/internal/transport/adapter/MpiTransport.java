@@ -13,6 +13,14 @@ import org.linkgauge.internal.transport.TransportOption;
 
 /** MPI, through the adapter that was built for the ABI of the MPI in use. */
 public final class MpiTransport implements Transport {
+    public static final TransportOption THREAD_LEVEL = TransportOption.choice(
+            "mpi-thread-level",
+            "Default: single on Open MPI 4, which takes locks at any other, and else funneled.",
+            "single",
+            "funneled",
+            "serialized",
+            "multiple");
+
     @Override
     public String name() {
         return "mpi";
@@ -20,7 +28,7 @@ public final class MpiTransport implements Transport {
 
     @Override
     public List<TransportOption> options() {
-        return List.of();
+        return List.of(THREAD_LEVEL);
     }
 
     @Override
@@ -51,7 +59,8 @@ public final class MpiTransport implements Transport {
                         mpi.libraries(),
                         setup,
                         Map.of(),
-                        version -> carrier(version, Proc.read("/proc/self/maps").orElse("")));
+                        version -> carrier(version, Proc.read("/proc/self/maps").orElse("")))
+                .withFacts();
     }
 
     private static Adapter adapter(Mpi mpi) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Carrier;
@@ -32,6 +33,7 @@ final class NativeLink implements Link {
     private final List<Integer> peers = new ArrayList<>();
     private String lastDescription = "";
     private @Nullable Carrier lastCarrier;
+    private Map<String, String> facts = Map.of();
     private boolean onlyOnGpu;
     private boolean withDmaBuf;
     private long activity;
@@ -45,6 +47,21 @@ final class NativeLink implements Link {
     NativeLink onlyOnGpu() {
         onlyOnGpu = true;
         return this;
+    }
+
+    /** For an adapter that describes itself without a peer, with facts as lines {@code name=value}. */
+    NativeLink withFacts() {
+        facts = new String(Bridge.describe(handle, 0), StandardCharsets.UTF_8)
+                .lines()
+                .filter(line -> line.matches("[a-z_]+=.*"))
+                .map(line -> line.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+        return this;
+    }
+
+    @Override
+    public Map<String, String> facts() {
+        return facts;
     }
 
     /** For an adapter that can register a dma-buf. */

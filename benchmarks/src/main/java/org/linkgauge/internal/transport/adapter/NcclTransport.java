@@ -3,10 +3,12 @@ package org.linkgauge.internal.transport.adapter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Link;
 import org.linkgauge.internal.platform.host.Libc;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
 import org.linkgauge.internal.transport.TrafficClasses;
@@ -44,6 +46,13 @@ public final class NcclTransport extends NativeTransport {
     @Override
     public boolean hasCollectives() {
         return true;
+    }
+
+    @Override
+    public Optional<String> lackOf(PatternInfo collective) {
+        return collective.traffic() == PatternInfo.Traffic.BARRIER
+                ? Optional.of("NCCL has no barrier; it is for mpi")
+                : Optional.empty();
     }
 
     @Override

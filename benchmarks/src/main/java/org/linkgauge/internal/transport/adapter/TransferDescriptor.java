@@ -37,7 +37,7 @@ record TransferDescriptor(long[] fields, int dmaBuf) implements AutoCloseable {
             Messages.Direction.values().length + collective.kind().ordinal(),
             NONE,
             input.address(),
-            input.size(),
+            collective.partBytes(),
             0,
             collective.count(),
             collective.output().address(),
