@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define BRIDGE(type, name) JNIEXPORT type JNICALL Java_org_linkgauge_internal_transport_adapter_Bridge_##name
 #define UNUSED __attribute__((unused))
@@ -286,11 +287,9 @@ static inline bool is_single(const step *any, int action, lg_direction direction
     return (int)any->action == action && any->transfer->direction == direction && any->transfer->count == 1;
 }
 
-/* The hot path: a whole exchange in one crossing from Java. */
-BRIDGE(void, run)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, jint count) {
-    session *self = pointer(handle);
+static inline lg_status take_steps(JNIEnv *env, session *self, const step *next, jint count) {
     bool answers = self->adapter->answer && !self->give_way;
-    for (const step *next = pointer(steps), *end = next + count; next < end; next++) {
+    for (const step *end = next + count; next < end; next++) {
         lg_status status;
         if (answers && next + 1 < end && is_single(next, AWAIT, LG_RECEIVE) && is_single(next + 1, POST, LG_SEND)) {
             status = self->adapter->answer(self->link, next[0].transfer, next[1].transfer);
@@ -300,7 +299,25 @@ BRIDGE(void, run)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, ji
                 next->action == POST ? self->adapter->post(self->link, next->transfer) : await(self, next->transfer);
         }
         if (check(env, self, status) == LG_FAILED) {
-            return;
+            return LG_FAILED;
         }
     }
+    return LG_OK;
+}
+
+/* The hot path: a whole exchange in one crossing from Java. */
+BRIDGE(void, run)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, jint count) {
+    take_steps(env, pointer(handle), pointer(steps), count);
+}
+
+/* The time of the steps after the first few. A return to Java between the two would set the ranks apart again. */
+BRIDGE(jlong, time)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong steps, jint untimed, jint count) {
+    struct timespec start, end;
+    if (take_steps(env, pointer(handle), pointer(steps), untimed) != LG_OK) {
+        return 0;
+    }
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    take_steps(env, pointer(handle), (const step *)pointer(steps) + untimed, count - untimed);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return (jlong)(end.tv_sec - start.tv_sec) * 1000000000 + (end.tv_nsec - start.tv_nsec);
 }

@@ -43,7 +43,7 @@ class CollectivesIT {
         assertThat(points).allMatch(point -> point.status() == Point.Status.OK).hasSize(2 * 11);
         assertThat(points)
                 .filteredOn(point -> point.key().info().timedByAll())
-                .hasSize(2 * 10)
+                .hasSize(2 * 11)
                 .allSatisfy(point -> {
                     Figures all = point.measured();
                     assertThat(all.latencyMeanNs()).isBetween(all.fastestRankNs(), all.slowestRankNs());

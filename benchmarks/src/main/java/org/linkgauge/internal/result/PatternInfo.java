@@ -102,15 +102,12 @@ public record PatternInfo(
 
     /** Whether it is an operation of the library's own, and not made of sends. */
     public boolean ofLibrary() {
-        return traffic == Traffic.REDUCTION
-                || traffic == Traffic.GATHERING
-                || traffic == Traffic.BARRIER
-                || timedByAll();
+        return traffic == Traffic.REDUCTION || traffic == Traffic.GATHERING || timedByAll();
     }
 
     /** Whether each rank times its own part, from a barrier that keeps any from running ahead. */
     public boolean timedByAll() {
-        return traffic == Traffic.ROOTED || traffic == Traffic.PERSONALIZED;
+        return traffic == Traffic.BARRIER || traffic == Traffic.ROOTED || traffic == Traffic.PERSONALIZED;
     }
 
     /** Whether its headline figure is a bandwidth, and not a time. */

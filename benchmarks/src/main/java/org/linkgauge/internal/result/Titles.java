@@ -47,8 +47,9 @@ public final class Titles {
                         ? "Times are of a whole read: its request and its reply."
                         : "Times are one-way: half a round trip.";
             case ONE_WAY, TWO_WAY -> "Times are per message.";
-            case ALL_PAIRS, REDUCTION, GATHERING, BARRIER, UNKNOWN -> "Times are of a whole operation.";
-            case ROOTED, PERSONALIZED -> "Times are of a whole operation after a barrier, as the mean over the ranks.";
+            case ALL_PAIRS, REDUCTION, GATHERING, UNKNOWN -> "Times are of a whole operation.";
+            case BARRIER, ROOTED, PERSONALIZED ->
+                "Times are of a whole operation after a barrier, as the mean over the ranks.";
         };
         return times
                 + (key.window() > 1 ? " Percentiles are of the means of windows of " + key.window() + "." : "")

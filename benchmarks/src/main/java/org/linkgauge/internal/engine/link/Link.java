@@ -2,6 +2,7 @@ package org.linkgauge.internal.engine.link;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.linkgauge.internal.engine.memory.MemoryKind;
 
 /**
@@ -39,6 +40,18 @@ public interface Link extends AutoCloseable {
     /** Joins steps into one call, which a native transport makes in one crossing from Java. */
     default Runnable chain(List<Step> steps) {
         return Step.inTurn(steps);
+    }
+
+    /** The same for some steps after others, which gives the nanoseconds of the latter. */
+    default LongSupplier timed(List<Step> untimed, List<Step> steps) {
+        Runnable before = chain(untimed);
+        Runnable timed = chain(steps);
+        return () -> {
+            before.run();
+            long startNs = System.nanoTime();
+            timed.run();
+            return System.nanoTime() - startNs;
+        };
     }
 
     /** Sets whether waiting lets others have the CPU, as it must when ranks share a core. */

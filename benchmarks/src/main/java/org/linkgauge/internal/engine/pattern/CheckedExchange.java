@@ -13,6 +13,7 @@ final class CheckedExchange implements Runnable {
     private final boolean needsReceipt;
 
     private final Runnable prelude;
+    private boolean met;
 
     CheckedExchange(Link link, Role role, TransferFactory transfers, boolean initiator) {
         this.transfers = transfers;
@@ -36,11 +37,15 @@ final class CheckedExchange implements Runnable {
         transfers.checkAndStage();
         meeting.meet();
         prelude.run();
+        met = true;
     }
 
     @Override
     public void run() {
-
+        if (!met) {
+            getReady();
+        }
+        met = false;
         steps.run();
         if (needsReceipt) {
             meeting.report();

@@ -2,6 +2,7 @@ package org.linkgauge.internal.engine.pattern;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.engine.link.Collective;
@@ -82,7 +83,7 @@ record CollectivePattern(PatternInfo info, Collective.Kind kind) implements Patt
         long startNs = System.nanoTime();
         meeting.report();
         for (long endNs = System.nanoTime() + LATENESS_NS; initiator && System.nanoTime() - endNs < 0; ) {
-            Thread.yield();
+            LockSupport.parkNanos(LATENESS_NS);
         }
         barrier.post();
         barrier.await();

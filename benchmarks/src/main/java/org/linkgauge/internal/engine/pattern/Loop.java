@@ -1,5 +1,9 @@
 package org.linkgauge.internal.engine.pattern;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Link;
 
@@ -15,11 +19,11 @@ public final class Loop {
     private final Runnable cycle;
     private final Runnable last;
     private final Runnable farewell;
-    private final @Nullable Runnable prelude;
+    private final @Nullable CheckedExchange checked;
+    private final @Nullable LongSupplier selfTimed;
     private final boolean passive;
     private final int begunByFirst;
     private final int settling;
-    private boolean ready;
     private long begun;
     private volatile long limit = Long.MAX_VALUE;
 
@@ -33,16 +37,15 @@ public final class Loop {
     }
 
     private Loop(Link link, Role role, @Nullable CheckedExchange checked) {
-        prelude = checked != null ? checked::getReady : role.prelude().isEmpty() ? null : link.chain(role.prelude());
+        this.checked = checked;
         first = Ring.chain(link, role.first());
-        Runnable steps = checked != null ? checked : Ring.chain(link, role.cycle());
-        cycle = prelude == null
-                ? steps
-                : () -> {
-                    getReady();
-                    ready = false;
-                    steps.run();
-                };
+        selfTimed = role.prelude().isEmpty() ? null : link.timed(role.prelude(), role.cycle());
+        cycle = checked != null
+                ? checked
+                : Ring.chain(
+                        link,
+                        Stream.concat(role.prelude().stream(), role.cycle().stream())
+                                .toList());
         last = Ring.chain(link, role.last());
         farewell = link.chain(role.farewell());
         passive = checked == null && role.cycle().isEmpty();
@@ -93,16 +96,26 @@ public final class Loop {
         return begunByFirst + settling;
     }
 
-    /** If something must come before each exchange's clock starts, such as a check or a barrier, does that and returns true. */
-    public boolean getReady() {
-        if (prelude != null && !ready) {
-            prelude.run();
-            ready = true;
+    /** If exchanges are checked, does what must come before the next one's clock starts, and returns true. */
+    boolean readyChecked() {
+        if (checked != null) {
+            checked.getReady();
         }
-        return ready;
+        return checked != null;
     }
 
-    public boolean atLimit() {
+    /** Whether each exchange follows a barrier, and is timed by {@link #timedCycle}. */
+    public boolean timesItself() {
+        return selfTimed != null;
+    }
+
+    /** Makes one exchange, and returns its nanoseconds. */
+    public long timedCycle() {
+        begun++;
+        return requireNonNull(selfTimed).getAsLong();
+    }
+
+    boolean atLimit() {
         return begun >= limit;
     }
 

@@ -59,6 +59,10 @@ public final class Stopwatch {
         long nowNs = clock.getAsLong();
         long sampleNs = nowNs - previousNs;
         previousNs = nowNs;
+        record(sampleNs, nowNs);
+    }
+
+    private void record(long sampleNs, long nowNs) {
         histogram.recordValue(sampleNs);
         iterationNs += sampleNs;
         minNs = Math.min(minNs, sampleNs);
@@ -66,11 +70,12 @@ public final class Stopwatch {
         over = nowNs - startNs >= durationNs;
     }
 
-    /** On a responder: times at least one exchange, and goes on up to the loop's limit or until a condition holds. */
-    public void respond(BooleanSupplier done) {
+    /** On a responder: times at least one exchange, and goes on up to the loop's limit or until a condition holds. Returns whether more are to come. */
+    public boolean respond(BooleanSupplier done) {
         do {
             exchange();
         } while (!loop.atLimit() && !done.getAsBoolean());
+        return !loop.atLimit();
     }
 
     /** Ends a warm-up iteration, and forgets all samples. */
@@ -115,8 +120,12 @@ public final class Stopwatch {
 
     /** Returns whether this call's cycle is still to be run, and timed. */
     private boolean arm() {
-        if (loop.getReady()) {
-            // It stays unarmed, so that what comes before each exchange is left out.
+        if (loop.timesItself()) {
+            record(loop.timedCycle(), clock.getAsLong());
+            return false;
+        }
+        if (loop.readyChecked()) {
+            // It stays unarmed, so that the verifying before each exchange is left out.
             previousNs = clock.getAsLong();
             return true;
         }

@@ -65,7 +65,9 @@ final class Bursts {
 
     double secondsOfOne() {
         meeting.meet();
-        loop.getReady();
+        if (loop.timesItself()) {
+            return loop.timedCycle() / 1e9;
+        }
         long startNs = System.nanoTime();
         runUntimed(1);
         return (System.nanoTime() - startNs) / 1e9;

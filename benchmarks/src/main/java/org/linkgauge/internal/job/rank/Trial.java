@@ -140,8 +140,7 @@ public final class Trial implements AutoCloseable {
             return;
         }
         Stopwatch stopwatch = new Stopwatch(loop, System::nanoTime);
-        stopwatch.respond(() -> warmedUp);
-        if (!loop.atLimit()) {
+        if (stopwatch.respond(() -> warmedUp)) {
             respondingSince = meter.read();
             stopwatch.forget();
             stopwatch.respond(() -> false);

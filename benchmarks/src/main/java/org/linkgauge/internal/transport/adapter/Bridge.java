@@ -43,4 +43,6 @@ final class Bridge {
     static native boolean test(long link, long transfer);
 
     static native void run(long link, long steps, int count);
+
+    static native long time(long link, long steps, int untimed, int count);
 }

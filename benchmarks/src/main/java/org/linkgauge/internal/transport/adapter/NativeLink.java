@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Carrier;
@@ -124,13 +126,34 @@ final class NativeLink implements Link {
     }
 
     @Override
+    public LongSupplier timed(List<Step> untimed, List<Step> steps) {
+        ByteBuffer table = table(Stream.concat(untimed.stream(), steps.stream()).toList());
+        long address = Pointer.nativeValue(Native.getDirectBufferPointer(table));
+        int first = untimed.size();
+        int count = first + steps.size();
+        return () -> {
+            activity++;
+            try {
+                return Bridge.time(handle, address, first, count);
+            } finally {
+                Reference.reachabilityFence(table);
+            }
+        };
+    }
+
     @SuppressWarnings("EnumOrdinal") // The C enum has the same order.
-    public Runnable chain(List<Step> steps) {
-        int count = steps.size();
-        ByteBuffer table = ByteBuffer.allocateDirect(count * STEP_BYTES).order(ByteOrder.nativeOrder());
+    private static ByteBuffer table(List<Step> steps) {
+        ByteBuffer table = ByteBuffer.allocateDirect(steps.size() * STEP_BYTES).order(ByteOrder.nativeOrder());
         for (Step step : steps) {
             table.putInt(step.action().ordinal()).putInt(0).putLong(((NativeTransfer) step.transfer()).transfer);
         }
+        return table;
+    }
+
+    @Override
+    public Runnable chain(List<Step> steps) {
+        int count = steps.size();
+        ByteBuffer table = table(steps);
         long address = Pointer.nativeValue(Native.getDirectBufferPointer(table));
         return () -> {
             try {
