@@ -69,7 +69,10 @@ final class MatrixSettings {
     static final Setting<Boolean> RANDOMIZE_RANKS =
             Setting.toggle("randomize-ranks", "Shuffle the ranks, so that other pairs run together.");
     static final Setting<Path> TOPOLOGY = Setting.of(
-            "topology", "FILE", "Slurm's topology.conf, to compare pairs by distance and name switches.", Path::of);
+            "topology",
+            "FILE",
+            "Slurm's topology.conf or topology.yaml, or the output of scontrol show topology, to compare pairs by distance and name switches.",
+            Path::of);
     static final Setting<Duration> SOAK = Setting.of(
             "soak",
             "TIME",

@@ -42,6 +42,49 @@ class TopologyTest {
     }
 
     @Test
+    void namesThatDifferAfterADotAreDifferentHosts() throws IOException {
+        Topology dotted = read("SwitchName=a Nodes=w1.ra,w2.ra\nSwitchName=b Nodes=w1.rb,10.0.0.1\n");
+        List<Endpoint> ranks = Endpoint.on(List.of("me@W1.ra", "w1.rb", "w2", "w1.rc", "10.0.0.1", "10.0.0.2"));
+
+        assertThat(dotted.above(ranks))
+                .containsExactly(
+                        new Matrix.Switch("a", 0, List.of("me@W1.ra", "w2")),
+                        new Matrix.Switch("b", 0, List.of("10.0.0.1", "w1.rb")));
+        assertThat(dotted.missing(ranks).orElseThrow()).startsWith("2 host(s)");
+        assertThat(read("SwitchName=a Nodes=w1").above(ranks)).isEmpty();
+    }
+
+    @Test
+    void readsSlurmsOtherForms() throws IOException {
+        List<Matrix.Switch> tree = read(CLEAN).above(RANKS);
+
+        assertThat(read(CLEAN.replace("top ", "top Level=1 LinkSpeed=1 Nodes=n[01-06] "))
+                        .above(RANKS))
+                .isEqualTo(tree);
+        assertThat(
+                        read("BlockName=s1 Nodes=n[01-02]\nBlockName=s2 BlockIndex=1 Nodes=n03\nBlockName=spare\nBlockSizes=2,4\n")
+                                .above(RANKS))
+                .containsExactly(
+                        tree.get(0),
+                        tree.get(1),
+                        new Matrix.Switch("above all blocks", 1, tree.get(2).hosts()));
+        assertThat(read("""
+        - topology: other
+          flat: true
+        - topology: fabric
+          cluster_default: true
+          tree:
+            switches:
+              - switch: top
+                children: s[1-2]
+              - {switch: s1, nodes: "n[01-02]"}
+              - {switch: s2, nodes: n03}
+        """).above(RANKS)).isEqualTo(tree);
+        assertThatThrownBy(() -> read("- topology: t\n  block:\n    blocks:\n      - {block: b, node: n01}\n"))
+                .hasMessageContaining("at 'b': unknown key 'node'");
+    }
+
+    @Test
     void aFileAsPeopleSaveItReadsLikeACleanOne() throws IOException {
         String messy = "\uFEFF# Rack 1\r\n\r\n"
                 + CLEAN.replace("SwitchName=", "switchname = ")
