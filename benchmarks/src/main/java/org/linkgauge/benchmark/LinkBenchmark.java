@@ -73,6 +73,13 @@ public abstract class LinkBenchmark {
                         window())
                 .with(Operation.parse(operation));
         Optional<Measurement> ofJob = JmhDriver.current();
+        PatternInfo info = patternOf(params).info();
+        if (ofJob.isEmpty()
+                && info.timedByAll()
+                && Transports.named(transport).lackOf(info).isEmpty()) {
+            throw new UsageException("JMH's score would include the barrier before each " + info.name()
+                    + "; use 'linkgauge run --pattern " + info.name() + "'");
+        }
         pair = ofJob.isPresent() ? null : Standalone.begin(workload);
         measurement = pair == null ? ofJob.orElseThrow() : pair.measurement();
         stopwatch = measurement.stopwatch();

@@ -21,6 +21,7 @@ import org.linkgauge.internal.measure.matrix.MatrixStore;
 import org.linkgauge.internal.measure.matrix.Pairing;
 import org.linkgauge.internal.measure.matrix.Topology;
 import org.linkgauge.internal.measure.record.ResultFolder;
+import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Series;
@@ -77,6 +78,11 @@ final class MatrixCommand implements Subcommand {
         try (ResultFolder folder = ResultFolder.reopen(Resumption.folderOf(given.get(RESUME)))) {
             Source earlier = Resumption.read(given.get(RESUME));
             if (earlier.result().state() == Result.State.COMPLETE) {
+                if (Stream.concat(MatrixSettings.JUDGING.stream(), Stream.of(MatrixSettings.SOAK, Profile.OPTION))
+                        .anyMatch(given::has)) {
+                    throw new UsageException(
+                            "that matrix is complete, so there is nothing to resume; judge it anew with --from, or begin another");
+                }
                 given.err().println("That matrix is complete, so nothing is measured; --from diagnoses it again.");
                 MatrixOutput.print(given, earlier.result(), earlier.pairs());
                 return Conclusion.tell(given, earlier.result());
@@ -143,19 +149,20 @@ final class MatrixCommand implements Subcommand {
         }
     }
 
-    private int diagnoseStored(Invocation invocation) {
+    private int diagnoseStored(Invocation given) {
         Set<Setting<?>> allowed = new HashSet<>(MatrixSettings.JUDGING);
         allowed.addAll(List.of(FROM, SweepSettings.OUT, Conclusion.FORMAT, Profile.OPTION));
         for (Setting<?> setting : settings()) {
-            boolean typed =
-                    invocation.arguments().stream().anyMatch(word -> word.matches("--" + setting.name() + "(=.*)?"));
+            boolean typed = given.arguments().stream().anyMatch(word -> word.matches("--" + setting.name() + "(=.*)?"));
             if (typed && !allowed.contains(setting)) {
                 throw new UsageException(
                         "--from measures nothing, so --" + setting.name() + " does not apply; leave it out");
             }
         }
-        Source source = Resumption.matrixAt(invocation.get(FROM));
+        Source source = Resumption.matrixAt(given.get(FROM));
         Result stored = source.result();
+        Invocation invocation = Resumption.withStored(
+                given, stored, Stream.concat(LimitSettings.EXPECTING.stream(), LimitSettings.TOLERATING.stream()));
         Matrix index = source.matrix().orElseThrow();
         Optional<Topology> topology = invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read);
         Matrix matrix = index.withSwitches(
@@ -176,8 +183,14 @@ final class MatrixCommand implements Subcommand {
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
+        Stream<Finding> ofPoints = stored.findings().stream()
+                .filter(finding -> stored.points().stream()
+                        .anyMatch(point -> finding.message().equals(point.reason())));
         Result result = stored.withMatrix(matrix.withNotes(notes))
-                .judgedAnew(diagnosis.findings(matrix), diagnosis.review(matrix));
+                .judgedAnew(
+                        Stream.concat(diagnosis.findings(matrix).stream(), ofPoints)
+                                .toList(),
+                        diagnosis.review(matrix));
         if (invocation.has(SweepSettings.OUT)) {
             try (ResultFolder copy = invocation.newFolder()) {
                 copy.saveCopy(result, source.pairs());

@@ -55,6 +55,7 @@ final class ReportCommand implements Subcommand {
         Rules rules = VerdictSettings.rules(invocation);
         String page;
         if (named.size() == 1
+                && Files.isDirectory(Path.of(invocation.results().get(0)))
                 && sources.size() > 1
                 && sources.stream()
                         .allMatch(source ->

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Shell;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.format.registry.Sources;
@@ -21,6 +22,7 @@ import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
+import org.linkgauge.internal.transport.adapter.MpiTransport;
 
 /** Reads a stored matrix, and works out the options that measure the rest of it. */
 final class Resumption {
@@ -92,6 +94,16 @@ final class Resumption {
         return words.stream().map(Shell::quote).collect(Collectors.joining(" "));
     }
 
+    /** Adds the stored values of those of some settings that are not given. */
+    static Invocation withStored(Invocation given, Result result, Stream<? extends Setting<?>> settings) {
+        Invocation whole = given;
+        for (Setting<?> setting : settings.filter(it -> !given.has(it)).toList()) {
+            String stored = result.plan().get(setting.name());
+            whole = stored == null ? whole : whole.with(setting, stored);
+        }
+        return whole;
+    }
+
     /** Adds the stored options to those given. Under mpirun or srun, those that start ranks have no use. */
     static Invocation complete(Result result, Path folder, Invocation given, boolean direct) {
         Matrix matrix = result.matrix();
@@ -127,12 +139,10 @@ final class Resumption {
         if (direct) {
             dropped.addAll(LaunchSettings.STARTING);
         }
-        Invocation whole = given;
-        for (Setting<?> setting : new MatrixCommand().settings()) {
-            String stored = result.plan().get(setting.name());
-            if (stored != null && !given.has(setting) && !dropped.contains(setting)) {
-                whole = whole.with(setting, stored);
-            }
+        Invocation whole = withStored(
+                given, result, new MatrixCommand().settings().stream().filter(setting -> !dropped.contains(setting)));
+        if (result.format() == 1 && "mpi".equals(result.plan().get("transport"))) {
+            whole = whole.with(TransportSettings.of(MpiTransport.THREAD_LEVEL), "funneled");
         }
         if (matrix == null) {
             return whole;

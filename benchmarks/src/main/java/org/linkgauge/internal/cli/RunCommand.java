@@ -15,7 +15,6 @@ import org.linkgauge.internal.analysis.diagnosis.Expectations;
 import org.linkgauge.internal.analysis.diagnosis.PointLimits;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.ExitStatus;
-import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.format.text.GpuTable;
@@ -38,6 +37,7 @@ import org.linkgauge.internal.measure.sweep.Sweeps;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Titles;
 
 /** {@code linkgauge run}. */
 final class RunCommand implements Subcommand {
@@ -238,8 +238,7 @@ final class RunCommand implements Subcommand {
                 .filter(point -> point.status() == Point.Status.SKIPPED)
                 .toList();
         if (result.failures().isEmpty()) {
-            skipped.forEach(point -> err.println("Skipped " + point.key().transport() + " "
-                    + point.key().pattern() + " " + Sizes.format(point.key().sizeBytes()) + ": " + point.reason()));
+            skipped.forEach(point -> err.println("Skipped " + Titles.point(point.key()) + ": " + point.reason()));
         }
         boolean tooFew = skipped.size() == result.points().size()
                 || (invocation.get(SweepSettings.STRICT) && !skipped.isEmpty());

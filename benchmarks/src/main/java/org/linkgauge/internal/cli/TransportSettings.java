@@ -1,5 +1,7 @@
 package org.linkgauge.internal.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +29,10 @@ final class TransportSettings {
     }
 
     private TransportSettings() {}
+
+    static Setting<String> of(TransportOption option) {
+        return requireNonNull(OF_TRANSPORTS.get(option));
+    }
 
     static Collection<Setting<String>> settings() {
         return OF_TRANSPORTS.values();

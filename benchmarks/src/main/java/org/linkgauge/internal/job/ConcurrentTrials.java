@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.TrialCommands;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Samples;
 
 /**
@@ -71,6 +72,7 @@ public final class ConcurrentTrials {
                     measured.stream().map(one -> requireNonNull(one.span())).toList());
             if (corrupt.isPresent() || uncoveredNs <= MOST_UNCOVERED * runtimeNs) {
                 return corrupt.orElseGet(() -> together(
+                        !PatternInfo.of(workload.pattern()).streams(),
                         outcomes.stream().map(PairTrial.Measured.class::cast).toList()));
             }
             marginNs = 2 * (marginNs + uncoveredNs);
@@ -93,12 +95,14 @@ public final class ConcurrentTrials {
                                 - all.apply(TrialCommands.Span::trafficToNs).getMin());
     }
 
-    /** The mean is the harmonic mean of the pairs' means, from which the exact sum of their rates follows. */
-    static PairTrial.Measured together(List<PairTrial.Measured> all) {
+    /** Of streams, the mean is the harmonic mean of the pairs' means, from which the exact sum of their rates follows. */
+    static PairTrial.Measured together(boolean roundTrips, List<PairTrial.Measured> all) {
         List<Samples> samples = all.stream().map(PairTrial.Measured::samples).toList();
 
-        double meanNs = samples.size()
-                / samples.stream().mapToDouble(one -> 1 / one.meanNs()).sum();
+        double meanNs = roundTrips
+                ? samples.stream().mapToDouble(Samples::meanNs).average().orElseThrow()
+                : samples.size()
+                        / samples.stream().mapToDouble(one -> 1 / one.meanNs()).sum();
         return new PairTrial.Measured(
                 all.get(0).route(),
                 Samples.pooled(samples, meanNs),

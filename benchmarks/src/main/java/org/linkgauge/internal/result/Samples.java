@@ -32,8 +32,10 @@ public record Samples(
         return new Samples(List.copyOf(iterations), minNs, maxNs, text, null);
     }
 
-    /** The least and the greatest mean among the ranks or pairs whose samples are pooled. */
-    public record Parts(double fastestNs, double slowestNs) {}
+    /** The least and the greatest mean among the ranks or pairs whose samples are pooled, and each mean unless they are many. */
+    public record Parts(double fastestNs, double slowestNs, List<Double> meansNs) {
+        private static final int MOST_LISTED = 256;
+    }
 
     /** The samples of ranks or pairs that ran together. The caller says how their means make one. */
     public static Samples pooled(List<Samples> all, double meanNs) {
@@ -46,7 +48,16 @@ public record Samples(
                 all.stream().mapToLong(Samples::maxNs).max().orElseThrow(),
                 merge(all));
         return new Samples(
-                sum.iterations, sum.minNs, sum.maxNs, sum.histogram, new Parts(means.getMin(), means.getMax()));
+                sum.iterations,
+                sum.minNs,
+                sum.maxNs,
+                sum.histogram,
+                new Parts(
+                        means.getMin(),
+                        means.getMax(),
+                        all.size() > Parts.MOST_LISTED
+                                ? List.of()
+                                : all.stream().map(Samples::meanNs).toList()));
     }
 
     public long count() {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -142,15 +143,17 @@ public record Source(String name, Result result, Pairs pairs, Origin origin) {
                         origin.rounding));
     }
 
-    /** The same with other keys for its points. */
-    public Source rekeyed(UnaryOperator<PointKey> change) {
+    /** The same with each point changed, which may be to another key. */
+    public Source mapped(UnaryOperator<Point> change) {
         Map<PointKey, Double> rounding = new HashMap<>();
-        origin.rounding.forEach((key, share) -> rounding.put(change.apply(key), share));
+        List<Point> changed = points().stream().map(change).toList();
+        IntStream.range(0, changed.size())
+                .forEach(at -> rounding.put(
+                        changed.get(at).key(),
+                        origin.rounding.getOrDefault(points().get(at).key(), 0.0)));
         return new Source(
                 name,
-                result.withPoints(points().stream()
-                        .map(point -> point.withKey(change.apply(point.key())))
-                        .toList()),
+                result.withPoints(changed),
                 pairs,
                 new Origin(origin.tool, origin.environment, origin.notes, rounding));
     }

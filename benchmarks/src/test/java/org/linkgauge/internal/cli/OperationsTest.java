@@ -53,6 +53,25 @@ class OperationsTest {
     }
 
     @Test
+    void aLaterMatrixThatPassesTakesAHostOffTheList() throws IOException {
+        cli("matrix --from", SLOW_HOST, "--out", folder.resolve("nights/old")).exited(1);
+        Path later = folder.resolve("nights/later");
+        cli("matrix --tolerance-bandwidth 900% --expect-bandwidth 1MB/s --from", SLOW_HOST, "--out", later)
+                .exited(0);
+        Files.writeString(
+                later.resolve("result.json"),
+                Files.readString(later.resolve("result.json")).replaceFirst("(\"started\" : \")20", "$121"));
+
+        assertThat(cli("export --format drain", folder.resolve("nights"))
+                        .exited(0)
+                        .out())
+                .isEmpty();
+        assertThat(checkedMetrics(folder.resolve("nights")))
+                .contains("linkgauge_passed{command=\"matrix\"} 1")
+                .doesNotContain("linkgauge_passed{command=\"matrix\"} 0");
+    }
+
+    @Test
     void metricsAreInBaseUnitsAndSayWhatToDrain() throws IOException {
         assertThat(checkedMetrics(SLOW_HOST))
                 .contains(
@@ -86,6 +105,16 @@ class OperationsTest {
             assertThat(new String(reader.readAllBytes(), StandardCharsets.UTF_8).lines())
                     .hasSize((int) few);
         }
+    }
+
+    @Test
+    void aStoredMatrixKeepsItsLimitsAndCannotBeResumedWithOthers() throws IOException {
+        assertThat(cli("matrix --from", SLOW_HOST).exited(1).out()).contains("where 37.5 MB/s is expected");
+        cli("matrix --from", SLOW_HOST, "--out", folder.resolve("copy")).exited(1);
+        assertThat(cli("matrix --expect-latency 1ns --resume", folder.resolve("copy"))
+                        .exited(2)
+                        .message())
+                .contains("nothing to resume");
     }
 
     @Test

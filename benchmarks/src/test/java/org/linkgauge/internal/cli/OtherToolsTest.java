@@ -54,7 +54,8 @@ class OtherToolsTest {
             """;
     private static final String PERFTEST = """
                                 RDMA_Write BW Test
-             TX depth        : 64
+              TX depth        : 64
+             Use ROCm memory : OFF
              #bytes     #iterations    BW peak[MB/sec]    BW average[MB/sec]   MsgRate[Mpps]
             Conflicting CPU frequency values detected: 1.0 != 2.0.
              1048576    5000             10100.00            10000.00\t\t   0.010000
@@ -105,7 +106,8 @@ class OtherToolsTest {
                 .containsExactly(
                         "nccl allgather-or-alltoall device:device 2 KiB x 20: 10240 200.0",
                         "nccl allgather-or-alltoall device:device in-place 2 KiB x 20: failed");
-        assertThat(points("all_gather.txt", NCCL).get(0)).startsWith("nccl allgather device");
+        assertThat(points("all_gather.txt", "Linking hypercube_perf\n" + NCCL).get(0))
+                .startsWith("nccl allgather device");
         assertThat(points("log", "# Collective test starting: alltoall_perf\n" + NCCL)
                         .get(0))
                 .isEqualTo("nccl alltoall-native device:device 1 KiB x 20: 10240 200.0");
@@ -224,7 +226,8 @@ class OtherToolsTest {
                         ResultFixtures.point(PointKey.plain("tcp", "unidirectional", 8, 16), 1000)));
         String log = ALLREDUCE.replace("Allreduce", "Allgather")
                 + "# OSU MPI Bandwidth Test v5.8\n# Size Bandwidth (MB/s)\n8 16.00\n";
-        Source theirs = ResultFixtures.read(file("log", log)).rekeyed(key -> key.on("tcp"));
+        Source theirs = ResultFixtures.read(file("log", log))
+                .mapped(point -> point.withKey(point.key().on("tcp")));
 
         Comparison comparison = Judge.compare(
                 List.of(theirs),

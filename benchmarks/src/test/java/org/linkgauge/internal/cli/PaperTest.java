@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -16,9 +17,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.format.chart.Across;
+import org.linkgauge.internal.format.chart.Chart;
+import org.linkgauge.internal.format.chart.Quantity;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.ResultFixtures;
@@ -97,6 +102,30 @@ class PaperTest {
                 .hasSize(lines)
                 .extracting(line -> line.getAttribute("stroke-dasharray"))
                 .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aCollectiveThatRoundsItsSizesStillHasOneCurveOverTheRanks() {
+        Source source = ResultFixtures.source(
+                "",
+                ResultFixtures.NOON,
+                Map.of(),
+                Stream.of(2, 3, 8)
+                        .flatMap(ranks -> Stream.of(1, 32, 1000)
+                                .map(size -> Math.max(1, size / (4 * ranks)) * 4L * ranks)
+                                .distinct()
+                                .map(size -> ResultFixtures.point(
+                                        PointKey.plain("mpi", "allgather", size, 1)
+                                                .between(0, ranks - 1),
+                                        size)))
+                        .toList());
+
+        assertThat(Chart.of(List.of(source), Quantity.MEAN, Across.RANKS).get(0).curves())
+                .singleElement()
+                .satisfies(curve -> {
+                    assertThat(curve.name()).isEqualTo("mpi allgather 32 B");
+                    assertThat(curve.marks()).extracting(Chart.Mark::y).containsExactly(0.032, 0.024, 0.032);
+                });
     }
 
     @Test

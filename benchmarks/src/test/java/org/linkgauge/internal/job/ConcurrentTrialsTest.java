@@ -9,12 +9,13 @@ import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.job.rank.TrialCommands;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Samples;
 import org.linkgauge.internal.result.Scale;
 import org.linkgauge.internal.testing.ResultFixtures;
 
 class ConcurrentTrialsTest {
     @Test
-    void theRatesOfUnequalPairsAddUp() {
+    void theRatesOfUnequalPairsAddUpAndTheirLatenciesAverage() {
         List<PairTrial.Measured> pairs = Stream.of(1000, 4000)
                 .map(ns -> new PairTrial.Measured(
                         Route.UNKNOWN,
@@ -28,9 +29,12 @@ class ConcurrentTrialsTest {
         assertThat(Figures.of(
                                 8,
                                 new Scale(2, 1).onPairs(2),
-                                List.of(ConcurrentTrials.together(pairs).samples()))
+                                List.of(ConcurrentTrials.together(false, pairs).samples()))
                         .bandwidthMbS())
                 .isCloseTo(8 + 2, within(1e-9));
+        assertThat(ConcurrentTrials.together(true, pairs).samples())
+                .extracting(Samples::meanNs, it -> it.parts().meansNs())
+                .containsExactly(5000.0, List.of(2000.0, 8000.0));
     }
 
     @Test

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
@@ -54,7 +56,28 @@ final class Counterparts {
                         + " fits several sweeps of the other side, and so is compared with none");
             }
         }
-        return source.rekeyed(key -> pairs.getOrDefault(key, key)).noting(List.copyOf(notes));
+        return source.mapped(point -> as(point, pairs.getOrDefault(point.key(), point.key())))
+                .noting(List.copyOf(notes));
+    }
+
+    /** The two all-to-alls define their bandwidths differently, so only their times compare. */
+    private static Point as(Point point, PointKey key) {
+        return point.figures() == null
+                        || key.pattern().equals(point.key().pattern())
+                        || !key.info().collective()
+                ? point.withKey(key)
+                : Point.imported(
+                        key,
+                        point.forks().stream()
+                                .map(fork -> Fork.imported(
+                                        fork.fork(),
+                                        Figures.imported(
+                                                fork.figures().latencyMeanNs(),
+                                                fork.figures().latencyP50Ns(),
+                                                fork.figures().latencyP99Ns(),
+                                                null),
+                                        fork.disturbances()))
+                                .toList());
     }
 
     private static boolean alike(PointKey logged, PointKey other) {

@@ -2,6 +2,7 @@ package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +42,7 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
                             + pairs.names() + ". --serial measures every pair alone"));
         }
         if (!few.isEmpty()) {
-            notes.add("there are too few hosts for a majority in '" + String.join("' and '", few)
+            notes.add("there are too few hosts for a majority of good pairs in '" + String.join("' and '", few)
                     + "', so those pairs were judged against the best of them;"
                     + " only the --expect options find a fault that all pairs share");
         }
@@ -62,19 +63,32 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
             LimitCheck limit = triage.check instanceof LimitCheck it ? it : null;
             Optional.ofNullable(limit).map(LimitCheck::summary).ifPresent(limits::add);
             describe(triage, triage.unverified)
-                    .ifPresent(open -> unverified.add(
-                            triage.check.survey.series.name() + ": " + Names.count(open.count(), "directed pair")
-                                    + (limit != null
-                                            ? " did not meet " + limit.criterion.option()
-                                                    + " in a step or in an undisturbed retest (" + open.names()
-                                                    + "); run the matrix again on idle hosts with --serial"
-                                                    + (limit.criterion == Criterion.P99
-                                                            ? " --min-iterations " + Figures.SAMPLES_FOR_P99
-                                                            : "")
-                                            : " stalled or lost packets, and no retest settled why (" + open.names()
-                                                    + "); run the matrix on those hosts with --soak 5min")));
+                    .ifPresent(open -> unverified.add(triage.check.survey.series.name() + ": "
+                            + Names.count(open.count(), "directed pair")
+                            + (limit != null
+                                    ? " did not meet " + limit.criterion.option()
+                                            + " in a step, nor steadily in retests (" + open.names()
+                                            + "); run the matrix again on idle hosts with --serial"
+                                            + (limit.criterion == Criterion.P99
+                                                    ? " --min-iterations " + Figures.SAMPLES_FOR_P99
+                                                    : "")
+                                    : " stalled, lost packets or were slow, and no retest settled why (" + open.names()
+                                            + "); run the matrix on those hosts alone with --soak")));
+        }
+        if (triages.isEmpty() && !matrix.series().isEmpty()) {
+            unverified.add(
+                    "its pairs were not checked for speed, stalls and loss; run 'linkgauge matrix --from' on it");
+        }
+        if (matrix.soak() != null && anyAbsent(pairs)) {
+            unverified.add("a rank was lost for a part of the soak; soak again");
         }
         return new Review(coverage(pairs), limits, unverified);
+    }
+
+    private boolean anyAbsent(Pairs pairs) {
+        Set<Cell.State> states = EnumSet.noneOf(Cell.State.class);
+        matrix.ranks().forEach(src -> pairs.history(0, src.rank(), cell -> states.add(cell.state())));
+        return states.contains(Cell.State.ABSENT);
     }
 
     private String coverage(Pairs pairs) {

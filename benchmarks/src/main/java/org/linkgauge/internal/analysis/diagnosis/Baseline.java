@@ -66,6 +66,11 @@ record Baseline(
                 : 0;
     }
 
+    /** A pair near the limit of speed is now above it and now below, and this one is not. */
+    boolean farTooSlow(Cell cell) {
+        return series.typicalNs(cell) > limitNs * tolerance && symptomOf(cell).equals(Optional.of(Symptom.SLOW));
+    }
+
     /** Whether it stalled for so long that chance is an unlikely cause. */
     boolean stalledLong(Cell cell) {
         return stallNs(cell) >= LONG_STALL_NS;

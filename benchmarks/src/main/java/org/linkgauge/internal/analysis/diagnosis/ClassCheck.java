@@ -10,8 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.BinomialDistribution;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
@@ -27,12 +30,17 @@ final class ClassCheck extends PairCheck {
     /** What comes in nearly every pass, and never alone, comes with the company that the pair keeps in its step. */
     private static final double NEARLY_EVERY_PASS = 0.8;
 
+    /** Stalls with fewer partners than this may be those of single links. */
+    private static final int PARTNERS_OF_A_PORT = 3;
+
     private final PairSet withEvents;
     private final PairSet withLoss;
     private final Map<List<Integer>, Cell> mostOrdinary = new HashMap<>();
     private final Map<Integer, List<Cell>> measuredControls = new HashMap<>();
     private final long[] cellsOfRank;
     private final long[] stallsOfRank;
+    private final long[] slowOfRank;
+    private final PairSet withLongStalls;
 
     /**
      * What the steps showed of one pair, over all passes.
@@ -57,6 +65,8 @@ final class ClassCheck extends PairCheck {
         withLoss = new PairSet(ranks);
         cellsOfRank = new long[ranks];
         stallsOfRank = new long[ranks];
+        slowOfRank = new long[ranks];
+        withLongStalls = new PairSet(ranks);
         findSuspects(this::observe);
         mostOrdinary.values().removeIf(cell -> suspects.contains(pairOf(cell)));
     }
@@ -129,18 +139,55 @@ final class ClassCheck extends PairCheck {
 
     /** Whether a pair's long stalls come back from pass to pass, far more often than those of the other ranks' pairs. */
     boolean recurs(long pair) {
-        History history = history(pair);
-        if (history.longStalls() < 2 || history.longStalls() > NEARLY_EVERY_PASS * history.passes()) {
-            return false;
-        }
+        return recurs(pair, survey.baseline(pair)::stalledLong, stallsOfRank);
+    }
+
+    /** The same of the passes in which it was far too slow. The company that it kept in those steps may explain them. */
+    boolean slowAtTimes(long pair) {
+        return recurs(pair, survey.baseline(pair)::farTooSlow, slowOfRank);
+    }
+
+    /** A port that fails rarely meets another partner each time. This is the end of a pair to which that happens, if any. */
+    OptionalInt stallingEnd(long pair) {
+        return IntStream.of(PairSet.src(pair), PairSet.dst(pair))
+                .filter(rank -> withLongStalls.partners(rank).count() >= PARTNERS_OF_A_PORT
+                        && chance(
+                                                withLongStalls.partners(rank).count(),
+                                                cellsOfRank[rank],
+                                                total(stallsOfRank) - stallsOfRank[rank],
+                                                total(cellsOfRank) - cellsOfRank[rank])
+                                        * cellsOfRank.length
+                                < SOAK_ERROR_RATE)
+                .findFirst();
+    }
+
+    private boolean recurs(long pair, Predicate<Cell> isEvent, long[] eventsOfRank) {
+        LongSummaryStatistics own = new LongSummaryStatistics();
+        LongSummaryStatistics back = new LongSummaryStatistics();
+        survey.readPair(pair, cell -> own.accept(isEvent.test(cell) ? 1 : 0));
+        survey.readPair(PairSet.reversed(pair), cell -> back.accept(isEvent.test(cell) ? 1 : 0));
+        // The link's own cells count for both of its ranks, and must be taken off only once.
         ToLongFunction<long[]> ofOthers =
-                counts -> Arrays.stream(counts).sum() / 2 - counts[PairSet.src(pair)] - counts[PairSet.dst(pair)];
-        double rate = (Math.max(0, ofOthers.applyAsLong(stallsOfRank)) + 1.0)
-                / (Math.max(0, ofOthers.applyAsLong(cellsOfRank)) + 1);
-        double chance = 1
-                - new BinomialDistribution(null, history.passes(), Math.min(1, rate))
-                        .cumulativeProbability(history.longStalls() - 1);
-        return chance * survey.measured.size() < SOAK_ERROR_RATE;
+                counts -> total(counts) - counts[PairSet.src(pair)] - counts[PairSet.dst(pair)];
+        return own.getSum() >= 2
+                && own.getSum() <= NEARLY_EVERY_PASS * own.getCount()
+                && chance(
+                                        own.getSum(),
+                                        own.getCount(),
+                                        ofOthers.applyAsLong(eventsOfRank) + own.getSum() + back.getSum(),
+                                        ofOthers.applyAsLong(cellsOfRank) + own.getCount() + back.getCount())
+                                * survey.measured.size()
+                        < SOAK_ERROR_RATE;
+    }
+
+    private static long total(long[] ofEachRank) {
+        return Arrays.stream(ofEachRank).sum() / 2;
+    }
+
+    /** That of so many events or more, at the rate of other pairs. */
+    private static double chance(long events, long cells, long othersEvents, long othersCells) {
+        double rate = Math.min(1, (Math.max(0, othersEvents) + 1.0) / (othersCells + 1));
+        return 1 - new BinomialDistribution(null, Math.toIntExact(cells), rate).cumulativeProbability((int) events - 1);
     }
 
     private void observe(Cell cell) {
@@ -152,6 +199,12 @@ final class ClassCheck extends PairCheck {
         cellsOfRank[cell.dst()]++;
         stallsOfRank[cell.src()] += stalls;
         stallsOfRank[cell.dst()] += stalls;
+        slowOfRank[cell.src()] += baseline.farTooSlow(cell) ? 1 : 0;
+        slowOfRank[cell.dst()] += baseline.farTooSlow(cell) ? 1 : 0;
+        if (stalls > 0) {
+            withLongStalls.add(pair);
+            withLongStalls.add(PairSet.reversed(pair));
+        }
         if (symptom == Symptom.STALL || symptom == Symptom.RETRANSMISSIONS) {
             withLoss.add(pair);
         }

@@ -39,6 +39,14 @@ final class ClassFigures {
         return !LinkClasses.withinHost(linkClass) && 2 * Collections.max(byHost.values()) >= typical.count();
     }
 
+    /** Whether most pairs are far slower than the best tenth, as they are if two hosts of six are bad. Latency scatters more. */
+    boolean mostlySlow(Tolerances tolerances, boolean retested) {
+        double tolerance = series.measuresLatency() ? tolerances.latency() : tolerances.bandwidth();
+        return !LinkClasses.withinHost(linkClass)
+                && typical.at(50)
+                        > typical.at(10) * Math.pow(tolerance, (series.measuresLatency() ? 4 : 2) * (retested ? 1 : 2));
+    }
+
     /**
      * Faults only slow pairs down, so the spread is taken from the fast side, where they cannot widen it. Where one bad
      * uplink or host can slow most pairs, the best quarter stands for the class, and elsewhere the median.
@@ -47,10 +55,11 @@ final class ClassFigures {
      */
     Baseline baseline(Tolerances tolerances, boolean retested) {
         boolean best = LinkClasses.betweenSwitches(linkClass) || lacksMajority();
-        double percentile = best ? 25 : 50;
+        boolean mostlySlow = mostlySlow(tolerances, retested);
+        double percentile = mostlySlow ? 10 : best ? 25 : 50;
         double usualNs = typical.at(percentile);
         // The distance of those percentiles in a normal distribution, in standard deviations.
-        double deviation = Math.log(usualNs / typical.at(best ? 5 : 25)) / (best ? 0.970 : 0.674);
+        double deviation = mostlySlow ? 0 : Math.log(usualNs / typical.at(best ? 5 : 25)) / (best ? 0.970 : 0.674);
         double betweenHosts = series.measuresLatency() ? tolerances.latency() : tolerances.bandwidth();
         double tolerance = LinkClasses.withinHost(linkClass) ? tolerances.withinHost() : betweenHosts;
         double factor = Math.max(tolerance, Math.exp(DEVIATIONS * deviation));

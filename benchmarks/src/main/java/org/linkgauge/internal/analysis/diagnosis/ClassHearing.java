@@ -46,6 +46,9 @@ final class ClassHearing implements PairCheck.Hearing {
     private final List<Cell> controls = new ArrayList<>();
     private final double firstWaitNs;
 
+    /** Whether it has stalled for long, and so seldom that no retest can wait for that. */
+    private final boolean tooRare;
+
     /** What is usual, given how the controls are doing now. */
     private Baseline baseline;
 
@@ -62,6 +65,7 @@ final class ClassHearing implements PairCheck.Hearing {
         firstWaitNs = seen.events() == 0
                 ? 0
                 : Math.max(waitNs(lost, seen.stallNs()), lost ? GAPS_TO_WAIT * seen.elapsedNs() / seen.events() : 0);
+        tooRare = seen.longStalls() > 0 && firstWaitNs > LONGEST_WAIT_NS;
         attemptNs = Math.max(PairCheck.ATTEMPT_NS, Math.min(LONGEST_ATTEMPT_NS, (long) firstWaitNs / STALLS_TO_WAIT));
     }
 
@@ -138,7 +142,7 @@ final class ClassHearing implements PairCheck.Hearing {
     /** What is not significant is cleared, unless it was too grave for that. */
     private Outcome doubt() {
         long longStalls = attempts.stream().filter(usual::stalledLong).count();
-        return longStalls >= 2 || (events(attempts) >= ATTEMPTS_FOR_LOSSY && chance() < 10 * ERROR_RATE)
+        return tooRare || longStalls >= 2 || (events(attempts) >= ATTEMPTS_FOR_LOSSY && chance() < 10 * ERROR_RATE)
                 ? Outcome.UNCLEAR
                 : Outcome.CLEARED;
     }
@@ -185,12 +189,11 @@ final class ClassHearing implements PairCheck.Hearing {
         return alike.subList(Math.max(0, alike.size() - Math.max(POOLED_CONTROLS, controls.size())), alike.size());
     }
 
-    /** A pair near the limit of speed is now above it and now below, which is no event. */
     private boolean isEvent(Cell cell) {
-        return baseline.symptomOf(cell)
-                .filter(symptom -> symptom != Symptom.SLOW
-                        || usual.series().typicalNs(cell) > baseline.limitNs() * baseline.tolerance())
-                .isPresent();
+        return baseline.farTooSlow(cell)
+                || baseline.symptomOf(cell)
+                        .filter(symptom -> symptom != Symptom.SLOW)
+                        .isPresent();
     }
 
     private int events(List<Cell> cells) {

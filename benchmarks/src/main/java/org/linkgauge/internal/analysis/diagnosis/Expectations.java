@@ -55,10 +55,15 @@ public record Expectations(Map<Criterion, Double> limits) {
         List<Held> held = new ArrayList<>();
         new TreeMap<>(limits).forEach((criterion, limit) -> {
             boolean rate = criterion == Criterion.BANDWIDTH;
-            groups.forEach(group -> group.stream()
-                    .filter(key -> key.measuresLatency() != rate)
-                    .min(rate ? bySize.reversed() : bySize)
-                    .ifPresent(key -> held.add(new Held(criterion, limit, key))));
+            for (List<PointKey> group : groups) {
+                List<PointKey> fit = group.stream()
+                        .filter(key -> key.measuresLatency() != rate)
+                        .sorted(rate ? bySize.reversed() : bySize)
+                        .toList();
+                fit.stream()
+                        .filter(key -> bySize.compare(key, fit.get(0)) == 0)
+                        .forEach(key -> held.add(new Held(criterion, limit, key)));
+            }
         });
         return held;
     }

@@ -80,6 +80,7 @@ final class LimitCheck extends PairCheck {
         return new Hearing() {
             private int misses;
             private int excused;
+            private int met;
 
             @Override
             public long leastNs() {
@@ -96,8 +97,11 @@ final class LimitCheck extends PairCheck {
                 if (Double.isNaN(timeNs(attempt))) {
                     return Outcome.OPEN;
                 }
+                // One miss may be chance, if two clean attempts follow.
                 if (timeNs(attempt) <= limitNs()) {
-                    return Outcome.CLEARED;
+                    return misses - excused > 1
+                            ? Outcome.UNCLEAR
+                            : ++met > misses - excused ? Outcome.CLEARED : Outcome.OPEN;
                 }
                 excused += attempt.preempted(survey.series.scale()) && attempt.minNs() <= limitNs() ? 1 : 0;
                 return ++misses < ATTEMPTS ? Outcome.OPEN : conclude(null);
@@ -106,7 +110,7 @@ final class LimitCheck extends PairCheck {
             @Override
             public Outcome conclude(@Nullable Retest stored) {
                 if (misses > 0) {
-                    return excused == misses ? Outcome.UNCLEAR : Outcome.SLOW;
+                    return excused == misses || met > 0 ? Outcome.UNCLEAR : Outcome.SLOW;
                 }
                 if (stored == null || criterion == Criterion.P99) {
                     return Outcome.NOT_RETESTED;

@@ -51,7 +51,7 @@ final class Survey {
         Map<Integer, Baseline> own = new HashMap<>();
         figures.forEach((linkClass, all) -> {
             own.put(linkClass, all.baseline(tolerances, retested));
-            if (all.lacksMajority()) {
+            if (all.lacksMajority() || all.mostlySlow(tolerances, retested)) {
                 withoutMajority.add(LinkClasses.name(linkClass));
             }
         });
@@ -86,7 +86,7 @@ final class Survey {
         return classes.of(PairSet.src(pair), PairSet.dst(pair)) == linkClass;
     }
 
-    /** The names of the classes that have too few hosts for a majority. */
+    /** The names of the classes whose median may be that of bad pairs. */
     Set<String> withoutMajority() {
         return withoutMajority;
     }

@@ -11,8 +11,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Sorts the suspects of one check by their retests. A sample of each host or switch that they point to goes first, and
- * then the others, the worst first, up to a bound.
+ * Sorts the suspects of one check by their retests. The very worst and a sample of each host or switch that they point to go
+ * first, and then the others, the worst first, up to a bound.
  */
 final class Triage {
     private static final int LEAST_RETESTS = 256;
@@ -36,6 +36,7 @@ final class Triage {
     private final UnsteadyLinks unsteady;
     private final Map<Long, Outcome> outcomes = new LinkedHashMap<>();
     private final int most;
+    private final double worstCleared;
 
     Triage(PairCheck check, Retests retests, UnsteadyLinks unsteady) {
         this.check = check;
@@ -49,6 +50,7 @@ final class Triage {
         unverified = new PairSet(ranks);
 
         List<Blame> groups = blames(check.suspects);
+        check.suspects.worst(WORST_IN_SAMPLE, check::excess).forEach(this::retest);
         groups.forEach(group -> Arrays.stream(sample(group.pairs())).forEach(this::retest));
         PairSet rest = check.suspects.copy();
         outcomes.keySet().forEach(rest::remove);
@@ -59,7 +61,13 @@ final class Triage {
         }
         rest.worst(most, check::excess).forEach(this::retest);
 
-        // The worst were retested first, so a group without any retest goes with the others.
+        worstCleared = outcomes.keySet().stream()
+                .filter(pair -> outcomes.get(pair) == Outcome.CLEARED)
+                .mapToDouble(check::excess)
+                .max()
+                .orElse(0);
+
+        // A group without any retest goes with the others.
         Outcome overall = prevailing(outcomes.values().stream()).orElse(Outcome.NOT_RETESTED);
         PairSet left = check.suspects.copy();
         for (Blame group : groups) {
@@ -77,7 +85,7 @@ final class Triage {
     }
 
     private void retest(long pair) {
-        if (outcomes.size() >= most) {
+        if (outcomes.size() >= most || outcomes.containsKey(pair)) {
             return;
         }
         if (check instanceof ClassCheck ofClass) {
@@ -99,7 +107,10 @@ final class Triage {
         } else if (ofGroup == Outcome.SLOW || (ofGroup == Outcome.NOT_RETESTED && check.blamesWithoutRetest(pair))) {
             slow.add(pair);
         } else {
-            (ofGroup == Outcome.CLEARED && check.sampleClears(pair) ? sampled : unverified).add(pair);
+            (ofGroup == Outcome.CLEARED && check.sampleClears(pair) && check.excess(pair) <= worstCleared
+                            ? sampled
+                            : unverified)
+                    .add(pair);
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 
@@ -48,7 +49,15 @@ final class UnsteadyLinks {
     /** Retests a pair. What is too rare for any retest to meet can still show over the passes of a soak. */
     Outcome examine(ClassCheck check, long pair, PairCheck.Hearing hearing) {
         Outcome alone = retests.settle(check, pair, hearing);
-        Outcome outcome = !alone.bad() && matrix.soak() != null && check.recurs(pair) ? Outcome.INTERMITTENT : alone;
+        Outcome outcome = alone;
+        if (!alone.bad() && matrix.soak() != null) {
+            OptionalInt port = check.stallingEnd(pair);
+            port.ifPresent(
+                    rank -> check.survey.measured.partners(rank).forEach(other -> add(PairSet.pair(rank, other))));
+            outcome = port.isPresent() || check.recurs(pair)
+                    ? Outcome.INTERMITTENT
+                    : check.slowAtTimes(pair) ? Outcome.UNCLEAR : alone;
+        }
         if (outcome.unsteady()) {
             proofs.put(pair, new Proof(check, pair, outcome));
             add(pair);

@@ -3,10 +3,14 @@ package org.linkgauge.internal.format.chart;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Cliff;
 import org.linkgauge.internal.result.Point;
@@ -15,6 +19,9 @@ import org.linkgauge.internal.result.Source;
 
 /** Curves of one quantity that mean the same, and so can share their axes. */
 public record Chart(Quantity quantity, Across across, String title, List<Curve> curves) {
+
+    /** The logarithm of the factor by which a size may differ from that of its curve. */
+    private static final double MOST_ROUNDING = 0.3;
 
     /**
      * One line.
@@ -36,10 +43,10 @@ public record Chart(Quantity quantity, Across across, String title, List<Curve> 
         Map<String, List<Curve>> byTitle = new LinkedHashMap<>();
         for (Source source : sources) {
             Map<String, List<Point>> lines = new LinkedHashMap<>();
-            for (List<Point> sweep : source.sweeps()) {
-                for (Point point : shown(sweep, quantity, across)) {
+            for (List<Point> shown : shown(source, quantity, across)) {
+                for (Point point : shown) {
                     Double value = quantity.of(point, 0);
-                    String name = across.curveOf(point.key());
+                    String name = across.curveOf((across == Across.LOAD ? point : shown.get(0)).key());
                     if (value != null && value > 0 && name != null) {
                         lines.computeIfAbsent(name, unused -> new ArrayList<>()).add(point);
                     }
@@ -60,11 +67,35 @@ public record Chart(Quantity quantity, Across across, String title, List<Curve> 
         return all.size() > 1 ? one.name() + ": " : "";
     }
 
-    /** Along the ranks or pairs, one size stands for a sweep: the largest for bandwidth, and else the smallest. */
-    private static List<Point> shown(List<Point> sweep, Quantity quantity, Across across) {
-        return across == Across.SIZE || across == Across.LOAD
-                ? sweep
-                : List.of(sweep.get(quantity == Quantity.BANDWIDTH ? sweep.size() - 1 : 0));
+    /**
+     * Along the ranks or pairs, one size stands for a sweep: the largest for bandwidth, and else the smallest that all
+     * counts have. A collective may have rounded it, so each count gives its nearest, after the one that names the curve.
+     */
+    private static Collection<List<Point>> shown(Source source, Quantity quantity, Across across) {
+        if (across == Across.SIZE || across == Across.LOAD) {
+            return source.sweeps();
+        }
+        Comparator<Point> bySize = Comparator.comparingLong(point -> point.key().sizeBytes());
+        List<List<Point>> curves = new ArrayList<>();
+        for (List<List<Point>> sweeps : source.sweeps().stream()
+                .collect(Collectors.groupingBy(
+                        sweep -> sweep.get(0).key().sweep().onPairs(1), LinkedHashMap::new, Collectors.toList()))
+                .values()) {
+            Point target = quantity == Quantity.BANDWIDTH
+                    ? sweeps.stream()
+                            .map(sweep -> sweep.get(sweep.size() - 1))
+                            .max(bySize)
+                            .orElseThrow()
+                    : sweeps.stream().map(sweep -> sweep.get(0)).max(bySize).orElseThrow();
+            ToDoubleFunction<Point> distance = point -> Math.abs(
+                    Math.log((point.key().sizeBytes() + 1.0) / (target.key().sizeBytes() + 1)));
+            curves.add(sweeps.stream()
+                    .map(sweep -> Collections.min(sweep, Comparator.comparingDouble(distance)))
+                    .filter(point -> distance.applyAsDouble(point) < MOST_ROUNDING)
+                    .sorted(Comparator.comparingDouble(distance))
+                    .toList());
+        }
+        return curves;
     }
 
     private static Curve curve(String name, Source source, List<Point> points, Quantity quantity, Across across) {

@@ -63,8 +63,10 @@ public enum Quantity {
 
     /** Another tool's message rate follows from its bandwidth. */
     private static @Nullable Double rate(Point point, int side) {
-        Double perSecond = point.measured().messagesPerS();
         Double mean = MEAN.of(point, 0);
+        Double perSecond = point.key().info().ofLibrary() && mean != null
+                ? Double.valueOf(1e6 / mean)
+                : point.measured().messagesPerS();
         Double end = MEAN.of(point, -side);
         if (perSecond != null && mean != null) {
             return end == null ? null : perSecond * mean / end;

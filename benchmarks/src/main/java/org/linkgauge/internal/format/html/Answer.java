@@ -77,6 +77,19 @@ record Answer(List<Banner> banners, List<Section> tables, List<Remark> remarks) 
         tables.removeIf(table -> table.rows().isEmpty());
         if (history != null) {
             remarks.addAll(changes(history));
+            sources.stream()
+                    .skip(1)
+                    .forEach(source -> source.findings()
+                            .forEach(finding -> remarks.add(new Remark(
+                                    Level.WARNING, "Earlier, in " + source.name() + ": " + finding.message()))));
+            List<String> failed = history.runs().subList(0, history.runs().size() - sources.size()).stream()
+                    .filter(run -> run.verdict() == Result.Verdict.FAIL)
+                    .map(History.Run::name)
+                    .toList();
+            if (!failed.isEmpty()) {
+                remarks.add(new Remark(
+                        Level.WARNING, "These earlier runs had findings: " + Names.some(failed, MOST_CHANGES) + "."));
+            }
         }
         return new Answer(
                 banners.stream()

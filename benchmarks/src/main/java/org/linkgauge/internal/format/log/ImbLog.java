@@ -109,7 +109,8 @@ public final class ImbLog extends TextLog {
         PointKey key = key(columns.contains("#bytes") ? size(cells.get(0)) : 0);
         if (columns.contains("msg/sec")) {
             Printed rate = figure.apply("msg/sec");
-            double streams = test.equals("biband") ? 2.0 * key.pairs() : key.pairs();
+            // The rate is that of one group.
+            double streams = (test.equals("biband") ? 2.0 : 1.0) * key.pairs() / Math.max(1, groups);
             addTime(
                     key,
                     new Printed(rate.value() > 0 ? 1e9 * streams / rate.value() : 0, rate.rounding()),
@@ -142,7 +143,9 @@ public final class ImbLog extends TextLog {
                         "mpi", ours ? info.name() : test + "-" + groups + "-groups", size, info.streams() ? window : 1)
                 .withMemory(memory, memory, "direct");
         return varied(
-                ofPairs ? key.onPairs(Math.max(1, info.streams() ? ranks / 2 : groups)) : key.between(0, ranks - 1),
+                ofPairs
+                        ? key.onPairs(Math.max(1, info.streams() ? groups * (ranks / 2) : groups))
+                        : key.between(0, ranks - 1),
                 "mode",
                 mode);
     }

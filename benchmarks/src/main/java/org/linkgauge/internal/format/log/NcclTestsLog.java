@@ -33,6 +33,7 @@ public final class NcclTestsLog extends TextLog {
 
     private final String fileSays;
     private String logSays = "";
+    private boolean logIsSure;
     private int ranks;
     private int window = 20;
     private List<String> columns = List.of();
@@ -58,6 +59,7 @@ public final class NcclTestsLog extends TextLog {
         } else if (named.find() && !text.contains("concluded")) {
             end();
             logSays = named.group(1);
+            logIsSure = text.contains("collective test starting");
         } else if (settings.find()) {
             end();
             ranks = 0;
@@ -169,7 +171,8 @@ public final class NcclTestsLog extends TextLog {
         return varied(
                 varied(key, "datatype", cells.get(2)),
                 "reduction",
-                cell(cells, "redop|op").replace("none", ""));
+                cell(cells, "redop|op").replace("none", ""),
+                "sum");
     }
 
     /** Only new versions name the test. Otherwise a row's shape tells some apart, and the file's name may tell the rest. */
@@ -191,12 +194,13 @@ public final class NcclTestsLog extends TextLog {
                                 : !parts
                                         ? List.of("sendrecv")
                                         : uncheckedInPlace ? List.of("alltoall") : List.of("allgather", "alltoall");
-        if (!logSays.isEmpty()) {
+        if (logIsSure && !logSays.isEmpty()) {
             return logSays.replace("_", "");
         }
-        String named = fileSays.replace("_", "");
-        if (possible.contains(named) || (named.equals("sendrecv") && !parts && !rooted)) {
-            return named;
+        for (String named : List.of(logSays.replace("_", ""), fileSays.replace("_", ""))) {
+            if (possible.contains(named) || (named.equals("sendrecv") && !parts && !rooted)) {
+                return named;
+            }
         }
         if (possible.size() > 1) {
             note("it does not say whether it is of " + String.join(" or of ", possible)

@@ -52,7 +52,8 @@ public final class PerftestLog extends TextLog {
             gpuNext = false;
             oneSide = false;
             columns = List.of();
-        } else if (text.matches(".*(cumemalloc|allocated gpu buffer|(cuda|rocm) (buffer|memory)).*")) {
+        } else if (text.matches(".*(cumemalloc|allocated gpu buffer|(cuda|rocm|musa) (buffer|memory)).*")
+                && !text.endsWith(": off")) {
             // It is said before the title or after it, by version.
             gpuNext = pattern.isEmpty() || !columns.isEmpty();
             memory = gpuNext ? memory : "device";
@@ -100,9 +101,11 @@ public final class PerftestLog extends TextLog {
                                 .doing(operation)
                                 .withMemory(memory, memory, "direct"),
                         "connection type",
-                        settings.getOrDefault("connection type", "")),
+                        settings.getOrDefault("connection type", ""),
+                        "rc"),
                 "number of qps",
-                settings.getOrDefault("number of qps", ""));
+                settings.getOrDefault("number of qps", ""),
+                "1");
         if (pattern.isEmpty()) {
             note("a table lacks its title, so its operation is not known, and it is taken to be of one direction");
         }

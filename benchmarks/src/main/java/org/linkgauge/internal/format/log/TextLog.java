@@ -127,6 +127,14 @@ public abstract class TextLog {
     }
 
     /** A sweep keeps its plain key for the first value that a setting has in the file, and any other is a part of the key. */
+    protected final PointKey varied(PointKey key, String setting, String value, String ours) {
+        if (!value.isEmpty() && !value.equals(ours)) {
+            note("its " + setting + " is " + value + ", where Linkgauge's is " + ours);
+        }
+        return varied(key, setting, value);
+    }
+
+    /** The same for a setting that hardly changes a figure, or that Linkgauge does not have. */
     protected final PointKey varied(PointKey key, String setting, String value) {
         if (!value.isEmpty()) {
             fact(setting, value);

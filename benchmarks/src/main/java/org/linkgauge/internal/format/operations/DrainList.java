@@ -1,5 +1,9 @@
 package org.linkgauge.internal.format.operations;
 
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.UsageException;
@@ -10,7 +14,7 @@ import org.linkgauge.internal.format.text.VerdictText;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 
-/** The hosts that the findings blame by themselves, one on a line. */
+/** The hosts that the findings blame by themselves, one on a line. A later matrix that passes takes its hosts off. */
 public final class DrainList implements Exporter {
     @Override
     public Document export(Export request) {
@@ -27,10 +31,16 @@ public final class DrainList implements Exporter {
                                 + VerdictText.line(source.result()));
             }
         }
-        return Document.of(request.sources().stream()
-                .flatMap(source -> source.result().drain().stream())
-                .distinct()
-                .map(host -> Names.oneLine(host) + "\n")
-                .collect(Collectors.joining()));
+        Set<String> drain = new LinkedHashSet<>();
+        for (Source source : request.sources().stream()
+                .sorted(Comparator.comparing(it -> Instant.parse(it.result().started())))
+                .toList()) {
+            if (source.result().verdict() == Result.Verdict.PASS) {
+                source.matrix().ifPresent(matrix -> matrix.ranks().forEach(rank -> drain.remove(rank.host())));
+            }
+            drain.addAll(source.result().drain());
+        }
+        return Document.of(
+                drain.stream().map(host -> Names.oneLine(host) + "\n").collect(Collectors.joining()));
     }
 }

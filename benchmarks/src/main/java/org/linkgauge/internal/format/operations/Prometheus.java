@@ -4,12 +4,16 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,11 +55,8 @@ public final class Prometheus implements Exporter {
     @Override
     public Document export(Export request) {
         Map<Gauge, List<String>> lines = new EnumMap<>(Gauge.class);
-        for (Source source : request.sources()) {
-            // A folder's name changes from night to night, and would make new series each time.
-            String name = request.sources().size() > 1
-                    ? source.name()
-                    : source.result().label();
+        for (Source source : newest(request)) {
+            String name = label(source);
             Labelled samples =
                     new Labelled(lines, List.of("command", source.result().command(), "label", name));
             if (source.ours()) {
@@ -71,6 +72,25 @@ public final class Prometheus implements Exporter {
             all.forEach(line -> text.append(metric).append(line));
         });
         return Document.of(text.toString());
+    }
+
+    /** A folder's name changes from night to night, and would make new series each time. */
+    private static String label(Source source) {
+        return source.ours() ? source.result().label() : source.name();
+    }
+
+    private static Collection<Source> newest(Export request) {
+        Map<List<String>, Source> newest = new LinkedHashMap<>();
+        request.sources()
+                .forEach(source -> newest.merge(
+                        List.of(source.result().command(), label(source)),
+                        source,
+                        BinaryOperator.maxBy(Comparator.comparing(
+                                it -> Instant.parse(it.result().started())))));
+        if (newest.size() < request.sources().size()) {
+            request.note().accept("of the runs with one command and --label, only the newest is exported");
+        }
+        return newest.values();
     }
 
     /** Adds samples that have some labels, which are names and values in turn. An empty label is the same as none. */

@@ -47,7 +47,7 @@ public final class OsuWriter implements Exporter {
             text.append("# Ranks: " + key.ranks() + "\n");
         }
         text.append("# Datatype: " + (key.pattern().contains("reduce") ? "MPI_FLOAT" : "MPI_CHAR") + ".\n");
-        int parts = key.info().traffic() == PatternInfo.Traffic.GATHERING ? key.dstRank() + 1 : 1;
+        int parts = key.info().traffic() == PatternInfo.Traffic.GATHERING ? Math.max(1, key.ranks()) : 1;
         sweep.stream()
                 .filter(point -> !point.disturbances().isEmpty())
                 .forEach(point -> text.append(

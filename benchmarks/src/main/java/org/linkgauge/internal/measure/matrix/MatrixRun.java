@@ -147,9 +147,11 @@ public final class MatrixRun implements Retester, AutoCloseable {
 
     /** Measures a collective pattern on the ranks that are left, as a point of the result. */
     public void measureTogether(Workload workload, Schedule schedule) {
+        // It is planned first, so that it shows as missing whatever keeps it from being measured.
+        Workload ofAlive = workload.among(Math.max(2, store.rankTable().alive().size()));
+        Point planned = Point.planned(ofAlive.key(), ofAlive.scale());
+        store.frame().recording().plan(List.of(planned));
         withAllConnected(workload, (job, all) -> {
-            Point planned = Point.planned(all.key(0, all.ranks() - 1), all.scale());
-            store.frame().recording().plan(List.of(planned));
             if (plan.settleJit()) {
                 Warmup.untilCompiled(job, all, 0, all.ranks() - 1);
             }

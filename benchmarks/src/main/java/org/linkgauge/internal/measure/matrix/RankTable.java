@@ -104,9 +104,10 @@ final class RankTable {
         }
         String[] names = device.split("\\+", -1);
         Set<String> rates = new LinkedHashSet<>();
-        Map<String, Long> growth = new TreeMap<>();
+        // A run that is resumed goes on counting.
+        Map<String, Long> growth = new TreeMap<>(Objects.requireNonNullElse(rank.errorGrowth(), Map.of()));
         Map<String, String> facts = new TreeMap<>();
-        boolean counted = false;
+        boolean counted = rank.errorGrowth() != null;
         for (String given : names) {
             String name = before.containsKey(given) ? given : given + ":1";
             Port first = before.get(name);
@@ -118,7 +119,7 @@ final class RankTable {
                 counted = true;
                 last.errorsSince(first)
                         .forEach((counter, count) ->
-                                growth.put(names.length > 1 ? name + " " + counter : counter, count));
+                                growth.merge(names.length > 1 ? name + " " + counter : counter, count, Long::sum));
             }
         }
         return rank.withPort(

@@ -138,6 +138,12 @@ public final class Verification {
             throw e;
         }
         findings.forEach(frame.recording()::add);
-        frame.recording().add(verifier.coverage(findings.size()));
+        Check check = verifier.coverage(findings.size());
+        if (kind.collective() && plan.patterns() == null && check.messages() == 0) {
+            // Nobody asked for it, and an older library may lack it.
+            progress.note("Note: " + kind.pattern() + " is left out, " + check.skipped());
+        } else {
+            frame.recording().add(check);
+        }
     }
 }

@@ -76,6 +76,7 @@ public record Port(@Nullable String rate, Map<String, String> facts, Map<String,
                     .filter(name -> ERROR_WORDS.stream().anyMatch(name::contains))
                     .forEach(name -> errors.put(name, number(port + "/" + folder + "/" + name)));
         }
+        errors.putIfAbsent("link_downed", number(port + "/carrier_down_count"));
         errors.values().removeIf(count -> count == 0);
         return errors;
     }

@@ -3,9 +3,12 @@ package org.linkgauge.internal.analysis.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -16,6 +19,7 @@ import org.linkgauge.internal.format.text.VerdictText;
 import org.linkgauge.internal.result.Criterion;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Point;
+import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.ResultFixtures;
 
@@ -229,6 +233,106 @@ class VerdictTest {
 
         assertThat(said(result)).containsExactly("slow-rank[n1]");
         assertThat(result.matrix().notes()).anyMatch(note -> note.contains("too few hosts for a majority"));
+    }
+
+    @Test
+    void twoSlowHostsOfSixAreNotTakenForWhatIsUsual() {
+        Result result = new SimulatedFabric(
+                        6,
+                        1,
+                        1,
+                        (exchange, random) -> exchange.ns *=
+                                exchange.series == 1 && (exchange.touches(1) || exchange.touches(4)) ? 2 : 1)
+                .diagnose(NO_LIMITS);
+
+        assertThat(result.drain()).containsExactlyInAnyOrder("n1", "n4");
+    }
+
+    @Test
+    void aPortThatFailsRarelyAndWithAnotherPartnerEachTimeIsNamed() {
+        Set<Integer> met = new HashSet<>();
+        Result result = new SimulatedFabric(
+                        8,
+                        6,
+                        1,
+                        (exchange, random) -> exchange.ns += exchange.series == 1
+                                        && exchange.src == 3
+                                        && exchange.dst % 2 == 0
+                                        && met.add(exchange.dst)
+                                ? 500e6
+                                : 0)
+                .diagnose(NO_LIMITS);
+
+        assertThat(said(result)).containsExactly("lossy-rank[n3]");
+    }
+
+    @Test
+    void aSoakDoesNotPassWhatNoRetestCanWaitFor() {
+        int[] exchanges = {0};
+        assertThat(new SimulatedFabric(
+                                4,
+                                30,
+                                1,
+                                (exchange, random) -> exchange.ns +=
+                                        exchange.series == 1 && exchange.between(0, 1) && ++exchanges[0] == 9
+                                                ? 500e6
+                                                : 0)
+                        .diagnose(NO_LIMITS)
+                        .gaps())
+                .singleElement()
+                .asString()
+                .contains("a stall of");
+        int[] streams = {0};
+        assertThat(new SimulatedFabric(
+                                4,
+                                20,
+                                1,
+                                (exchange, random) -> exchange.ns *=
+                                        exchange.series == 1 && exchange.between(0, 1) && ++streams[0] <= 48 ? 10 : 1)
+                        .diagnose(NO_LIMITS)
+                        .verdict())
+                .isEqualTo(Result.Verdict.INCOMPLETE);
+    }
+
+    @Test
+    void theWorstLinkIsRetestedHoweverManyGroupsAreCongested() {
+        Result result = new SimulatedFabric(
+                        60,
+                        1,
+                        1,
+                        (exchange, random) -> exchange.ns *= exchange.series == 0
+                                ? 1
+                                : exchange.between(50, 51) ? 10 : !exchange.alone && exchange.src < 20 ? 2 : 1)
+                .diagnose(NO_LIMITS);
+
+        assertThat(said(result)).containsExactly("slow-link[n50, n51]");
+    }
+
+    @Test
+    void aLimitThatIsMissedTwiceAndThenMetIsNotCleared() {
+        int[] exchanges = {0};
+        Result result = new SimulatedFabric(
+                        4,
+                        1,
+                        1,
+                        (exchange, random) -> exchange.ns *=
+                                exchange.series == 1 && exchange.src == 0 && exchange.dst == 1 && ++exchanges[0] <= 9
+                                        ? 1.15
+                                        : 1)
+                .diagnose(Map.of(Criterion.BANDWIDTH, 45.0));
+
+        assertThat(result.gaps()).singleElement().asString().contains("did not meet --expect-bandwidth");
+    }
+
+    @Test
+    void aLimitHoldsEveryPatternOfTheLargestSize() {
+        List<PointKey> keys = Stream.of("bidirectional", "unidirectional")
+                .map(pattern -> PointKey.plain("tcp", pattern, 1 << 20, 64))
+                .toList();
+
+        assertThat(new Expectations(AT_LEAST_35_MB_S).on(keys))
+                .extracting(Expectations.Held::key)
+                .isEqualTo(keys);
     }
 
     @Test
