@@ -121,7 +121,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</argLine>
+            <!-- The optimizing compiler would take the cores of the scripted ranks, and so excuse their stalls. -->
+            <argLine>--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -XX:TieredStopAtLevel=1</argLine>
           </configuration>
         </plugin>
         <plugin>

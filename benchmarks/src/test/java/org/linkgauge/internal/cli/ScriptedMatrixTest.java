@@ -185,7 +185,7 @@ class ScriptedMatrixTest {
         Result result = matrix(
                 4, "--pattern pingpong --warmup 0 --min-runtime 1ms --min-iterations 30", (src, dst, messages) -> {
                     Thread.sleep(
-                            src == 3 && dst == 1 && messages.size() > 0 && sent.incrementAndGet() % 25 == 0 ? 250 : 0);
+                            src == 3 && dst == 1 && messages.size() > 0 && sent.incrementAndGet() % 9 == 0 ? 110 : 0);
                     return Fate.DELIVERED;
                 });
 
