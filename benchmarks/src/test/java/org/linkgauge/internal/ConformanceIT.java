@@ -126,7 +126,10 @@ class ConformanceIT {
         assertThat(ran.result().points()).hasSize(33).allSatisfy(ConformanceIT::assertSound);
         assertThat(ran.result().state()).isEqualTo(Result.State.COMPLETE);
         // With -Xcheck:jni the JVM complains of a misuse of JNI, and of a library that takes its signal handlers.
-        assertThat(Proc.read(folder.resolve("out/ranks.log").toString()).orElse(""))
+        String log = Proc.read(folder.resolve("out/ranks.log").toString()).orElse("");
+        // PSM2 holds two signals while it first touches its shared memory. If it kept its own, it would have SIGILL
+        // too.
+        assertThat(variant.options().startsWith("psm2") ? log.replaceAll("Warning: SIG(SEGV|BUS)", "") : log)
                 .doesNotContain("Warning: SIG", "transport.Bridge", "UCX ", "misuse of");
         assertThat(Program.startedIn(folder)).isEmpty();
     }

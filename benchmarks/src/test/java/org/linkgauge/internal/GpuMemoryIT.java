@@ -266,7 +266,7 @@ class GpuMemoryIT {
             value = {
                 "--gpu 1; --gpu has no use with host memory",
                 "--transport cuda --staged; --staged is for GPU memory",
-                "--transport ucp --pattern all-reduce; are for mpi and nccl",
+                "--transport ucp --pattern all-reduce; allreduce is for mpi and nccl",
                 "--transport nccl --pattern loaded --ranks 3; 2 or more for the load",
                 "--profile mnnvl; it is for linkgauge ab"
             })

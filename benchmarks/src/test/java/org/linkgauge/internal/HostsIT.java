@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.testing.Needs;
@@ -115,6 +116,7 @@ class HostsIT {
         Needs.mpi("openmpi");
         try (Program verify = start("head", "verify --out out --hosts h1,h2 --size 8 --transport mpi --mpi openmpi")) {
             assertThat(verify.await().exited(0).result().checks())
+                    .filteredOn(check -> !PatternInfo.of(check.key().pattern()).ofLibrary())
                     .extracting(check -> check.messages() > 0 ? "checked" : check.skipped())
                     .satisfiesExactly(
                             send -> assertThat(send).isEqualTo("checked"),

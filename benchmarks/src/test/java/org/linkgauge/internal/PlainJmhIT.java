@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,8 +53,9 @@ class PlainJmhIT {
                 jmh("Unidirectional -p size=8 -p window=4 -wi 0 -i 3 -r 20ms").get(0);
         Program.linkgauge(folder, "run --pattern unidirectional --size 8 --window 4 --out out", Program.BRIEF)
                 .exited(0);
-        JsonNode ours =
+        ObjectNode ours = (ObjectNode)
                 Json.MAPPER.readTree(folder.resolve("out/jmh.json").toFile()).get(0);
+        ours.remove("disturbances");
 
         for (String path : List.of("", "/primaryMetric", "/primaryMetric/scorePercentiles")) {
             assertThat(ours.at(path).propertyStream().map(Map.Entry::getKey))

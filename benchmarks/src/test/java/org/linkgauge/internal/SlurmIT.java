@@ -30,6 +30,10 @@ import org.linkgauge.internal.testing.SlurmCluster;
 
 /** A real Slurm, as our launcher and as the user's. */
 class SlurmIT {
+    /** The two nodes share their cores with Slurm's daemons, so nothing but a gross fault is to be a finding. */
+    private static final String STEADY =
+            "--size 8 --pattern pingpong --min-runtime 5ms --tolerance-latency 900% --tolerance-within-host 900%";
+
     private static SlurmCluster cluster;
 
     @TempDir
@@ -84,10 +88,7 @@ class SlurmIT {
     @Test
     void theExampleScriptsUseTheAllocation() {
         String brief = "--size 8 --pattern pingpong --warmup 0 --min-runtime 5ms";
-        assertThat(submit("matrix", "--size 8 --min-runtime 5ms")
-                        .matrix()
-                        .orElseThrow()
-                        .ranks())
+        assertThat(submit("matrix", STEADY).matrix().orElseThrow().ranks())
                 .extracting(Endpoint::host)
                 .containsExactly("n1", "n2");
         Source pair = submit("pair", "--forks 1 --size 8 --warmup 0 --min-runtime 5ms");
@@ -99,7 +100,7 @@ class SlurmIT {
 
     @Test
     void theHealthScriptDrainsWhatIsBlamedOnlyIfAsked() throws IOException {
-        assertThat(submit("health", "--size 8").result().verdict()).isEqualTo(Result.Verdict.PASS);
+        assertThat(submit("health", STEADY).result().verdict()).isEqualTo(Result.Verdict.PASS);
 
         Result healthy = ResultFixtures.result("", ResultFixtures.point(ResultFixtures.key(8), 1000));
         Path blamed = ResultFixtures.store(

@@ -36,8 +36,8 @@ final class LimitSettings {
 
     private static final Setting<Double> BANDWIDTH =
             tolerance("bandwidth", "the time of a bandwidth test", Tolerances.USUAL.bandwidth());
-    private static final Setting<Double> LATENCY =
-            tolerance("latency", "the median latency", Tolerances.USUAL.latency());
+    private static final Setting<Double> LATENCY = tolerance(
+            "latency", "the median latency, or the time of a stream of up to 1 KiB,", Tolerances.USUAL.latency());
     private static final Setting<Double> WITHIN_HOST =
             tolerance("within-host", "either time within one host", Tolerances.USUAL.withinHost());
     private static final Setting<Double> TAIL =

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +42,7 @@ import org.linkgauge.internal.testing.ResultFixtures;
 import picocli.CommandLine.ParseResult;
 
 /** Scheduling, recovery and buffers, from a command's options to what goes over a scripted link, in one process. */
+@Isolated
 class ScriptedMatrixTest {
     private static final String BRIEF = "--pattern pingpong --warmup 0 --min-runtime 1ms";
 

@@ -41,7 +41,7 @@ final class ClassFigures {
 
     /** Whether most pairs are far slower than the best tenth, as they are if two hosts of six are bad. Latency scatters more. */
     boolean mostlySlow(Tolerances tolerances, boolean retested) {
-        double tolerance = series.measuresLatency() ? tolerances.latency() : tolerances.bandwidth();
+        double tolerance = tolerances.betweenHosts(series);
         return !LinkClasses.withinHost(linkClass)
                 && typical.at(50)
                         > typical.at(10) * Math.pow(tolerance, (series.measuresLatency() ? 4 : 2) * (retested ? 1 : 2));
@@ -60,8 +60,9 @@ final class ClassFigures {
         double usualNs = typical.at(percentile);
         // The distance of those percentiles in a normal distribution, in standard deviations.
         double deviation = mostlySlow ? 0 : Math.log(usualNs / typical.at(best ? 5 : 25)) / (best ? 0.970 : 0.674);
-        double betweenHosts = series.measuresLatency() ? tolerances.latency() : tolerances.bandwidth();
-        double tolerance = LinkClasses.withinHost(linkClass) ? tolerances.withinHost() : betweenHosts;
+
+        double tolerance =
+                LinkClasses.withinHost(linkClass) ? tolerances.withinHost() : tolerances.betweenHosts(series);
         double factor = Math.max(tolerance, Math.exp(DEVIATIONS * deviation));
         return new Baseline(
                 series,

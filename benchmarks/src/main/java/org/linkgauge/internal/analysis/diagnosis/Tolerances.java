@@ -1,5 +1,7 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
+import org.linkgauge.internal.result.Series;
+
 /**
  * How much worse than its class a pair may be without becoming a suspect. All but the last are factors on a time.
  *
@@ -9,4 +11,11 @@ package org.linkgauge.internal.analysis.diagnosis;
  */
 public record Tolerances(double bandwidth, double latency, double withinHost, double tail, double stallNs) {
     public static final Tolerances USUAL = new Tolerances(1.25, 1.5, 2.5, 3, 20e6);
+
+    /** A stream of messages up to this size is bound by the CPUs at its ends, and scatters as a latency does. */
+    private static final long SHORT_BYTES = 1024;
+
+    double betweenHosts(Series series) {
+        return series.measuresLatency() || series.key().sizeBytes() <= SHORT_BYTES ? latency : bandwidth;
+    }
 }

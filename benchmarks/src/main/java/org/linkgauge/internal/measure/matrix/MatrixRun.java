@@ -57,9 +57,9 @@ public final class MatrixRun implements Retester, AutoCloseable {
         sizeLimits = new SizeLimits(jobs, store, notice);
     }
 
-    /** Starts the ranks, and returns them. */
+    /** Starts the ranks, and returns them. The record comes first, so that a folder with shards can always be resumed. */
     public List<Endpoint> start() {
-        store.open();
+        store.save();
         jobs.job();
         return store.rankTable().all();
     }

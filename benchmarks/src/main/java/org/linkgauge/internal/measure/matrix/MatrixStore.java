@@ -67,20 +67,13 @@ public final class MatrixStore implements AutoCloseable {
         recording = new Recording(heading, unused -> {});
     }
 
-    /** Starts a matrix of these ranks. */
+    /** Starts a matrix of these ranks. Their shards are there before any record names them. */
     public void begin(List<Endpoint> ranks) {
+        shards = new ShardWriter(folder.path(), ranks.size());
         rankTable = new RankTable(ranks);
 
         switches = topology.above(ranks);
         topology.missing(ranks).ifPresent(this::note);
-    }
-
-    /** Saves the record before any shard, so that a folder that has shards can always be resumed. */
-    void open() {
-        save();
-        if (rankTable != null && shards == null) {
-            shards = new ShardWriter(folder.path(), rankTable.all().size());
-        }
     }
 
     /** Goes on from an earlier run in the same folder. Ranks that it lost get another chance. */
@@ -202,7 +195,7 @@ public final class MatrixStore implements AutoCloseable {
         recording.add(new JobRecord(job.transport(), job.fork(), changed));
         series.replaceAll(old -> new Series(recording.withPath(old.key()), old.scale(), old.route()));
         linkClasses = new LinkClasses(matrix());
-        open();
+        save();
     }
 
     /** Adds a pair that has no figures. */
@@ -262,8 +255,6 @@ public final class MatrixStore implements AutoCloseable {
         Result result = recording.result();
         if (shards != null) {
             shards.flush();
-        }
-        if (rankTable != null) {
             result = result.withMatrix(matrix());
         }
         folder.save(result);

@@ -28,7 +28,16 @@ record Adapter(String name, String packages) {
      * values overrule the user's, since the JVM would crash at some later null check. PSM2 would also pin the rank anew.
      */
     private static final Map<String, String> SWITCHES = Map.of(
-            "UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "IPATH_NO_BACKTRACE", "1", "HFI_NO_CPUAFFINITY", "1");
+            "OMPI_MCA_opal_signal",
+            "",
+            "UCX_ERROR_SIGNALS",
+            "",
+            "UCX_DEBUG_SIGNO",
+            "0",
+            "IPATH_NO_BACKTRACE",
+            "1",
+            "HFI_NO_CPUAFFINITY",
+            "1");
 
     /**
      * For a rank with a GPU, unless the user has set them. UCX's cache knows only allocations that it has intercepted,

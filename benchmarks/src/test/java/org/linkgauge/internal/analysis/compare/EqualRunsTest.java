@@ -20,6 +20,8 @@ import org.assertj.core.api.InstanceOfAssertFactories;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Pace;
@@ -29,6 +31,7 @@ import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.ResultFixtures;
 
 /** Replays the real runs of {@code results/equal-runs}, for the rates in {@code docs/compare.md}. */
+@Execution(ExecutionMode.CONCURRENT)
 class EqualRunsTest {
     private static final Duration APART = Duration.ofMinutes(10);
 

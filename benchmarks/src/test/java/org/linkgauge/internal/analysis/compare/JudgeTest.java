@@ -18,11 +18,14 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.linkgauge.internal.result.Fork;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.ResultFixtures;
 
+@Execution(ExecutionMode.CONCURRENT)
 class JudgeTest {
     private final Random random = new Random(6);
     private int minutes;

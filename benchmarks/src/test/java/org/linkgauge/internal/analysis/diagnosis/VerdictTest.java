@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,9 +23,13 @@ import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Scale;
+import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.testing.ResultFixtures;
 
 /** Loss, outages and limits on a simulated fabric. Unless a test says so, its transport has no counters. */
+@Execution(ExecutionMode.CONCURRENT)
 class VerdictTest {
     private static final Map<Criterion, Double> NO_LIMITS = Map.of();
     private static final Map<Criterion, Double> AT_LEAST_35_MB_S = Map.of(Criterion.BANDWIDTH, 35.0);
@@ -398,5 +404,12 @@ class VerdictTest {
                 .isEqualTo("tcp pingpong 8 B misses the limit: its p99 latency is 1 us where 0.9 us is expected");
         assertThat(limits.review().unverified())
                 .containsExactly("tcp pingpong 1 MiB has no bandwidth to hold to --expect-bandwidth");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8,1.5", "1024,1.5", "1025,1.25"})
+    void aStreamOfShortMessagesMayScatterAsALatencyDoes(long size, double tolerance) {
+        Series stream = new Series(PointKey.plain("tcp", "unidirectional", size, 64), new Scale(64, 1), Route.UNKNOWN);
+        assertThat(Tolerances.USUAL.betweenHosts(stream)).isEqualTo(tolerance);
     }
 }
