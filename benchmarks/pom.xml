@@ -238,7 +238,7 @@
   </build>
 
   <profiles>
-    <!-- The archive for a cluster. scripts/linkgauge, which needs only the jar, turns it off. -->
+    <!-- The archive for a cluster, the sources and the Javadoc. scripts/linkgauge, which needs only the jar, turns it off. -->
     <profile>
       <id>archive</id>
       <activation>
@@ -304,6 +304,35 @@
                   <failOnMissingClassifierArtifact>true</failOnMissingClassifierArtifact>
                   <includes>jcuda/JCudaVersion.java,joptsimple/ValueConverter.java</includes>
                   <outputDirectory>${project.build.directory}/notices/third-party</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <sourceFileIncludes>
+                    <include>org/linkgauge/benchmark/*.java</include>
+                    <include>org/linkgauge/spi/*.java</include>
+                  </sourceFileIncludes>
+                  <doclint>all,-missing</doclint>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
                 </configuration>
               </execution>
             </executions>

@@ -103,6 +103,7 @@ async function showPage() {
   showCurves('size', 'Time and bandwidth against size');
   if (page.distributions.length) showDistributions(addChapter('distributions', 'Distributions'));
   showTables('memory', 'Memory', page.memory);
+  showTables('profilers', 'Profilers', page.profilers);
   if (page.figures.length) {
     const chapter = addChapter('figures', 'Figures');
     page.figures.forEach(table => addTable(add(chapter, 'details', {}, element('summary', {}, table.title)), { ...table, title: '' }));

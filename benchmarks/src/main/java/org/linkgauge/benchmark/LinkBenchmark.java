@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.linkgauge.internal.cli.ForkSettings;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.link.Operation;
@@ -11,7 +12,7 @@ import org.linkgauge.internal.engine.memory.MemoryPair;
 import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.engine.pattern.Stopwatch;
-import org.linkgauge.internal.job.LocalPair;
+import org.linkgauge.internal.job.ForkJob;
 import org.linkgauge.internal.job.rank.JmhDriver;
 import org.linkgauge.internal.job.rank.Measurement;
 import org.linkgauge.internal.job.rank.Workload;
@@ -29,6 +30,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.Control;
 import org.openjdk.jmh.infra.IterationParams;
 
 /** What the benchmarks share. In a job the rank has set the link up; under plain JMH the benchmark starts its own peer. */
@@ -51,9 +53,17 @@ public abstract class LinkBenchmark {
     @Param({"8", "65536"})
     String size;
 
+    /** The host of the other end. */
+    @Param(ForkSettings.HERE)
+    String peer;
+
+    /** Options of {@code linkgauge run} for the transport and the launch, as {@code interface:eth0;wait:block}. */
+    @Param(ForkSettings.NONE)
+    String options;
+
     Stopwatch stopwatch;
     private Measurement measurement;
-    private @Nullable LocalPair pair;
+    private @Nullable ForkJob job;
 
     LinkBenchmark() {}
 
@@ -65,6 +75,8 @@ public abstract class LinkBenchmark {
         if (params.getThreads() != 1) {
             throw new UsageException("a link is measured by one thread; leave out -t");
         }
+        Optional<Measurement> ofJob = JmhDriver.current();
+        ForkSettings settings = ofJob.isPresent() ? null : new ForkSettings(params);
         Workload workload = Workload.of(
                         Transports.named(transport).name(),
                         patternOf(params),
@@ -72,7 +84,6 @@ public abstract class LinkBenchmark {
                         Sizes.parse(size),
                         window())
                 .with(Operation.parse(operation));
-        Optional<Measurement> ofJob = JmhDriver.current();
         PatternInfo info = patternOf(params).info();
         if (ofJob.isEmpty()
                 && info.timedByAll()
@@ -80,8 +91,8 @@ public abstract class LinkBenchmark {
             throw new UsageException("JMH's score would include the barrier before each " + info.name()
                     + "; use 'linkgauge run --pattern " + info.name() + "'");
         }
-        pair = ofJob.isPresent() ? null : Standalone.begin(workload);
-        measurement = pair == null ? ofJob.orElseThrow() : pair.measurement();
+        job = settings == null ? null : Standalone.begin(settings, workload);
+        measurement = job == null ? ofJob.orElseThrow() : job.measurement();
         stopwatch = measurement.stopwatch();
 
         // An invocation is several messages, and how many is a parameter, which JMH's annotation cannot express.
@@ -99,6 +110,11 @@ public abstract class LinkBenchmark {
         measurement.beginIteration(iteration);
     }
 
+    @Setup(Level.Iteration)
+    public void learnToStop(Control control) {
+        measurement.stopJmhBy(() -> JmhDriver.stop(control));
+    }
+
     @TearDown(Level.Iteration)
     public void endIteration(IterationParams iteration) {
         measurement.endIteration(iteration);
@@ -106,8 +122,8 @@ public abstract class LinkBenchmark {
 
     @TearDown(Level.Trial)
     public void disconnect() {
-        if (pair != null) {
-            Standalone.end(pair);
+        if (job != null) {
+            Standalone.end(job);
         }
     }
 

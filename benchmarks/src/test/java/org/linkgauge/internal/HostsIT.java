@@ -1,6 +1,7 @@
 package org.linkgauge.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,7 +14,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.linkgauge.internal.result.Disturbance;
 import org.linkgauge.internal.result.PatternInfo;
+import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.testing.Needs;
@@ -78,6 +81,26 @@ class HostsIT {
             assertThat(rank.environment()).containsEntry("NOTE", text);
         });
         Program.assertNothingLeft(folder);
+    }
+
+    @Test
+    void profilersWatchARemoteRankAndTheirResultsAreKept() throws IOException {
+        Needs.program("perf", "linux-perf");
+        Program.Ran ran = run(
+                        "head",
+                        "--hosts h1,h2 --size 8 --forks 1 --warmup 0 --min-runtime 300ms --prof gc,stack,jfr,perfnorm:events=task-clock")
+                .exited(0);
+
+        Point point = ran.result().points().get(0);
+        assertThat(point.profiled()).containsKeys("gc.alloc.rate", "stack", "jfr", "task-clock");
+        assertThat(point.jmhScoreNs().orElseThrow()).isCloseTo(point.figures().latencyMeanNs(), withinPercentage(50));
+        assertThat(point.disturbances()).doesNotContain(Disturbance.JMH_DISAGREES);
+        assertThat(ran.out())
+                .containsPattern("[0-9] +MB/sec +gc.alloc.rate +tcp pingpong 8 B")
+                .contains("sun.nio.ch.");
+        assertThat(folder.resolve("out/profilers/tcp-pingpong-8-B/fork-1/profile.jfr"))
+                .isNotEmptyFile();
+        assertThat(folder.resolve("out/report.html")).content().contains("gc.alloc.rate.norm");
     }
 
     @Test

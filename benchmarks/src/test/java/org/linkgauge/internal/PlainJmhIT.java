@@ -18,6 +18,7 @@ import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.TestNetwork;
 import org.openjdk.jmh.runner.CompilerHints;
 
 /** {@code java -jar benchmarks.jar}, as any JMH user runs it. */
@@ -56,6 +57,7 @@ class PlainJmhIT {
         ObjectNode ours = (ObjectNode)
                 Json.MAPPER.readTree(folder.resolve("out/jmh.json").toFile()).get(0);
         ours.remove("disturbances");
+        ((ObjectNode) stock.get("params")).remove(List.of("peer", "options"));
 
         for (String path : List.of("", "/primaryMetric", "/primaryMetric/scorePercentiles")) {
             assertThat(ours.at(path).propertyStream().map(Map.Entry::getKey))
@@ -91,11 +93,59 @@ class PlainJmhIT {
     }
 
     @Test
-    void pointsToRunForATransportThatNeedsMpirun() {
-        Program.Ran ran = Program.run(folder, JMH, "PingPong -p size=8 -p transport=mpi -f 1 -foe true");
+    void aPeerOnAShapedLinkGivesThatRateInJmhsOwnJsonAndCompareReadsIt(@TempDir Path keys) throws IOException {
+        Needs.adapter("ucp");
+        Needs.mpi("openmpi");
+        try (TestNetwork network = new TestNetwork(keys, 2)) {
+            network.shape("h1", 200);
+            List<String> peer = List.of(
+                    "-p", "peer=h2", "-p", "ssh=" + network.sshOptions(folder).get(1));
+            String brief = "-f 1 -foe true -wi 1 -w 100ms -i 1 -r 300ms -rf json -rff";
+            Program.Ran ran = Program.run(
+                            folder,
+                            network.on("h1"),
+                            JMH,
+                            peer,
+                            brief,
+                            "stock.json Unidirectional -p size=128K -p window=8 -p transport=tcp,ucp,mpi -p env=UCX_TLS=tcp -p hosts=h2")
+                    .exited(0);
+            Program.run(
+                            folder,
+                            network.on("h1"),
+                            JMH,
+                            peer,
+                            brief,
+                            "loaded.json Loaded -p size=8 -p load=max -p wait=block -p bulk-size=64K")
+                    .exited(0);
 
-        assertThat(ran.status()).isNotZero();
-        assertThat(ran.out()).contains("linkgauge run --transport mpi");
+            assertThat(ran.err()).contains("unknown parameter 'hosts'", "'peer'");
+            assertThat(ran.out()).contains("rank 1 on h2", ":latency:p0.50", ":messageRate", "up to us");
+        }
+
+        // 200 Mbit/s carry 23.9 MB/s of payload, where loopback carries thousands.
+        assertThat(Json.MAPPER.readTree(folder.resolve("stock.json").toFile()))
+                .hasSize(3)
+                .allSatisfy(trial -> assertThat(
+                                trial.at("/secondaryMetrics/bandwidth/score").asDouble())
+                        .isBetween(5.0, 25.0));
+        assertThat(Program.linkgauge(folder, "compare stock.json stock.json")
+                        .exited(0)
+                        .out())
+                .contains("mpi unidirectional", "p50 ratio");
+        // The probe waits in the shaper's queue behind the load, and a packet takes 60 us there.
+        assertThat(Json.MAPPER
+                        .readTree(folder.resolve("loaded.json").toFile())
+                        .at("/0/secondaryMetrics/latency:p0.50/score")
+                        .asDouble())
+                .isGreaterThan(60_000);
+        Program.assertNothingLeft(folder);
+    }
+
+    @Test
+    void anOptionOfAnotherTransportFailsItsTrialWithOneLine() {
+        Program.Ran ran = Program.run(folder, JMH, "PingPong -p size=8 -p transport=mpi -p wait=block -f 1");
+
+        assertThat(ran.out()).contains("linkgauge: --wait is for tcp").doesNotContain("\tat ", "ns/op");
     }
 
     @Test

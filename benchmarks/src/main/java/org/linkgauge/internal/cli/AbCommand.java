@@ -74,7 +74,8 @@ final class AbCommand implements Subcommand {
     }
 
     private static List<Setting<?>> common() {
-        return Stream.concat(SweepSettings.settings().stream(), LaunchSettings.settings().stream())
+        return Stream.of(SweepSettings.settings(), List.<Setting<?>>of(SweepSettings.PROF), LaunchSettings.settings())
+                .flatMap(List::stream)
                 .filter(setting -> !setting.equals(BufferSettings.SEED))
                 .filter(setting -> !setting.equals(SweepSettings.FORKS) && !setting.equals(SweepSettings.STRICT))
                 .toList();
@@ -92,7 +93,7 @@ final class AbCommand implements Subcommand {
             throw LaunchSettings.needsLauncher("ab, which takes many jobs");
         }
         int seed = given.find(SEED).orElseGet(() -> new Random().nextInt(Integer.MAX_VALUE));
-        Invocation invocation = given.with(SEED, Integer.toString(seed));
+        Invocation invocation = SweepSettings.withTimeToProfile(given.with(SEED, Integer.toString(seed)));
         Plan plan = SweepSettings.plan(invocation, 1);
         List<JobSpec> jobsOfA = jobs(forSide("a", invocation));
         List<JobSpec> jobsOfB = jobs(forSide("b", invocation));
@@ -140,7 +141,7 @@ final class AbCommand implements Subcommand {
         recording.plan(Sweeps.planned(plan, invocation.get(LaunchSettings.TRANSPORT)));
 
         return new Alternation.Side(
-                jobs, new Sweeps(plan, new JobFrame(recording, folder::log), ProgressBar.silent()), recording, folder);
+                jobs, new Sweeps(plan, new JobFrame(recording, folder), ProgressBar.silent()), recording, folder);
     }
 
     /** "A: UCX_TLS=sm". A JDK goes by the name of its folder. */
@@ -162,7 +163,7 @@ final class AbCommand implements Subcommand {
         if (comparison.overlaps()) {
             TextFiles.writeAtomically(folder.resolve("comparison.json"), Json.pretty(comparison));
             TextFiles.writeAtomically(folder.resolve(HtmlReport.FILE), HtmlReport.render(sources, List.of(comparison)));
-            invocation.out().print(VerdictSettings.render(invocation, comparison));
+            invocation.out().print(VerdictSettings.render(invocation, sources, comparison));
             invocation.out().flush();
         }
         PrintWriter err = invocation.err();

@@ -78,6 +78,9 @@ final class Cli {
     /** A flag replaces the profile's value, except that {@code --env} adds to the profile's variables. */
     static Map<String, List<String>> given(Subcommand command, ParseResult flags) {
         Map<String, List<String>> given = new HashMap<>();
+        if (flags.hasMatchedOption("--class-path")) {
+            LaunchSettings.CLASS_PATH.parse(List.of(flags.matchedOptionValue("--class-path", "")), "--class-path");
+        }
         if (flags.hasMatchedOption("--profile")) {
             given.putAll(Profile.read(flags.matchedOptionValue("--profile", ""), command.settings()));
         }

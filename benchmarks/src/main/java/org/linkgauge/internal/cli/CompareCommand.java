@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.linkgauge.internal.analysis.compare.Comparison;
 import org.linkgauge.internal.analysis.compare.Judge;
 import org.linkgauge.internal.common.UsageException;
@@ -59,7 +60,8 @@ final class CompareCommand implements Subcommand {
                     + contents(base) + ", and " + operands.get(1) + " has " + contents(changed)
                     + "; 'linkgauge report' draws them side by side");
         }
-        Output.write(invocation, Document.of(VerdictSettings.render(invocation, comparison)));
+        List<Source> both = Stream.concat(base.stream(), changed.stream()).toList();
+        Output.write(invocation, Document.of(VerdictSettings.render(invocation, both, comparison)));
         return VerdictSettings.status(invocation, comparison);
     }
 
@@ -81,10 +83,9 @@ final class CompareCommand implements Subcommand {
             source.sweeps()
                     .forEach(sweep -> parts.add(Titles.point(sweep.get(0).key())
                             + (sweep.size() > 1 ? " and " + (sweep.size() - 1) + " larger" : "")));
-            source.matrix()
-                    .ifPresent(matrix -> matrix.series()
-                            .forEach(series -> parts.add("a matrix of " + Titles.point(series.key()) + " with "
-                                    + matrix.ranks().get(0).name())));
+            source.matrix().ifPresent(matrix -> matrix.series()
+                    .forEach(series -> parts.add("a matrix of " + Titles.point(series.key()) + " with "
+                            + matrix.ranks().get(0).name())));
         }
         return parts.isEmpty() ? "nothing measured" : parts.stream().limit(3).collect(Collectors.joining("; "));
     }

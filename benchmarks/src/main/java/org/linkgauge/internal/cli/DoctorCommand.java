@@ -91,7 +91,8 @@ final class DoctorCommand implements Subcommand {
         JobSpec job = new LaunchSettings(invocation.with(SweepSettings.MEMORY, memory))
                 .jobs(List.of(transport), hosts -> 2)
                 .get(0);
-        new Sweeps(probe, new JobFrame(recording, lines -> {}), ProgressBar.silent()).measure(job);
+        new Sweeps(probe, new JobFrame(recording, lines -> {}, (path, content) -> {}), ProgressBar.silent())
+                .measure(job);
         Interruption.check();
         Result result = recording.finish();
         Point point = result.points().get(0);

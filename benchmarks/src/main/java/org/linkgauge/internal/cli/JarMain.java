@@ -25,10 +25,15 @@ public final class JarMain {
             Main.main(Stream.concat(Stream.of("run"), Stream.of(arguments)).toArray(String[]::new));
         } else if (System.getProperty(UNSAFE_PROPERTY) != null
                 || Runtime.version().feature() < 24) {
-            org.openjdk.jmh.Main.main(arguments);
+            org.openjdk.jmh.Main.main(forJmh(arguments).toArray(String[]::new));
         } else {
             System.exit(restartWithoutWarnings(arguments));
         }
+    }
+
+    private static List<String> forJmh(String[] arguments) {
+        return JmhArguments.complete(
+                List.of(arguments), warning -> System.err.println("linkgauge: warning: " + warning));
     }
 
     /** JDK 24 and later warn of JMH 1.37 unless the command line says otherwise. JMH's forks inherit the options. */
@@ -37,7 +42,7 @@ public final class JarMain {
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-D" + UNSAFE_PROPERTY + "=allow"));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), org.openjdk.jmh.Main.class.getName()));
-        command.addAll(List.of(arguments));
+        command.addAll(forJmh(arguments));
         Process jmh = new ProcessBuilder(command).inheritIO().start();
         Runtime.getRuntime().addShutdownHook(new Thread(jmh::destroy));
         return jmh.waitFor();

@@ -22,6 +22,7 @@ import org.linkgauge.internal.job.launch.RankProgram;
 import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.adapter.Mpi;
+import org.linkgauge.internal.transport.plugin.PluginTransport;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options that say where and how a job's ranks start, and which transport they open. */
@@ -35,9 +36,17 @@ final class LaunchSettings {
                     "One or more of "
                             + String.join(
                                     ", ",
-                                    Transports.ALL.stream().map(Transport::name).toList()) + ".",
+                                    Transports.ALL.stream().map(Transport::name).toList())
+                            + ", or of those on --class-path.",
                     Setting.each(Transports::named))
             .orElse("tcp");
+    /** Parsing it makes its transports known, so it is parsed first. */
+    static final Setting<String> CLASS_PATH = Setting.of(
+            PluginTransport.CLASS_PATH,
+            "JARS",
+            "Jars or folders with your own transports, separated by colons.",
+            Transports::load);
+
     static final Setting<LaunchSpec.Kind> LAUNCHER = Setting.of(
             "launcher",
             "NAME",
@@ -90,7 +99,7 @@ final class LaunchSettings {
     /** All of these options but {@link #TRANSPORT}. */
     static List<Setting<?>> settings() {
         List<Setting<?>> all = new ArrayList<>(STARTING);
-        all.addAll(List.of(RANKS, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
+        all.addAll(List.of(RANKS, CLASS_PATH, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
         all.addAll(TransportSettings.settings());
         all.addAll(GpuSettings.ALL);
         return all;
@@ -113,6 +122,7 @@ final class LaunchSettings {
     List<JobSpec> jobs(List<Transport> transports, Function<List<String>, Integer> usualRanks) {
         Map<String, String> options = TransportSettings.options(invocation, transports);
         invocation.find(MPI).or(() -> direct.map(DirectStart::mpi)).ifPresent(mpi -> options.put(Mpi.OPTION, mpi));
+        invocation.find(CLASS_PATH).ifPresent(jars -> options.put(PluginTransport.CLASS_PATH, jars));
         Duration timeout = invocation.get(TIMEOUT);
         int port = invocation.find(CONTROL_PORT).orElse(0);
         if (direct.isPresent()) {

@@ -20,7 +20,7 @@ import org.linkgauge.internal.transport.registry.Transports;
 
 /** The options of {@code --pattern loaded}. */
 final class LoadSettings {
-    private static final int LEAST_RANKS = 4;
+    static final int LEAST_RANKS = 4;
 
     static final Setting<List<Load>> LOAD = Setting.list(
                     "load",
@@ -58,6 +58,12 @@ final class LoadSettings {
                 .toList();
     }
 
+    /** Those that shape the bulk traffic, and set the probe apart from it. */
+    static List<Setting<?>> ofTheLoad() {
+        return Stream.<Setting<?>>concat(Stream.of(SHAPE, BULK_SIZE), OF_PROBE.values().stream())
+                .toList();
+    }
+
     /** Whether the run is one under load. Options that do not go with the answer are refused. */
     static boolean asked(Invocation invocation) {
         List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);
@@ -71,6 +77,7 @@ final class LoadSettings {
                         BufferSettings.BUFFERS,
                         BufferSettings.CHECK,
                         BufferSettings.RANDOMIZE,
+                        SweepSettings.PROF,
                         RunCommand.FIND_CLIFFS,
                         RunCommand.PRECISION)
                 : settings();

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,8 @@ import org.linkgauge.internal.common.UsageException;
 
 /** A named run: a TOML file whose keys are the long options, without their dashes. */
 final class Profile {
-    static final List<String> BUILT_IN = List.of("quick", "paper", "acceptance", "health", "qos", "gpu", "mnnvl");
+    static final List<String> BUILT_IN =
+            List.of("quick", "paper", "acceptance", "health", "regression", "qos", "gpu", "mnnvl");
 
     static final Setting<String> OPTION = Setting.of(
             "profile",
@@ -31,7 +34,11 @@ final class Profile {
                 settings.stream().filter(setting -> !setting.equals(OPTION)).toList();
         String origin = "profile " + nameOrFile;
         Map<String, List<String>> given = new LinkedHashMap<>();
-        for (Map.Entry<String, JsonNode> entry : parse(origin, text(nameOrFile)).properties()) {
+        List<Map.Entry<String, JsonNode>> entries =
+                new ArrayList<>(parse(origin, text(nameOrFile)).properties());
+        entries.sort(Comparator.comparing(
+                entry -> !settingFor(origin, entry.getKey(), allowed).equals(LaunchSettings.CLASS_PATH)));
+        for (Map.Entry<String, JsonNode> entry : entries) {
             Setting<?> setting = settingFor(origin, entry.getKey(), allowed);
             List<String> texts = texts(entry.getValue());
             setting.parse(texts, origin + ", " + entry.getKey());

@@ -141,6 +141,7 @@ final class Resumption {
         }
         Invocation whole = withStored(
                 given, result, new MatrixCommand().settings().stream().filter(setting -> !dropped.contains(setting)));
+        whole.find(LaunchSettings.CLASS_PATH);
         if (result.format() == 1 && "mpi".equals(result.plan().get("transport"))) {
             whole = whole.with(TransportSettings.of(MpiTransport.THREAD_LEVEL), "funneled");
         }

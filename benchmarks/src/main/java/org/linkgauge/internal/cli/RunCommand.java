@@ -1,6 +1,7 @@
 package org.linkgauge.internal.cli;
 
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,6 +22,7 @@ import org.linkgauge.internal.format.text.GpuTable;
 import org.linkgauge.internal.format.text.LatencyHistogram;
 import org.linkgauge.internal.format.text.LoadTable;
 import org.linkgauge.internal.format.text.MemoryGrid;
+import org.linkgauge.internal.format.text.ProfilerSections;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.format.text.Section;
 import org.linkgauge.internal.format.text.SweepTable;
@@ -37,6 +39,7 @@ import org.linkgauge.internal.measure.sweep.Sweeps;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.result.Titles;
 
 /** {@code linkgauge run}. */
@@ -69,7 +72,13 @@ final class RunCommand implements Subcommand {
     public List<Setting<?>> settings() {
         return Stream.of(
                         SweepSettings.settings(),
-                        List.<Setting<?>>of(ScalingSettings.PAIRS, PRECISION, BUDGET, FIND_CLIFFS, Conclusion.FORMAT),
+                        List.<Setting<?>>of(
+                                ScalingSettings.PAIRS,
+                                PRECISION,
+                                BUDGET,
+                                FIND_CLIFFS,
+                                SweepSettings.PROF,
+                                Conclusion.FORMAT),
                         LimitSettings.EXPECTING,
                         LoadSettings.settings(),
                         LaunchSettings.settings())
@@ -80,7 +89,9 @@ final class RunCommand implements Subcommand {
 
     @Override
     public int run(Invocation invocation) {
-        return LoadSettings.asked(invocation) ? runLoaded(LoadSettings.withUsualValues(invocation)) : sweep(invocation);
+        return LoadSettings.asked(invocation)
+                ? runLoaded(LoadSettings.withUsualValues(invocation))
+                : sweep(SweepSettings.withTimeToProfile(invocation));
     }
 
     private int sweep(Invocation invocation) {
@@ -91,6 +102,11 @@ final class RunCommand implements Subcommand {
                 .flatMap(count -> Sweeps.planned(count.plan(), invocation.get(LaunchSettings.TRANSPORT)).stream())
                 .toList();
         Optional<Precision> precision = precision(invocation, launch);
+        if (invocation.has(SweepSettings.PROF)
+                && counts.stream().anyMatch(count -> count.plan().pairs() > 1)) {
+            throw new UsageException(
+                    "a profiler's start would keep --concurrent-pairs from running together; profile one pair");
+        }
         if (invocation.get(FIND_CLIFFS) && plan.sizes().size() < 2) {
             throw new UsageException(
                     "--find-cliffs looks between the sizes of a sweep; give a range, as --size 1..4MiB");
@@ -122,6 +138,8 @@ final class RunCommand implements Subcommand {
                 invocation.tables().println("No cliffs.");
             }
             result.cliffs().forEach(cliff -> invocation.tables().println("Cliff: " + cliff.describe()));
+            ProfilerSections.of(List.of(Source.of(Path.of(""), result)))
+                    .forEach(section -> invocation.tables().println(section.text()));
             GpuTable.of(result).ifPresent(gpus -> invocation.tables().println(gpus.text()));
         });
     }

@@ -11,6 +11,7 @@ import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.engine.memory.MemoryPair;
 import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.job.rank.Profilers;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.measure.sweep.Plan;
 import org.linkgauge.internal.result.PatternInfo;
@@ -59,6 +60,11 @@ final class SweepSettings {
                     1,
                     Integer.MAX_VALUE)
             .orElse("3");
+    static final Setting<List<String>> PROF = Setting.list(
+            "prof",
+            "LIST",
+            "JMH profilers for rank 0, as gc,stack,jfr,perfnorm or NAME:OPTIONS. The default of --min-runtime is then 1s.",
+            Profilers::parse);
     static final Setting<String> LABEL =
             Setting.of("label", "TEXT", "A name for this run, kept in its files.", text -> text);
     static final Setting<Path> OUT =
@@ -97,6 +103,11 @@ final class SweepSettings {
         return patterns;
     }
 
+    /** Profilers that sample need more than a point's usual time. */
+    static Invocation withTimeToProfile(Invocation invocation) {
+        return invocation.has(PROF) && !invocation.has(MIN_RUNTIME) ? invocation.with(MIN_RUNTIME, "1s") : invocation;
+    }
+
     static Plan plan(Invocation invocation, int forks) {
         return new Plan(
                 unloaded(invocation.get(PATTERN)),
@@ -105,7 +116,8 @@ final class SweepSettings {
                 invocation.get(SIZE),
                 invocation.find(WINDOW).orElse(null),
                 forks,
-                Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS)),
+                Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS))
+                        .profiledBy(invocation.all(PROF)),
                 BufferSettings.buffering(invocation),
                 2,
                 1);

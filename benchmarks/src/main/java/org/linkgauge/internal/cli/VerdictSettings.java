@@ -3,6 +3,7 @@ package org.linkgauge.internal.cli;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.linkgauge.internal.analysis.compare.Comparison;
 import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.common.ExitStatus;
@@ -11,7 +12,9 @@ import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.format.junit.JunitXml;
 import org.linkgauge.internal.format.text.ComparisonSections;
+import org.linkgauge.internal.format.text.ProfilerSections;
 import org.linkgauge.internal.format.text.Section;
+import org.linkgauge.internal.result.Source;
 
 /** The options of the commands that compare. */
 final class VerdictSettings {
@@ -46,10 +49,10 @@ final class VerdictSettings {
         return new Rules(invocation.get(THRESHOLD), invocation.find(DRIFT).orElse(null), invocation.get(AS_MEASURED));
     }
 
-    static String render(Invocation invocation, Comparison comparison) {
+    static String render(Invocation invocation, List<Source> sources, Comparison comparison) {
         return switch (invocation.get(FORMAT)) {
-            case TABLE -> joined(comparison, Section::text);
-            case MARKDOWN -> joined(comparison, Section::markdown);
+            case TABLE -> joined(sources, comparison, Section::text);
+            case MARKDOWN -> joined(sources, comparison, Section::markdown);
             case JSON -> Json.pretty(comparison);
             case JUNIT -> JunitXml.render(comparison, invocation.get(STRICT));
         };
@@ -59,8 +62,10 @@ final class VerdictSettings {
         return comparison.fails(invocation.get(STRICT)) ? ExitStatus.FINDING : ExitStatus.FINE;
     }
 
-    private static String joined(Comparison comparison, Function<Section, String> form) {
-        return ComparisonSections.of(comparison).stream().map(form).collect(Collectors.joining("\n"));
+    private static String joined(List<Source> sources, Comparison comparison, Function<Section, String> form) {
+        return Stream.concat(ProfilerSections.of(sources).stream(), ComparisonSections.of(comparison).stream())
+                .map(form)
+                .collect(Collectors.joining("\n"));
     }
 
     /** A bare number below 1 could be a share or a percentage, so it needs its sign. */

@@ -34,15 +34,20 @@ final class Calls {
     private final Hub hub;
     private final Processes processes;
     private final Duration timeout;
+    private final String hangs;
     private final IntFunction<String> name;
     private final List<Job.Call<?>> outstanding = new ArrayList<>();
     private boolean dismissing;
 
     /** {@code name} says what messages call a rank. */
-    Calls(Hub hub, Processes processes, Duration timeout, IntFunction<String> name) {
+    Calls(Hub hub, Processes processes, JobSpec spec, IntFunction<String> name) {
         this.hub = hub;
         this.processes = processes;
-        this.timeout = timeout;
+        timeout = spec.timeout();
+        hangs = spec.transport()
+                .foreignCode()
+                .map(code -> code + " hangs or loses data, or the link is down")
+                .orElse("the link is down or the library hangs");
         this.name = name;
     }
 
@@ -97,7 +102,7 @@ final class Calls {
                 .map(call -> name.apply(call.rank()) + ": " + errorOf(call));
         return error.isPresent() || calls.stream().allMatch(call -> call.reply().isDone())
                 ? error
-                : Optional.of("no progress for " + Durations.format(timeout));
+                : Optional.of("no progress for " + Durations.format(timeout) + ", so " + hangs);
     }
 
     void awaitJoining(List<Integer> ranks) {
@@ -142,7 +147,7 @@ final class Calls {
                     .map(name::apply)
                     .collect(Collectors.joining(" and "));
             throw failure("no progress for " + Durations.format(timeout) + (waiting.isEmpty() ? "" : " in " + waiting)
-                    + ": the link is down or the library hangs; if one exchange can take that long, raise --timeout");
+                    + ": " + hangs + "; if one exchange can take that long, raise --timeout");
         }
     }
 

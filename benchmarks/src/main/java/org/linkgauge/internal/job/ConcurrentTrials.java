@@ -59,7 +59,7 @@ public final class ConcurrentTrials {
                 }
                 trials.add(trial);
             }
-            Schedule schedule = new Schedule(marginNs, 1, runtimeNs, asked.leastSamples(), marginNs);
+            Schedule schedule = new Schedule(marginNs, 1, runtimeNs, asked.leastSamples(), marginNs, List.of());
             List<TrialCommands.Measured> measured =
                     job.askEach(job.ranks().subList(0, pairs), rank -> new TrialCommands.Measure(schedule));
             List<PairTrial.Outcome> outcomes = IntStream.range(0, pairs)
@@ -110,6 +110,7 @@ public final class ConcurrentTrials {
                         .flatMap(one -> one.disturbances().stream())
                         .distinct()
                         .sorted()
-                        .toList());
+                        .toList(),
+                all.get(0).jmh());
     }
 }

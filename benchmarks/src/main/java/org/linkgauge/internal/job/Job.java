@@ -35,6 +35,7 @@ import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
+import org.linkgauge.internal.transport.Transport;
 
 /**
  * The coordinator of one job. One thread calls it. Every wait ends with the replies, or with a RunFailure that names
@@ -69,7 +70,7 @@ public final class Job implements AutoCloseable {
         spec.transport().requireInstalled(spec.options());
         requireDescriptors(spec.launcher());
         hub = new Hub(spec.launcher().ranks(), spec.launcher().local(), spec.controlPort(), spec.timeout());
-        calls = new Calls(hub, processes, spec.timeout(), this::name);
+        calls = new Calls(hub, processes, spec, this::name);
     }
 
     /** Has each rank play the part of one of a matrix: it takes that one's adapter, and messages use that one's number. */
@@ -122,6 +123,10 @@ public final class Job implements AutoCloseable {
         return IntStream.range(0, spec.launcher().ranks()).boxed().toList();
     }
 
+    public Transport transport() {
+        return spec.transport();
+    }
+
     public Placement placement() {
         return requireNonNull(placement, "the job has not started");
     }
@@ -147,12 +152,9 @@ public final class Job implements AutoCloseable {
                 askEach(ranks, rank -> new LinkCommands.Announce(requireNonNull(peers.get(rank))));
         for (int i = 0; i < ranks.size(); i++) {
             int rank = ranks.get(i);
-            announced
-                    .get(i)
-                    .byPeer()
-                    .forEach((peer, address) -> addresses
-                            .computeIfAbsent(peer, unused -> new HashMap<>())
-                            .put(rank, address));
+            announced.get(i).byPeer().forEach((peer, address) -> addresses
+                    .computeIfAbsent(peer, unused -> new HashMap<>())
+                    .put(rank, address));
         }
         askEach(ranks, rank -> new LinkCommands.Connect(requireNonNull(addresses.get(rank))));
     }
@@ -160,12 +162,9 @@ public final class Job implements AutoCloseable {
     /** Connects each of the first ranks to every other of them. */
     public void connectAll(int count) {
         List<Integer> group = ranks().subList(0, count);
-        connect(group.stream()
-                .collect(Collectors.toMap(
-                        rank -> rank,
-                        rank -> group.stream()
-                                .filter(peer -> !peer.equals(rank))
-                                .toList())));
+        connect(group.stream().collect(Collectors.toMap(rank -> rank, rank -> group.stream()
+                .filter(peer -> !peer.equals(rank))
+                .toList())));
     }
 
     public void disconnect() {

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.engine.memory.Damage;
@@ -41,7 +42,9 @@ public final class PairTrial {
     public sealed interface Outcome {}
 
     /** The point was measured, and its data arrived intact. */
-    public record Measured(Route route, Samples samples, List<Disturbance> disturbances) implements Outcome {}
+    public record Measured(
+            Route route, Samples samples, List<Disturbance> disturbances, TrialCommands.@Nullable OfJmh jmh)
+            implements Outcome {}
 
     /** A rank could not take the point. */
     public record Skipped(String reason) implements Outcome {}
@@ -81,7 +84,8 @@ public final class PairTrial {
             return run(new TrialCommands.Measure(schedule));
         }
         // The responders cannot tell when JMH's warm-up ends, so it comes before the trial.
-        Schedule measured = new Schedule(0, schedule.iterations(), schedule.iterationNs(), schedule.leastSamples());
+        Schedule measured = new Schedule(0, schedule.iterations(), schedule.iterationNs(), schedule.leastSamples())
+                .profiledBy(schedule.profilers());
         return run(schedule.warmupNs(), new TrialCommands.Measure(measured));
     }
 
@@ -169,7 +173,8 @@ public final class PairTrial {
                                         .mapToDouble(Samples::meanNs)
                                         .average()
                                         .orElseThrow()),
-                disturbances(sides));
+                disturbances(sides, measured.jmh()),
+                measured.jmh());
     }
 
     private void release() {
@@ -192,9 +197,12 @@ public final class PairTrial {
                 job.host(initiator), job.host(responder), src.device(), dst.device(), library, getter.protocol());
     }
 
-    private List<Disturbance> disturbances(List<Interference> sides) {
+    private List<Disturbance> disturbances(List<Interference> sides, TrialCommands.@Nullable OfJmh jmh) {
         boolean shared = pair.stream().anyMatch(rank -> job.placement().sharesCore(rank, busy));
-        return disturbances(sides, shared);
+        return Stream.concat(
+                        disturbances(sides, shared).stream(),
+                        Stream.of(Disturbance.JMH_DISAGREES).filter(mark -> jmh != null && !jmh.agrees()))
+                .toList();
     }
 
     /** The JVM counts compile time in whole milliseconds, so a single one may be next to nothing. */
@@ -220,10 +228,11 @@ public final class PairTrial {
     private Finding corruption(int receiver, Damage damage) {
         String message = String.format(
                 Locale.ROOT,
-                "%s: %s received wrong data from %s: %s",
+                "%s: %s received wrong data from %s%s: %s",
                 workload,
                 job.name(receiver),
                 pair.size() > 2 ? "one of the others" : job.name(peerOf(receiver)),
+                job.transport().foreignCode().map(code -> " through " + code).orElse(""),
                 damage.describe());
         Map<String, Object> evidence = damage.evidence();
         evidence.put("size_bytes", workload.sizeBytes());

@@ -21,6 +21,11 @@ public final class Warmup {
     /** One quiet round may lie between two tiers of the JIT. */
     private static final int QUIET_ROUNDS = 2;
 
+    /** The JIT optimizes a user's transport by its usual rules, a method after 15,000 calls at the latest. */
+    private static final long FOREIGN_EXCHANGES = 30_000;
+
+    private static final Duration FOREIGN_PATIENCE = Duration.ofSeconds(15);
+
     private static final Set<Disturbance> OF_JVM = Set.of(Disturbance.COMPILATION, Disturbance.GC);
 
     private Warmup() {}
@@ -28,6 +33,11 @@ public final class Warmup {
     /** Runs a pattern until neither rank compiles any more. Single short messages make the JIT's counters rise fastest. */
     public static void untilCompiled(Job job, Workload like, int initiator, int responder) {
         PairTrial trial = new PairTrial(job, like.brief(), initiator, responder, List.of(initiator, responder));
+        long deadlineNs = System.nanoTime() + FOREIGN_PATIENCE.toNanos();
+        long left = job.transport().foreignCode().isPresent() ? FOREIGN_EXCHANGES : 0;
+        while (left > 0 && System.nanoTime() - deadlineNs < 0 && trial.run(ROUND) instanceof PairTrial.Measured round) {
+            left -= round.samples().count();
+        }
         untilQuiet(() -> trial.run(ROUND), QUIET_ROUNDS);
     }
 

@@ -169,7 +169,7 @@ public record Cell(
                 mean,
                 new Percentiles.Spread(minNs, p50Ns, p99Ns, p999Ns, maxNs));
         List<Disturbance> disturbances = preempted(kind.scale()) ? List.of(Disturbance.PREEMPTED) : List.of();
-        Fork fork = new Fork(context.pass(), route, figures, disturbances, null, null, null, null);
+        Fork fork = new Fork(context.pass(), route, figures, disturbances, null, null, null, null, null);
         return new Point(key, Point.Status.OK, null, route, kind.scale(), figures, disturbances, List.of(fork));
     }
 }

@@ -16,7 +16,9 @@ public enum Disturbance {
     /** Other threads or programs kept a rank from its CPU. */
     PREEMPTED,
     /** A rank's process was stopped for a time. */
-    SUSPENDED;
+    SUSPENDED,
+    /** JMH's score and the stopwatch differ by more than the time that the stopwatch leaves out on purpose. */
+    JMH_DISAGREES;
 
     /** Those that a text names, such as {@link Point#disturbedBy} wrote. */
     public static List<Disturbance> namedIn(String text) {

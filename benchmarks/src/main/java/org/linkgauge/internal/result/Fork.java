@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param samples null if the fork comes from another tool
  * @param loadMbS what the bulk traffic beside it moved in all, if the pattern has any
  * @param paceBefore how fast the machine was just before; null where that was not taken
+ * @param jmh null unless the fork was a JMH trial of ours
  */
 public record Fork(
         int fork,
@@ -18,10 +19,11 @@ public record Fork(
         @Nullable Samples samples,
         @Nullable Double loadMbS,
         @Nullable Pace paceBefore,
-        @Nullable Pace paceAfter) {
+        @Nullable Pace paceAfter,
+        @Nullable JmhTrial jmh) {
     /** A fork of another tool. */
     public static Fork imported(int number, Figures figures, List<Disturbance> disturbances) {
-        return new Fork(number, Route.UNKNOWN, figures, disturbances, null, null, null, null);
+        return new Fork(number, Route.UNKNOWN, figures, disturbances, null, null, null, null, null);
     }
 
     /** Whether other work kept one of its ranks from its CPU. */
@@ -29,7 +31,7 @@ public record Fork(
         return disturbances.contains(Disturbance.PREEMPTED);
     }
 
-    Fork paced(Pace before, Pace after) {
-        return new Fork(fork, route, figures, disturbances, samples, loadMbS, before, after);
+    Fork observed(Pace before, Pace after, @Nullable JmhTrial trial) {
+        return new Fork(fork, route, figures, disturbances, samples, loadMbS, before, after, trial);
     }
 }

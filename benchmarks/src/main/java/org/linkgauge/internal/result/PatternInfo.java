@@ -8,17 +8,13 @@ import org.linkgauge.internal.common.Names;
 
 /**
  * All that the launcher, the tables and the file formats need to know of a pattern. Its exchange is the class {@code
- * engine.pattern.<benchmark>Pattern}, unless it is one of the library's collectives.
+ * engine.pattern.<benchmark>Pattern}, unless it is {@code loaded} or one of the library's collectives.
  *
  * @param name as users type it, and as results store it
  * @param benchmark the simple name of its JMH class
  * @param osuTest what the title of the OSU benchmark that measures the same calls it, if there is one
  */
-public record PatternInfo(
-        String name,
-        String benchmark,
-        Traffic traffic,
-        @Nullable String osuTest) {
+public record PatternInfo(String name, String benchmark, Traffic traffic, @Nullable String osuTest) {
     public static final PatternInfo PING_PONG = new PatternInfo("pingpong", "PingPong", Traffic.ROUND_TRIP, "Latency");
     public static final PatternInfo UNIDIRECTIONAL =
             new PatternInfo("unidirectional", "Unidirectional", Traffic.ONE_WAY, "Bandwidth");
@@ -29,8 +25,8 @@ public record PatternInfo(
     public static final PatternInfo ALL_TO_ALL_NATIVE =
             new PatternInfo("alltoall-native", "AlltoallNative", Traffic.PERSONALIZED, ALL_TO_ALL.osuTest());
 
-    /** A ping-pong beside bulk traffic. It needs ranks for its load, so only {@code run} has it. */
-    public static final PatternInfo LOADED = new PatternInfo("loaded", "PingPong", Traffic.ROUND_TRIP, null);
+    /** A ping-pong beside bulk traffic, which further ranks make. */
+    public static final PatternInfo LOADED = new PatternInfo("loaded", "Loaded", Traffic.ROUND_TRIP, null);
 
     public static final List<PatternInfo> ALL = List.of(
             PING_PONG,

@@ -16,7 +16,7 @@ public record Percentiles(Scale scale, Histogram histogram, long minNs, long max
     /** The usual percentiles. One that too few samples support is NaN. */
     public record Spread(double minNs, double p50Ns, double p99Ns, double p999Ns, double maxNs) {}
 
-    Spread spread() {
+    public Spread spread() {
         return new Spread(
                 latencyNs(0),
                 latencyNs(50),

@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
@@ -121,7 +123,7 @@ public record Point(
         }
         Figures own = Figures.of(key.sizeBytes(), scale, List.of(samples));
         List<Fork> all = new ArrayList<>(forks);
-        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples, loadMbS, null, null));
+        all.add(new Fork(number, forkRoute, own, forkDisturbances, samples, loadMbS, null, null, null));
         return new Point(
                 key,
                 Status.OK,
@@ -133,10 +135,10 @@ public record Point(
                 List.copyOf(all));
     }
 
-    /** Notes how fast the machine was around a fork, if the point has that fork. */
-    public Point paced(int number, Pace before, Pace after) {
+    /** Notes how fast the machine was around a fork and what JMH made of it, if the point has that fork. */
+    public Point observed(int number, Pace before, Pace after, @Nullable JmhTrial trial) {
         List<Fork> all = forks.stream()
-                .map(fork -> fork.fork() == number ? fork.paced(before, after) : fork)
+                .map(fork -> fork.fork() == number ? fork.observed(before, after, trial) : fork)
                 .toList();
         return new Point(key, status, reason, route, scale, figures, disturbances, all);
     }
@@ -158,6 +160,25 @@ public record Point(
                 .filter(Objects::nonNull)
                 .reduce(Double::sum)
                 .map(sum -> sum / forks.size());
+    }
+
+    /** The mean over the forks of JMH's own score. */
+    public Optional<Double> jmhScoreNs() {
+        return forks.stream()
+                .flatMap(fork -> Stream.ofNullable(fork.jmh()))
+                .mapToDouble(JmhTrial::scoreNs)
+                .average()
+                .stream()
+                .boxed()
+                .findAny();
+    }
+
+    /** What JMH's profilers said of each fork, by label. */
+    public Map<String, List<JmhTrial.Reading>> profiled() {
+        return forks.stream()
+                .flatMap(fork -> Stream.ofNullable(fork.jmh()))
+                .flatMap(trial -> trial.profiled().stream())
+                .collect(Collectors.groupingBy(JmhTrial.Reading::label, TreeMap::new, Collectors.toList()));
     }
 
     /** The distribution over all forks, if the point was measured and its samples are kept. */

@@ -55,6 +55,11 @@ public interface Transport {
                         + (collective.traffic() == PatternInfo.Traffic.BARRIER ? "" : " and nccl"));
     }
 
+    /** How messages name it if it is a user's code, which is then the first suspect of a hang or of wrong data. */
+    default Optional<String> foreignCode() {
+        return Optional.empty();
+    }
+
     /** Fails, saying what to install, if this installation lacks the transport. It is called before a launch. */
     default void requireInstalled(Map<String, String> options) {}
 

@@ -130,9 +130,9 @@ class PublishTest {
     }
 
     @Test
-    void jmhJsonComparesWithOurOwnByItsMeans() {
+    void jmhJsonComparesWithOurOwnByItsPercentiles() {
         assertThat(cli("compare", exported(base, "jmh"), slower).exited(1).out())
-                .contains("slower: mean, bandwidth");
+                .contains("slower: p50, p99, bandwidth");
     }
 
     @Test

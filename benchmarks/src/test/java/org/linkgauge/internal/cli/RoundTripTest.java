@@ -33,6 +33,7 @@ import net.jqwik.api.lifecycle.BeforeTry;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.JmhTrial;
 import org.linkgauge.internal.result.Pace;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
@@ -67,7 +68,12 @@ class RoundTripTest {
                 .ofMaxSize(4);
         Arbitrary<Point> point = Combinators.combine(Arbitraries.longs().between(0, Sizes.MAX_BYTES), forks)
                 .as((size, times) -> ResultFixtures.point(ResultFixtures.key(size), times)
-                        .paced(1, new Pace(1, 2, 3, null), new Pace(1, 2, 3, 4.0)));
+                        .observed(
+                                1,
+                                new Pace(1, 2, 3, null),
+                                new Pace(1, 2, 3, 4.0),
+                                new JmhTrial(
+                                        times[0], List.of(new JmhTrial.Reading("gc.count", 1.0, "counts", null)))));
         Arbitrary<String> label = Arbitraries.strings()
                 .withChars("a é,;\"'\\<&#\n")
                 .ofMaxLength(12)
@@ -110,11 +116,9 @@ class RoundTripTest {
         Source read = ResultFixtures.read(export(result, "jmh"));
         for (Point point : result.points()) {
             assertThat(entry(read, point).key()).isEqualTo(point.key());
-            assertThat(entry(read, point).forks())
-                    .zipSatisfy(
-                            point.forks(),
-                            (fork, own) -> assertThat(fork.figures().latencyMeanNs())
-                                    .isCloseTo(own.figures().latencyMeanNs(), withinPercentage(1e-6)));
+            assertThat(entry(read, point).forks()).zipSatisfy(point.forks(), (fork, own) -> assertThat(
+                            fork.figures().latencyMeanNs())
+                    .isCloseTo(own.figures().latencyMeanNs(), withinPercentage(1e-6)));
         }
     }
 
@@ -122,9 +126,8 @@ class RoundTripTest {
     void osuTextKeepsTheMeansToItsTwoDecimals(@ForAll("results") Result result) {
         Source read = ResultFixtures.read(export(result, "osu"));
         assertThat(read.points()).hasSameSizeAs(result.points());
-        result.points()
-                .forEach(point -> assertThat(entry(read, point).figures().latencyMeanNs())
-                        .isCloseTo(point.figures().latencyMeanNs(), within(5.001)));
+        result.points().forEach(point -> assertThat(entry(read, point).figures().latencyMeanNs())
+                .isCloseTo(point.figures().latencyMeanNs(), within(5.001)));
     }
 
     @Property
@@ -165,11 +168,10 @@ class RoundTripTest {
         Path stored = ResultFixtures.matrix(folder.resolve("stored"), ResultFixtures.hosts(ranks), time);
         for (Source read : List.of(ResultFixtures.read(stored), ResultFixtures.read(export(stored, "sion")))) {
             assertThat(read.matrix().orElseThrow().ranks()).map(Endpoint::host).isEqualTo(ResultFixtures.hosts(ranks));
-            IntStream.range(0, ranks)
-                    .forEach(src -> assertThat(read.pairs().row(0, src))
-                            .hasSize(ranks - 1)
-                            .allSatisfy(cell -> assertThat(cell.meanNs())
-                                    .isCloseTo(time.ns(src, cell.dst()), withinPercentage(1e-4))));
+            IntStream.range(0, ranks).forEach(src -> assertThat(read.pairs().row(0, src))
+                    .hasSize(ranks - 1)
+                    .allSatisfy(cell ->
+                            assertThat(cell.meanNs()).isCloseTo(time.ns(src, cell.dst()), withinPercentage(1e-4))));
         }
     }
 

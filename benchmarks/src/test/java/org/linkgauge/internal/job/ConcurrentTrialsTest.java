@@ -23,7 +23,8 @@ class ConcurrentTrialsTest {
                                 .forks()
                                 .get(0)
                                 .samples(),
-                        List.of()))
+                        List.of(),
+                        null))
                 .toList();
 
         assertThat(Figures.of(

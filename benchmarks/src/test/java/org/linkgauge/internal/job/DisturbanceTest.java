@@ -37,7 +37,7 @@ class DisturbanceTest {
         for (int preempted : List.of(1, 100)) {
             int[] attempts = {0};
             PairTrial.Outcome outcome = Warmup.measureSettled(() -> new PairTrial.Measured(
-                    Route.UNKNOWN, null, attempts[0]++ < preempted ? List.of(Disturbance.PREEMPTED) : List.of()));
+                    Route.UNKNOWN, null, attempts[0]++ < preempted ? List.of(Disturbance.PREEMPTED) : List.of(), null));
 
             assertThat(attempts[0]).isEqualTo(preempted == 1 ? 2 : Warmup.ATTEMPTS);
             assertThat(((PairTrial.Measured) outcome).disturbances()).hasSize(preempted == 1 ? 0 : 1);
@@ -49,8 +49,9 @@ class DisturbanceTest {
         Iterator<Disturbance> attempts = List.of(Disturbance.PREEMPTED, Disturbance.PREEMPTED, Disturbance.SUSPENDED)
                 .iterator();
 
-        assertThat(Warmup.measureSettled(() -> new PairTrial.Measured(Route.UNKNOWN, null, List.of(attempts.next()))))
-                .isEqualTo(new PairTrial.Measured(Route.UNKNOWN, null, List.of(Disturbance.PREEMPTED)));
+        assertThat(Warmup.measureSettled(
+                        () -> new PairTrial.Measured(Route.UNKNOWN, null, List.of(attempts.next()), null)))
+                .isEqualTo(new PairTrial.Measured(Route.UNKNOWN, null, List.of(Disturbance.PREEMPTED), null));
     }
 
     @Test

@@ -80,7 +80,8 @@ public final class ResultFixtures {
                 null,
                 null,
                 before,
-                after);
+                after,
+                null);
     }
 
     /** A comparison looks only at the forks, so the first stands for the whole. */

@@ -2,6 +2,7 @@ package org.linkgauge.internal.analysis.compare;
 
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Source;
 
 /**
@@ -13,6 +14,14 @@ public final class EarlyStopping {
 
     static final double EARLY_RATE = Rules.ERROR_RATE / 2 / ROUNDS.size();
     static final double FINAL_RATE = Rules.ERROR_RATE / 2;
+
+    /**
+     * What the last test would probably need, if the ratios and the spread stayed as they are.
+     *
+     * @param rounds in all; null if a point would need hundreds more
+     * @param threshold the least that the rounds within the budget would decide
+     */
+    public record Forecast(@Nullable Integer rounds, double threshold) {}
 
     private EarlyStopping() {}
 
@@ -26,5 +35,25 @@ public final class EarlyStopping {
                 && new Judge(new Side(List.of(a)), new Side(List.of(b)), rules, true)
                         .at(EARLY_RATE)
                         .settled();
+    }
+
+    public static Forecast forecast(int round, int roundsInBudget, Source a, Source b, Rules rules) {
+        Judge judge = new Judge(new Side(List.of(a)), new Side(List.of(b)), rules, true);
+        Integer rounds = round;
+        double threshold = rules.threshold();
+        for (Comparison.Row row : judge.at(FINAL_RATE).points()) {
+            if (row.verdict() == Verdict.INCONCLUSIVE) {
+                Comparison.Needed needed = row.needed();
+                rounds = rounds == null || needed == null || needed.moreRuns() > 0
+                        ? null
+                        : Math.max(rounds, round + needed.moreForks());
+                if (needed == null || needed.moreRuns() > 0 || round + needed.moreForks() > roundsInBudget) {
+                    threshold = Math.max(
+                            threshold,
+                            judge.thresholdOfSameness(row.key(), (double) roundsInBudget / round, FINAL_RATE));
+                }
+            }
+        }
+        return new Forecast(rounds, threshold);
     }
 }

@@ -135,18 +135,11 @@ public final class Judge {
                 notes());
     }
 
-    /**
-     * Any figure that is slower makes the point slower, and one that looks so leaves it open. Otherwise the figure that
-     * the pattern is for decides.
-     */
+    /** Any figure that is slower makes the point slower. */
     private Comparison.Row row(PointKey key, List<Evidence> evidence, double errorRate) {
         List<Comparison.Ratio> ratios =
                 evidence.stream().map(figure -> ratio(figure, errorRate)).toList();
-        Evidence last = evidence.get(evidence.size() - 1);
-        Evidence main = evidence.stream()
-                .filter(figure -> looksSlower(figure, errorRate))
-                .findFirst()
-                .orElse(key.window() > 1 && last.metric() == Metric.BANDWIDTH ? last : evidence.get(0));
+        Evidence main = deciding(key, evidence, errorRate);
         Verdict verdict = ratios.stream().anyMatch(ratio -> ratio.verdict() == Verdict.SLOWER)
                 ? Verdict.SLOWER
                 : ratios.get(evidence.indexOf(main)).verdict();
@@ -173,6 +166,23 @@ public final class Judge {
                         .distinct()
                         .sorted()
                         .toList());
+    }
+
+    /** A figure that looks slower leaves the point open. Otherwise the figure that the pattern is for decides. */
+    private Evidence deciding(PointKey key, List<Evidence> evidence, double errorRate) {
+        Evidence last = evidence.get(evidence.size() - 1);
+        return evidence.stream()
+                .filter(figure -> looksSlower(figure, errorRate))
+                .findFirst()
+                .orElse(key.window() > 1 && last.metric() == Metric.BANDWIDTH ? last : evidence.get(0));
+    }
+
+    /** The least threshold at which a point would be the same, with some times its present forks. */
+    double thresholdOfSameness(PointKey key, double times, double errorRate) {
+        Estimate estimate = requireNonNull(
+                deciding(key, requireNonNull(points.get(key)), errorRate).estimate());
+        return Math.expm1(
+                Math.abs(estimate.logRatio()) + estimate.repeated(times, 1).halfWidth(2 * errorRate));
     }
 
     /** Whether it is beyond the threshold, with an interval that excludes 1. */

@@ -50,7 +50,7 @@ public final class Loop {
         farewell = link.chain(role.farewell());
         passive = checked == null && role.cycle().isEmpty();
         begunByFirst = role.first().isEmpty() ? 0 : 1;
-        settling = role.settling();
+        settling = selfTimed == null ? role.settling() : 0;
     }
 
     /** Of a paused initiator: the peer may be waiting for the next exchange, and will then post for the one after. */
@@ -119,7 +119,8 @@ public final class Loop {
         return begun >= limit;
     }
 
-    int settling() {
+    /** The calls of the stopwatch in each iteration that give no sample. */
+    public int settling() {
         return settling;
     }
 

@@ -53,6 +53,9 @@ public final class Patterns {
         if (info.ofLibrary()) {
             return new CollectivePattern(info);
         }
+        if (info.equals(PatternInfo.LOADED)) {
+            return new PingPongPattern(info);
+        }
         try {
             return Class.forName(Patterns.class.getPackageName() + "." + info.benchmark() + "Pattern")
                     .asSubclass(Pattern.class)

@@ -30,6 +30,7 @@ public final class Stopwatch {
     private boolean over;
     private long startNs;
     private long durationNs = Long.MAX_VALUE;
+    private Runnable whenOver = () -> {};
 
     public Stopwatch(Loop loop, LongSupplier clock) {
         this.loop = loop;
@@ -38,11 +39,12 @@ public final class Stopwatch {
     }
 
     public void beginIteration() {
-        beginIteration(Long.MAX_VALUE);
+        beginIteration(Long.MAX_VALUE, () -> {});
     }
 
-    /** The exchange that passes this duration is the last. Later calls do nothing, until the iteration is ended. */
-    public void beginIteration(long mostNs) {
+    /** The exchange that passes this duration is the last, and runs {@code last} before it returns. Later calls do nothing, until the iteration is ended. */
+    public void beginIteration(long mostNs, Runnable last) {
+        whenOver = last;
         durationNs = mostNs;
         startNs = clock.getAsLong();
         over = false;
@@ -67,7 +69,10 @@ public final class Stopwatch {
         iterationNs += sampleNs;
         minNs = Math.min(minNs, sampleNs);
         maxNs = Math.max(maxNs, sampleNs);
-        over = nowNs - startNs >= durationNs;
+        if (nowNs - startNs >= durationNs) {
+            over = true;
+            whenOver.run();
+        }
     }
 
     /** On a responder: times at least one exchange, and goes on up to the loop's limit or until a condition holds. Returns whether more are to come. */
@@ -103,10 +108,14 @@ public final class Stopwatch {
             exchange();
         }
         loop.leave();
-        iterations.add(new Samples.Iteration(histogram.getTotalCount() - keptSamples, iterationNs));
+        iterations.add(iterationSoFar());
         keptSamples = histogram.getTotalCount();
         iterationNs = 0;
         return iterations.get(iterations.size() - 1);
+    }
+
+    public Samples.Iteration iterationSoFar() {
+        return new Samples.Iteration(histogram.getTotalCount() - keptSamples, iterationNs);
     }
 
     public Samples samples() {

@@ -96,6 +96,9 @@ public final class Csv implements Exporter {
         }
         row.put("ranks", point.key().ranks() == 0 ? null : point.key().ranks());
         LAST_COLUMNS.forEach(name -> row.put(name, row.remove(name)));
+        row.put(
+                "jmh_score_ns",
+                point.figures() == null ? null : point.jmhScoreNs().orElse(null));
         return row;
     }
 

@@ -17,6 +17,7 @@ import org.linkgauge.internal.format.chart.Quantity;
 import org.linkgauge.internal.format.text.ComparisonSections;
 import org.linkgauge.internal.format.text.GpuTable;
 import org.linkgauge.internal.format.text.MemoryGrid;
+import org.linkgauge.internal.format.text.ProfilerSections;
 import org.linkgauge.internal.format.text.Section;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
@@ -47,6 +48,7 @@ public final class HtmlReport {
             List<Section> figures,
             List<Shape> distributions,
             List<Section> memory,
+            List<Section> profilers,
             List<Compared> comparisons,
             Section provenance) {}
 
@@ -103,6 +105,7 @@ public final class HtmlReport {
                 figures,
                 distributions,
                 memory,
+                ProfilerSections.of(sources),
                 comparisons.stream().map(HtmlReport::compared).toList(),
                 ResultSections.provenance(sources));
         String data = Json.MAPPER.valueToTree(page).toString().replace("<", "\\u003c");

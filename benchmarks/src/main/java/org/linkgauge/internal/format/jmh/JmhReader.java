@@ -6,10 +6,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
@@ -50,11 +53,13 @@ public final class JmhReader implements Importer {
 
     private static Source read(String name, JsonNode benchmarks) {
         Map<PointKey, List<Fork>> points = new LinkedHashMap<>();
+        Set<String> options = values(benchmarks, "options");
+        Set<String> peers = values(benchmarks, "peer");
         for (JsonNode benchmark : benchmarks) {
             if (!benchmark.path("benchmark").isTextual() || !benchmark.has("primaryMetric")) {
                 throw new UsageException("it is damaged: an item lacks its benchmark or primaryMetric");
             }
-            PointKey key = key(benchmark);
+            PointKey key = key(benchmark, options.size() > 1);
             addForks(benchmark, key, points.computeIfAbsent(key, unused -> new ArrayList<>()));
         }
         List<Point> read = new ArrayList<>();
@@ -73,10 +78,33 @@ public final class JmhReader implements Importer {
         List<String> arguments = new ArrayList<>();
         first.path("jvmArgs").forEach(argument -> arguments.add(argument.asText()));
         environment.put("jvm_args", String.join(" ", arguments));
-        return Source.imported(name, read, new Source.Origin("jmh", environment, List.of()));
+        Map.of("options", options, "peer", peers)
+                .forEach((param, values) ->
+                        values.stream().reduce((a, b) -> a + ", " + b).ifPresent(text -> environment.put(param, text)));
+        return Source.imported(
+                name,
+                read,
+                new Source.Origin(
+                        "jmh",
+                        environment,
+                        peers.size() > 1
+                                ? List.of("the trials with different peers count as forks of one point")
+                                : List.of()));
     }
 
-    private static PointKey key(JsonNode benchmark) {
+    private static Set<String> values(JsonNode benchmarks, String param) {
+        return benchmarks
+                .valueStream()
+                .filter(benchmark ->
+                        OURS.matcher(benchmark.path("benchmark").asText()).matches())
+                .map(benchmark -> benchmark.path("params").path(param))
+                .filter(JsonNode::isTextual)
+                .map(JsonNode::asText)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** {@code byOptions}: whether the file has several sets of options, which then become part of the transport. */
+    private static PointKey key(JsonNode benchmark, boolean byOptions) {
         Map<String, String> params = new TreeMap<>();
         benchmark
                 .path("params")
@@ -101,7 +129,7 @@ public final class JmhReader implements Importer {
         long size = Sizes.parse(params.getOrDefault("size", "0"));
         String window = params.getOrDefault("window", "1");
         return new PointKey(
-                params.getOrDefault("transport", "tcp"),
+                params.getOrDefault("transport", "tcp") + (byOptions ? " " + params.get("options") : ""),
                 pattern,
                 params.getOrDefault("operation", "send") + (mode.equals("avgt") ? "" : " " + mode),
                 memory[0],
@@ -143,7 +171,8 @@ public final class JmhReader implements Importer {
             distributions.add(new TreeMap<>());
             count(distributions.get(0), metric.path("score"), 1);
         }
-        for (NavigableMap<Double, Long> values : distributions) {
+        for (int fork = 0; fork < distributions.size(); fork++) {
+            NavigableMap<Double, Long> values = distributions.get(fork);
             long count = values.values().stream().mapToLong(Long::longValue).sum();
             double sum = values.entrySet().stream()
                     .mapToDouble(bin -> bin.getKey() * bin.getValue())
@@ -153,8 +182,10 @@ public final class JmhReader implements Importer {
 
                 Figures figures = Figures.imported(
                         meanNs,
-                        sampled ? nanos.apply(percentile(values, count, 0.5)) : null,
-                        sampled && count >= 100 ? nanos.apply(percentile(values, count, 0.99)) : null,
+                        sampled ? nanos.apply(percentile(values, count, 0.5)) : secondaryNs(benchmark, "p0.50", fork),
+                        sampled && count >= 100
+                                ? nanos.apply(percentile(values, count, 0.99))
+                                : secondaryNs(benchmark, "p0.99", fork),
                         bandwidthMbS(benchmark, key, meanNs));
                 forks.add(Fork.imported(
                         forks.size() + 1,
@@ -163,6 +194,22 @@ public final class JmhReader implements Importer {
                                 benchmark.path(JmhWriter.DISTURBANCES).asText())));
             }
         }
+    }
+
+    /** A percentile of one of our benchmarks in a fork: that of all its samples, or else the median of its iterations'. */
+    private static @Nullable Double secondaryNs(JsonNode benchmark, String percentile, int fork) {
+        JsonNode metric = benchmark.path("secondaryMetrics").path("latency:" + percentile);
+        int forks = benchmark.at("/primaryMetric/rawData").size();
+        NavigableMap<Double, Long> values = new TreeMap<>();
+        if (forks <= 1) {
+            count(values, metric.path("score"), 1);
+        } else if (metric.path("rawData").size() == forks) {
+            metric.path("rawData").path(fork).forEach(value -> count(values, value, 1));
+        }
+        long count = values.values().stream().mapToLong(Long::longValue).sum();
+        return count == 0 || !OURS.matcher(benchmark.path("benchmark").asText()).matches()
+                ? null
+                : converter(metric.path("scoreUnit").asText()).apply(percentile(values, count, 0.5));
     }
 
     /** Time times bandwidth is a constant of a point. A file of {@code run} shows it, and of a pair it is known. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.linkgauge.internal.format.Document;
 import org.linkgauge.internal.format.Export;
 import org.linkgauge.internal.format.Exporter;
 import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.JmhTrial;
 import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
@@ -170,23 +172,54 @@ public final class JmhWriter implements Exporter {
     }
 
     private static void addMetrics(ObjectNode benchmark, Point point) {
-        Figures figures = point.measured();
         benchmark.set("primaryMetric", metric("ns/op", perIteration(point, latencyNs -> latencyNs)));
         ObjectNode secondary = benchmark.putObject("secondaryMetrics");
         long size = point.key().sizeBytes();
-        secondary.set(
-                "bandwidth",
-                metric("MB/s", perIteration(point, ns -> point.scale().bandwidthMbS(size, ns))));
-        addPercentile(secondary, "p0.50", figures.latencyP50Ns());
-        addPercentile(secondary, "p0.99", figures.latencyP99Ns());
-        addPercentile(secondary, "p0.999", figures.latencyP999Ns());
-        addPercentile(secondary, "p1.00", figures.latencyMaxNs());
+        secondary.set("bandwidth", metric("MB/s", perIteration(point, ns -> point.scale()
+                .bandwidthMbS(size, ns))));
+        secondary.set("messageRate", metric("msg/s", perIteration(point, point.scale()::messagesPerSecond)));
+        addPercentile(secondary, "p0.50", point, Figures::latencyP50Ns);
+        addPercentile(secondary, "p0.99", point, Figures::latencyP99Ns);
+        addPercentile(secondary, "p0.999", point, Figures::latencyP999Ns);
+        addPercentile(secondary, "p1.00", point, Figures::latencyMaxNs);
+        if (point.jmhScoreNs().isPresent()) {
+            secondary.set(
+                    "jmh.score",
+                    metric(
+                            "ns/op",
+                            perFork(
+                                    point.forks(),
+                                    fork -> fork.jmh() == null
+                                            ? null
+                                            : fork.jmh().scoreNs())));
+        }
+        point.profiled().forEach((label, forks) -> {
+            if (forks.get(0).score() != null) {
+                secondary.set(label, metric(forks.get(0).unit(), perFork(forks, JmhTrial.Reading::score)));
+            }
+        });
     }
 
-    private static void addPercentile(ObjectNode secondary, String name, @Nullable Double latencyNs) {
+    /** Its score is that of all samples together, and its raw data are each fork's own, if all have one. */
+    private static void addPercentile(
+            ObjectNode secondary, String name, Point point, Function<Figures, @Nullable Double> figure) {
+        Double latencyNs = figure.apply(point.measured());
         if (latencyNs != null) {
-            secondary.set("latency:" + name, metric("ns/op", List.of(List.of(latencyNs))));
+            ObjectNode metric = metric("ns/op", List.of(List.of(latencyNs)));
+            List<List<Double>> forks = perFork(point.forks(), fork -> figure.apply(fork.figures()));
+            secondary.set(
+                    "latency:" + name,
+                    forks.size() == point.forks().size()
+                            ? metric.set("rawData", Json.MAPPER.valueToTree(forks))
+                            : metric);
         }
+    }
+
+    private static <T> List<List<Double>> perFork(List<T> forks, Function<T, @Nullable Double> figure) {
+        return forks.stream()
+                .flatMap(fork -> Stream.ofNullable(figure.apply(fork)))
+                .map(List::of)
+                .toList();
     }
 
     private static List<List<Double>> perIteration(Point point, UnaryOperator<Double> fromLatencyNs) {

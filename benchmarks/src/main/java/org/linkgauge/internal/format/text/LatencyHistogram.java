@@ -18,7 +18,12 @@ public final class LatencyHistogram {
     private LatencyHistogram() {}
 
     public static String render(Point point) {
-        Percentiles percentiles = point.percentiles().orElseThrow();
+        return "Latency histogram at " + Sizes.format(point.key().sizeBytes())
+                + (point.disturbances().isEmpty() ? "" : " (" + point.disturbedBy() + ")") + "\n"
+                + render(point.percentiles().orElseThrow());
+    }
+
+    public static String render(Percentiles percentiles) {
         Histogram histogram = percentiles.histogram();
         long first = Math.max(1, percentiles.minNs());
         double step = Math.pow((double) histogram.getValueAtPercentile(99) / first, 1.0 / ROWS);
@@ -35,11 +40,10 @@ public final class LatencyHistogram {
         long tallest = Collections.max(countUpTo.values());
         TextTable table = new TextTable(3, "up to us", "samples", "share", "");
         countUpTo.forEach((bound, count) -> table.add(
-                TextTable.micros(point.scale().latencyNs((double) Math.min(bound, percentiles.maxNs()))),
+                TextTable.micros(percentiles.scale().latencyNs((double) Math.min(bound, percentiles.maxNs()))),
                 Long.toString(count),
                 String.format(Locale.ROOT, "%.2f%%", 100.0 * count / percentiles.count()),
                 "#".repeat((int) Math.ceil((double) WIDTH * count / tallest))));
-        return "Latency histogram at " + Sizes.format(point.key().sizeBytes())
-                + (point.disturbances().isEmpty() ? "" : " (" + point.disturbedBy() + ")") + "\n" + table.render();
+        return table.render();
     }
 }

@@ -46,6 +46,17 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
                                 ".linkgauge-" + jobName(member, environment).replaceAll("[^\\w.-]", "_"))));
     }
 
+    /** The program of the ranks beside a fork of plain JMH. Its arguments are the folder and the time-out. */
+    public static void main(String[] arguments) {
+        try {
+            detect(System.getenv(), Path.of(arguments[0])).orElseThrow().follow(Duration.parse(arguments[1]));
+        } catch (RunFailure e) {
+            System.err.println("linkgauge: " + e.getMessage());
+            System.exit(ExitStatus.FAILED);
+        }
+        System.exit(ExitStatus.FINE);
+    }
+
     /** The MPI that the starter implies, or null. */
     public @Nullable String mpi() {
         boolean hydraOrPmi2 = membership.starter() == Membership.Starter.PMI;
@@ -70,6 +81,13 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
 
     @Override
     public void start(Ticket ticket, Processes processes, IntPredicate joined) {
+        publish(ticket, processes);
+        Thread owner = new Thread(Rank.join(ticket, 0, () -> {})::serve, "linkgauge-rank");
+        owner.setDaemon(true);
+        owner.start();
+    }
+
+    void publish(Ticket ticket, Processes processes) {
         try {
             // A temporary file is made with mode 0600.
             Path draft = Files.createTempFile(
@@ -82,9 +100,6 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
                     e);
         }
         processes.deleteOnceJoined(rendezvous);
-        Thread owner = new Thread(Rank.join(ticket, 0, () -> {})::serve, "linkgauge-rank");
-        owner.setDaemon(true);
-        owner.start();
     }
 
     /** What each rank but 0 does: it joins, and obeys rank 0's plan whatever its own command line says. */

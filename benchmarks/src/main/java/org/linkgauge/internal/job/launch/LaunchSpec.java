@@ -48,6 +48,13 @@ public record LaunchSpec(
 
     /** The launcher for a transport. MPI needs its own, so there {@code local} and {@code ssh} go through mpirun. */
     public Launcher launcher(Transport transport) {
+        return transport.foreignCode().isEmpty()
+                ? launcherOf(transport)
+                : new LaunchSpec(kind, ranks, hosts, ranksPerHost, mpi, ssh, launcherArgs, program.withUsualJit())
+                        .launcherOf(transport);
+    }
+
+    private Launcher launcherOf(Transport transport) {
         if (kind != Kind.SRUN && kind != Kind.MPIRUN && !transport.needsMpiLauncher()) {
             return new ShellLauncher(this);
         }

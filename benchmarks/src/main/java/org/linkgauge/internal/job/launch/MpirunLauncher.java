@@ -13,22 +13,29 @@ import org.linkgauge.internal.transport.adapter.Mpi;
 record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
     @Override
     public void start(Ticket ticket, Processes processes, IntPredicate joined) {
+        ProcessBuilder mpirun = mpirun(List.of("-x", Ticket.VARIABLE));
+        mpirun.environment().put(Ticket.VARIABLE, ticket.encode());
+        mpirun.command().addAll(spec.program().command(List.of()));
+        processes.start(Processes.ALL_RANKS, "mpirun", mpirun);
+    }
+
+    /** All but the ranks' program. */
+    ProcessBuilder mpirun(List<String> forOpenMpi) {
         Mpi mpi = Mpi.find(spec.mpi());
         ProcessBuilder mpirun = new ProcessBuilder(mpi.requireLauncher().toString(), "-n", Integer.toString(ranks()));
-        mpirun.environment().put(Ticket.VARIABLE, ticket.encode());
         if (mpi.abi() == Mpi.Abi.OPENMPI) {
+            mpirun.command().addAll(forOpenMpi);
             addOpenMpiArguments(mpirun);
         } else {
             addHydraArguments(mpirun);
         }
         mpirun.command().addAll(spec.launcherArgs());
-        mpirun.command().addAll(spec.program().command(List.of()));
-        processes.start(Processes.ALL_RANKS, "mpirun", mpirun);
+        return mpirun;
     }
 
     private void addOpenMpiArguments(ProcessBuilder mpirun) {
         List<String> command = mpirun.command();
-        command.addAll(List.of("--allow-run-as-root", "--bind-to", "none", "-x", Ticket.VARIABLE));
+        command.addAll(List.of("--allow-run-as-root", "--bind-to", "none"));
         Optional<String> slots = slots();
         if (slots.isPresent()) {
             // Without "seq", mpirun moves its own host to the front.

@@ -57,7 +57,7 @@ public record ShellLauncher(LaunchSpec spec) implements SpecLauncher {
         }
     }
 
-    public void startRank(int rank, Ticket ticket, Processes processes) {
+    void startRank(int rank, Ticket ticket, Processes processes) {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", GUARD, "linkgauge-rank"));
         command.addAll(spec.program().command(Membership.Starter.LINKGAUGE.variables(rank, ranks())));
         Process process = local()

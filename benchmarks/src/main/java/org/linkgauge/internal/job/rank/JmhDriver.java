@@ -1,17 +1,25 @@
 package org.linkgauge.internal.job.rank;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.pattern.Patterns;
+import org.linkgauge.internal.result.JmhTrial;
+import org.openjdk.jmh.infra.Control;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.ProfilersFailedException;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -24,14 +32,11 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * hands the benchmark to the rank's pinned thread, which alone may use the link.
  */
 public final class JmhDriver implements AutoCloseable {
-    /**
-     * The timekeeper may take a rank's core when it wakes, which would be the worst sample of every iteration. So it wakes
-     * this long after the stopwatch has stopped.
-     */
-    private static final long MARGIN_NS = 1_500_000;
+    private static final long POLL_NS = 20_000;
 
     private static final BlockingQueue<Runnable> HANDED_OVER = new LinkedBlockingQueue<>();
     private static volatile @Nullable Measurement current;
+    private static volatile @Nullable Thread keepingTime;
 
     private final ThreadPoolExecutor timekeeper =
             new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
@@ -50,21 +55,37 @@ public final class JmhDriver implements AutoCloseable {
         return Optional.ofNullable(current);
     }
 
-    void run(Workload workload, Schedule schedule, Measurement measurement) {
+    /**
+     * Ends the running iteration. The timekeeper may take the rank's core when it wakes, which would be the worst sample, so
+     * it has no time of its own and sleeps until now. JMH 1.37 takes an interrupt for the end of that time.
+     */
+    public static void stop(Control control) {
+        requireNonNull(keepingTime).interrupt();
+        while (!control.stopMeasurement) {
+            LockSupport.parkNanos(POLL_NS);
+        }
+    }
+
+    TrialCommands.OfJmh run(Workload workload, Schedule schedule, Measurement measurement) {
         current = measurement;
-        try {
-            run(options(workload, schedule));
+        try (Profilers profilers = new Profilers()) {
+            RunResult result = run(profilers.add(schedule.profilers(), options(workload, schedule)));
+            double scoreNs = result.getPrimaryResult().getScore();
+            return new TrialCommands.OfJmh(
+                    new JmhTrial(scoreNs, profilers.readings(result)),
+                    measurement.explains(scoreNs * workload.scale().messagesPerSample()),
+                    profilers.files());
         } finally {
             current = null;
         }
     }
 
-    private void run(ChainedOptionsBuilder options) {
+    private RunResult run(ChainedOptionsBuilder options) {
         System.setProperty("jmh.ignoreLock", "true");
         System.setProperty("jmh.executor", "CUSTOM");
         System.setProperty("jmh.executor.class", OwnerExecutor.class.getName());
         Runnable end = () -> {};
-        CompletableFuture<Optional<Throwable>> fault = CompletableFuture.supplyAsync(() -> runJmh(options), timekeeper)
+        CompletableFuture<RunResult> result = CompletableFuture.supplyAsync(() -> runJmh(options), timekeeper)
                 .whenComplete((unused, error) -> HANDED_OVER.add(end));
         try {
             for (Runnable task = HANDED_OVER.take(); !task.equals(end); task = HANDED_OVER.take()) {
@@ -74,9 +95,11 @@ public final class JmhDriver implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new RunFailure("interrupted", e);
         }
-        fault.join().ifPresent(cause -> {
-            throw new RunFailure(RunFailure.explain(cause), cause);
-        });
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            throw new RunFailure(RunFailure.explain(requireNonNull(e.getCause())), e);
+        }
     }
 
     @Override
@@ -96,21 +119,25 @@ public final class JmhDriver implements AutoCloseable {
                 .warmupIterations(schedule.warmupNs() == 0 ? 0 : 1)
                 .warmupTime(TimeValue.nanoseconds(schedule.warmupNs()))
                 .measurementIterations(schedule.iterations())
-                .measurementTime(TimeValue.nanoseconds(schedule.iterationNs() + MARGIN_NS));
+                .measurementTime(TimeValue.days(365));
     }
 
-    private static Optional<Throwable> runJmh(ChainedOptionsBuilder options) {
+    private static RunResult runJmh(ChainedOptionsBuilder options) {
+        keepingTime = Thread.currentThread();
         options.forks(0)
                 .syncIterations(false)
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT)
                 .timeout(TimeValue.days(365));
         try {
-            new Runner(options.build()).run();
-            return Optional.empty();
+            return new Runner(options.build()).run().iterator().next();
+        } catch (ProfilersFailedException e) {
+            throw new RunFailure(
+                    "a profiler cannot run here: " + Names.oneLine(Profilers.why(e)) + "; leave it out of --prof", e);
         } catch (RunnerException e) {
             Throwable cause = e.getCause();
-            return Optional.of(cause != null && cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : e);
+            throw new CompletionException(
+                    cause != null && cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : e);
         }
     }
 

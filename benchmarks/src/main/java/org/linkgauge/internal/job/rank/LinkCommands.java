@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Installation;
@@ -14,6 +15,7 @@ import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
+import org.linkgauge.internal.transport.plugin.PluginTransport;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /** The commands that open, connect and close a rank's link, in the order of their use. */
@@ -49,6 +51,7 @@ public final class LinkCommands {
 
         @Override
         public RankRecord execute(Rank rank) {
+            Optional.ofNullable(setup.options().get(PluginTransport.CLASS_PATH)).ifPresent(Transports::load);
             Map<String, String> facts = Host.facts();
             facts.put("linkgauge_build", Installation.build());
             facts.put("numa_node", Integer.toString(setup.cpu().node()));

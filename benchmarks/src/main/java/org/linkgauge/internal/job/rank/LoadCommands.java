@@ -68,7 +68,7 @@ public final class LoadCommands {
             Interference before = meter.read();
             Samples samples = probe.run(probes, intervalNs, gentle, patience);
             return new TrialCommands.Measured(
-                    samples, meter.read().since(before), rank.trial().stopCount(), null);
+                    samples, meter.read().since(before), rank.trial().stopCount(), null, null);
         }
     }
 }

@@ -25,6 +25,10 @@ public final class Measurement {
     private long trafficToNs;
     private @Nullable Samples beforeCoolDown;
     private int iterations;
+    private final ScoreCheck check = new ScoreCheck();
+    private final Runnable endOfTime = this::endOfTime;
+    private Runnable stopJmh = () -> {};
+    private long iterationFromNs;
 
     Measurement(Loop loop, Interference.Meter meter, long leastSamples, long iterationNs, long coolDownNs) {
         this.coolDownNs = coolDownNs;
@@ -39,11 +43,17 @@ public final class Measurement {
         return stopwatch;
     }
 
+    /** Says how to end JMH's loop once an iteration has had its time. */
+    public void stopJmhBy(Runnable stop) {
+        stopJmh = stop;
+    }
+
     public void beginIteration(IterationParams iteration) {
         atStart = meter.read();
         trafficFromNs = trafficFromNs < 0 ? sinceMadeNs() : trafficFromNs;
         fromNs = fromNs < 0 && iteration.getType() != IterationType.WARMUP ? sinceMadeNs() : fromNs;
-        stopwatch.beginIteration(iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs);
+        iterationFromNs = System.nanoTime();
+        stopwatch.beginIteration(iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs, endOfTime);
     }
 
     public void endIteration(IterationParams iteration) {
@@ -66,12 +76,26 @@ public final class Measurement {
         trafficToNs = sinceMadeNs();
     }
 
+    boolean explains(double jmhNsPerCall) {
+        return check.explains(jmhNsPerCall);
+    }
+
     public TrialCommands.Measured result() {
+        return result(null);
+    }
+
+    TrialCommands.Measured result(TrialCommands.@Nullable OfJmh jmh) {
         return new TrialCommands.Measured(
                 beforeCoolDown != null ? beforeCoolDown : stopwatch.samples(),
                 total,
                 loop.stopCount(),
-                new TrialCommands.Span(trafficFromNs, fromNs, toNs, trafficToNs));
+                new TrialCommands.Span(trafficFromNs, fromNs, toNs, trafficToNs),
+                jmh);
+    }
+
+    private void endOfTime() {
+        stopJmh.run();
+        check.add(stopwatch.iterationSoFar(), loop.settling(), System.nanoTime() - iterationFromNs);
     }
 
     private long sinceMadeNs() {

@@ -14,6 +14,8 @@ public final class RankMain {
         Membership membership = Membership.of(System.getenv()).orElseThrow();
         try {
             Ticket ticket = Ticket.decode(System.getenv().getOrDefault(Ticket.VARIABLE, ""));
+            // JMH's stack profiler leaves out a thread that is called "main".
+            Thread.currentThread().setName("linkgauge-rank");
             Rank.join(ticket, membership.rank(), () -> Runtime.getRuntime().halt(ExitStatus.FAILED))
                     .serve();
         } catch (RunFailure | UncheckedIOException | OutOfMemoryError e) {

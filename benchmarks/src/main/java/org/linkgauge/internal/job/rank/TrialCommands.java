@@ -1,11 +1,13 @@
 package org.linkgauge.internal.job.rank;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.memory.Damage;
 import org.linkgauge.internal.platform.host.Interference;
+import org.linkgauge.internal.result.JmhTrial;
 import org.linkgauge.internal.result.Samples;
 
 /** The commands that measure one point between two ranks, in the order of their use. */
@@ -63,10 +65,10 @@ public final class TrialCommands {
 
     /** What the initiator measured. It is paused now. */
     public record Measured(
-            Samples samples,
-            Interference interference,
-            long stopCount,
-            @Nullable Span span) {}
+            Samples samples, Interference interference, long stopCount, @Nullable Span span, @Nullable OfJmh jmh) {}
+
+    /** JMH's own result, whether its score fits the stopwatch's samples, and the files of its profilers by name. */
+    public record OfJmh(JmhTrial trial, boolean agrees, Map<String, byte[]> files) {}
 
     /** When an initiator's traffic began and ended, and within that its measurement, counted from its command. */
     public record Span(long trafficFromNs, long fromNs, long toNs, long trafficToNs) {}
@@ -81,8 +83,7 @@ public final class TrialCommands {
         @Override
         public Measured execute(Rank rank) {
             Measurement measurement = rank.trial().measurement(schedule);
-            rank.jmh().run(rank.trial().workload(), schedule, measurement);
-            return measurement.result();
+            return measurement.result(rank.jmh().run(rank.trial().workload(), schedule, measurement));
         }
     }
 
@@ -145,10 +146,7 @@ public final class TrialCommands {
     }
 
     /** What carried a rank's data, the first wrong byte that it received if any, and its times if it is a responder that keeps them. */
-    public record Inspection(
-            Carrier carrier,
-            @Nullable Damage damage,
-            @Nullable Samples ownSamples) {}
+    public record Inspection(Carrier carrier, @Nullable Damage damage, @Nullable Samples ownSamples) {}
 
     public record Inspect() implements Command<Inspection> {
         @Override

@@ -71,14 +71,15 @@ public final class LoadedRun {
     private void measureFork(JobSpec spec, int fork, boolean ownClass) {
         List<Integer> ends = List.of(0, spec.launcher().ranks() - 1);
         frame.run(spec, fork, rank -> ownClass && ends.contains(rank) ? plan.probeOptions() : Map.of(), job -> {
-            connect(job, ends);
+            connect(job, plan);
             for (Workload probe : plan.probes(spec.transport().name())) {
                 measureProbe(job, spec, probe, new PairTrial(job, probe, ends, job.ranks()), fork, ownClass);
             }
         });
     }
 
-    private void connect(Job job, List<Integer> ends) {
+    static void connect(Job job, LoadPlan plan) {
+        List<Integer> ends = List.of(0, job.ranks().size() - 1);
         Map<Integer, List<Integer>> peers = new HashMap<>();
         Stream.concat(Stream.of(ends), plan.shape().groups(job.ranks().size()).stream())
                 .forEach(group -> group.forEach(rank -> peers.put(
@@ -102,9 +103,7 @@ public final class LoadedRun {
                 plan.intervalNs(),
                 gentle,
                 timeoutMs);
-        double mostMbS = plan.loads().stream().anyMatch(load -> load.share() > 0 && load.share() < 1)
-                ? calibrate(job, probe)
-                : 0;
+        double mostMbS = calibrate(job, plan, probe);
         for (Load load : plan.loads()) {
             PointKey key = LoadPlan.key(probe, job.ranks().size(), load, ownClass);
             progress.step(probe + " at load " + load.name());
@@ -112,9 +111,7 @@ public final class LoadedRun {
                 recording.add(key, fork, settled(trial, pace), 0.0);
                 continue;
             }
-            Double mbS = load.paced() ? Objects.requireNonNullElse(load.mbS(), load.share() * mostMbS) : null;
-            Bulk bulk = new Bulk(job, plan, probe, mbS);
-            wait(job, RAMP);
+            Bulk bulk = start(job, plan, probe, load, mostMbS);
             PairTrial.Outcome outcome = settled(trial, pace);
             Bulk.Achieved achieved = bulk.stop();
             achieved.findings().forEach(recording::add);
@@ -126,8 +123,19 @@ public final class LoadedRun {
         return plan.warmup().isZero() ? trial.run(pace) : Warmup.measureStalls(() -> trial.run(pace));
     }
 
-    /** The most that the load's ranks can move. The first try is their warm-up. */
-    private double calibrate(Job job, Workload probe) {
+    /** Returns once the load has reached its rate. */
+    static Bulk start(Job job, LoadPlan plan, Workload probe, Load load, double mostMbS) {
+        Double mbS = load.paced() ? Objects.requireNonNullElse(load.mbS(), load.share() * mostMbS) : null;
+        Bulk bulk = new Bulk(job, plan, probe, mbS);
+        wait(job, RAMP);
+        return bulk;
+    }
+
+    /** The most that the load's ranks can move, or 0 if no load is a share of that. The first try is their warm-up. */
+    static double calibrate(Job job, LoadPlan plan, Workload probe) {
+        if (plan.loads().stream().noneMatch(load -> load.share() > 0 && load.share() < 1)) {
+            return 0;
+        }
         double mbS = 0;
         for (Duration time : List.of(RAMP, CALIBRATION)) {
             Bulk bulk = new Bulk(job, plan, probe, null);

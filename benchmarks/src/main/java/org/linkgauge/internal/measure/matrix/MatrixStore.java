@@ -152,7 +152,7 @@ public final class MatrixStore implements AutoCloseable {
     }
 
     public JobFrame frame() {
-        return new JobFrame(recording, folder::log);
+        return new JobFrame(recording, folder);
     }
 
     Path path() {

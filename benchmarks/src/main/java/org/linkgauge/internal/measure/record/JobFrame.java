@@ -3,6 +3,7 @@ package org.linkgauge.internal.measure.record;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.linkgauge.internal.common.Interruption;
@@ -11,8 +12,14 @@ import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.result.JobRecord;
 
-/** Opens, records, fails and closes the jobs of a run, so that every command does these alike. */
-public record JobFrame(Recording recording, Consumer<List<String>> log) {
+/** Opens, records, fails and closes the jobs of a run, so that every command does these alike.
+ *
+ * @param keep stores a file under a path within the result
+ */
+public record JobFrame(Recording recording, Consumer<List<String>> log, BiConsumer<String, byte[]> keep) {
+    public JobFrame(Recording recording, ResultFolder folder) {
+        this(recording, folder::log, folder::keep);
+    }
 
     /** A job that has not started. What it prints is kept when it is closed. */
     public Job open(JobSpec spec) {

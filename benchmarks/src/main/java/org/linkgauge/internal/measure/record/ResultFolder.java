@@ -111,7 +111,7 @@ public final class ResultFolder implements AutoCloseable {
 
     /** Begins a result that is saved here after every change. */
     public JobFrame record(Recording.Heading heading) {
-        return new JobFrame(new Recording(heading, this::save), this::log);
+        return new JobFrame(new Recording(heading, this::save), this);
     }
 
     /** Writes the record. The files that derive from it follow every few seconds, and the report at the end. */
@@ -168,6 +168,17 @@ public final class ResultFolder implements AutoCloseable {
                                 <= MOST_SUMMARY_ROWS)) {
             TextFiles.streamAtomically(
                     folder.resolve("summary.csv"), out -> Csv.write(List.of(Source.of(folder, result)), false, out));
+        }
+    }
+
+    /** Keeps a file that a rank made. */
+    public void keep(String path, byte[] content) {
+        Path file = folder.resolve(path);
+        try {
+            Files.createDirectories(requireNonNull(file.getParent()));
+            Files.write(file, content);
+        } catch (IOException e) {
+            throw new RunFailure("cannot write " + file + ": " + RunFailure.explain(e), e);
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.linkgauge.internal.analysis.compare.EarlyStopping;
 import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.format.text.ProgressBar;
@@ -17,6 +18,9 @@ import org.linkgauge.internal.result.Source;
 public final class Alternation {
     /** The fewest that give an interval. */
     private static final int LEAST_ROUNDS = 2;
+
+    /** The first forecast is early, and the second is better. */
+    private static final Set<Integer> FORECAST_ROUNDS = Set.of(4, 20);
 
     private final List<Side> sides;
     private final Rules rules;
@@ -61,9 +65,29 @@ public final class Alternation {
                 progress.note("The verdict is clear after " + round + " rounds.");
                 break;
             }
+            if (FORECAST_ROUNDS.contains(round)) {
+                progress.note(forecast(
+                        round, Duration.ofNanos(System.nanoTime() - startNs).dividedBy(round)));
+            }
         }
         progress.clear();
         sides.forEach(side -> side.folder().save(side.recording().finish()));
+    }
+
+    private String forecast(int round, Duration perRound) {
+        int affordable = (int) Math.max(round, Math.min(Integer.MAX_VALUE, budget.dividedBy(perRound)));
+        EarlyStopping.Forecast forecast = EarlyStopping.forecast(
+                round, affordable, sides.get(0).source(), sides.get(1).source(), rules);
+        Integer rounds = forecast.rounds();
+        String need = "By the first " + round + " rounds, a verdict needs "
+                + (rounds == null
+                        ? "hundreds of rounds"
+                        : "about " + rounds + " rounds, or --budget "
+                                + (perRound.multipliedBy(rounds).toSeconds() + 1) + "s");
+        return rounds != null && rounds <= affordable
+                ? need + "."
+                : need + ". This budget holds " + affordable + ", which can decide --threshold "
+                        + (int) Math.ceil(100 * forecast.threshold()) + "%.";
     }
 
     private boolean measureRound(int round) {

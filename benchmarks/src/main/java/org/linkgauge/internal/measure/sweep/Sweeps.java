@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.format.text.ProfilerSections;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.format.text.SweepTable;
 import org.linkgauge.internal.job.ConcurrentTrials;
@@ -184,6 +185,10 @@ public final class Sweeps {
             throw e;
         }
         recording.add(key, fork, outcome, before, after);
+        if (outcome instanceof PairTrial.Measured measured && measured.jmh() != null) {
+            measured.jmh().files().forEach((name, content) -> frame.keep()
+                    .accept(ProfilerSections.folder(key, fork) + name.replace('/', '-'), content));
+        }
         if (outcome instanceof PairTrial.Measured && shown.add(workload.transport())) {
             progress.note(SweepTable.firstLook(recording.point(key)));
         }

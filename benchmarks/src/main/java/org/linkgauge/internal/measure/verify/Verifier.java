@@ -173,12 +173,13 @@ public final class Verifier {
                 : "from " + range.first() + " to " + range.last() + " bytes";
         String message = String.format(
                 Locale.ROOT,
-                "%s %s, %s memory: messages %s%s arrive wrong. At %d bytes, %s: %s. To see it again: %s",
+                "%s %s, %s memory: messages %s%s arrive wrong%s. At %d bytes, %s: %s. To see it again: %s",
                 kind.transport(),
                 kind.collective() ? kind.pattern() : Names.of(kind.operation()),
                 kind.memory(),
                 extent,
                 range.last() == sizes.last() && sizes.size() > 1 ? " (the largest tried)" : "",
+                job.transport().foreignCode().map(code -> " through " + code).orElse(""),
                 range.first(),
                 fault.way().words()
                         + (kind.collective() ? "" : " from " + job.name(sender) + " to " + job.name(1 - sender)),

@@ -7,103 +7,52 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.spi.TransportProvider;
 
-/** One socket, and the transfers that are queued on it. Each message takes its own system call, as in a C program. */
-final class TcpConnection {
-    private final TcpLink link;
+/** One socket that does not block. */
+final class TcpConnection implements TransportProvider.Connection {
     private final int peer;
     private final SocketChannel channel;
-    private final Selector selector;
-    private final ArrayDeque<TcpTransfer> sends = new ArrayDeque<>();
-    private final ArrayDeque<TcpTransfer> receives = new ArrayDeque<>();
     private @Nullable SelectionKey key;
 
-    TcpConnection(TcpLink link, int peer, SocketChannel channel, Selector selector) {
-        this.link = link;
+    TcpConnection(int peer, SocketChannel channel) {
         this.peer = peer;
         this.channel = channel;
-        this.selector = selector;
     }
 
-    void send(TcpTransfer transfer) {
-        sends.addLast(transfer);
-        write();
+    @Override
+    public void send(ByteBuffer message) throws IOException {
+        channel.write(message);
     }
 
-    void receive(TcpTransfer transfer) {
-        receives.addLast(transfer);
-    }
-
-    /** Writes until nothing is queued or the socket is full. */
-    void write() {
-        try {
-            for (TcpTransfer head = sends.peekFirst(); head != null; head = sends.peekFirst()) {
-                ByteBuffer piece = head.piece();
-                link.moved(channel.write(piece));
-                if (piece.hasRemaining()) {
-                    return;
-                }
-                if (head.advance()) {
-                    sends.removeFirst();
-                }
-            }
-        } catch (IOException e) {
-            throw lost(e);
+    @Override
+    public void receive(ByteBuffer message) throws IOException {
+        if (channel.read(message) < 0) {
+            throw new EOFException("the peer closed it");
         }
     }
 
-    /** Reads until nothing is queued or the socket is empty. */
-    void read() {
-        try {
-            for (TcpTransfer head = receives.peekFirst(); head != null; head = receives.peekFirst()) {
-                ByteBuffer piece = head.piece();
-                int bytes = channel.read(piece);
-                if (bytes < 0) {
-                    throw new EOFException("the peer closed it");
-                }
-                link.moved(bytes);
-                if (piece.hasRemaining()) {
-                    return;
-                }
-                if (head.advance()) {
-                    receives.removeFirst();
-                }
-            }
-        } catch (IOException e) {
-            throw lost(e);
-        }
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+
+    int peer() {
+        return peer;
     }
 
     /** Joins the selector only now: being watched costs a socket time on every arrival, which a spinning rank saves. */
-    void declareInterest() {
-        int interest = (sends.isEmpty() ? 0 : SelectionKey.OP_WRITE) | (receives.isEmpty() ? 0 : SelectionKey.OP_READ);
-        try {
-            if (key == null) {
-                key = channel.register(selector, interest);
-            } else {
-                key.interestOps(interest);
-            }
-        } catch (IOException e) {
-            throw lost(e);
+    void watch(Selector selector, boolean sending, boolean receiving) throws IOException {
+        int interest = (sending ? SelectionKey.OP_WRITE : 0) | (receiving ? SelectionKey.OP_READ : 0);
+        if (key == null) {
+            key = channel.register(selector, interest);
+        } else {
+            key.interestOps(interest);
         }
     }
 
     Socket socket() {
         return channel.socket();
-    }
-
-    void close() {
-        try {
-            channel.close();
-        } catch (IOException e) {
-            throw lost(e);
-        }
-    }
-
-    private RunFailure lost(IOException cause) {
-        return new RunFailure("lost the TCP connection to rank " + peer + ": " + cause.getMessage(), cause);
     }
 }

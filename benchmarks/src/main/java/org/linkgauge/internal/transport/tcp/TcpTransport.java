@@ -19,7 +19,7 @@ import org.linkgauge.internal.transport.TransportOption;
 public final class TcpTransport implements Transport {
     static final TransportOption WAIT =
             TransportOption.choice("wait", "Whether a rank polls its socket (the default) or sleeps.", "spin", "block");
-    static final TransportOption IP =
+    public static final TransportOption IP =
             TransportOption.choice("ip", "IP version. Default: that of the control channel, or IPv4.", "4", "6");
     static final TransportOption PORT = TransportOption.number(
             "port", "Data port of a host's first rank; the others follow it. Default: any free one.", 1, 65_535);
@@ -37,10 +37,6 @@ public final class TcpTransport implements Transport {
     @Override
     public Link open(LinkSetup setup) {
         InetAddress address = address(setup);
-        if (setup.severalHosts() && address.isLoopbackAddress()) {
-            throw new RunFailure("its address would be " + Network.literal(address)
-                    + ", a loopback address that other hosts cannot reach; name another interface with --interface");
-        }
         int port = setup.option(PORT)
                 .map(first -> Integer.parseInt(first) + setup.localRank())
                 .orElse(0);
@@ -49,7 +45,17 @@ public final class TcpTransport implements Transport {
                 setup.option(WAIT).orElse("spin").equals("block"));
     }
 
-    private static InetAddress address(LinkSetup setup) {
+    /** The address of this rank that its options choose. */
+    public static InetAddress address(LinkSetup setup) {
+        InetAddress address = chosen(setup);
+        if (setup.severalHosts() && address.isLoopbackAddress()) {
+            throw new RunFailure("its address would be " + Network.literal(address)
+                    + ", a loopback address that other hosts cannot reach; name another interface with --interface");
+        }
+        return address;
+    }
+
+    private static InetAddress chosen(LinkSetup setup) {
         InetAddress reachable = Network.parse(setup.address());
         Optional<String> version = setup.option(IP);
         Predicate<InetAddress> suits =

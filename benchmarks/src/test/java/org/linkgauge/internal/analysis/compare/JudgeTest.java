@@ -17,6 +17,7 @@ import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.math3.distribution.NormalDistribution;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -163,6 +164,41 @@ class JudgeTest {
         assertThat(first(side.apply(runs), side.apply(runs), rules).verdict()).isEqualTo(Verdict.SAME);
         assertThat(first(side.apply(runs - 1), side.apply(runs - 1), rules).verdict())
                 .isEqualTo(Verdict.INCONCLUSIVE);
+    }
+
+    /** Evenly spaced quantiles of a normal distribution, with exactly this standard deviation. */
+    private static double[] bell(int count, double spread) {
+        double[] z = IntStream.range(0, count)
+                .mapToDouble(fork -> new NormalDistribution().inverseCumulativeProbability((fork + 0.5) / count))
+                .toArray();
+        double deviation = Math.sqrt(DoubleStream.of(z).map(it -> it * it).sum() / (count - 1));
+        return DoubleStream.of(z)
+                .map(it -> 1000 * Math.exp(spread * it / deviation))
+                .toArray();
+    }
+
+    private static Comparison judgedAtTheEnd(int rounds, double threshold) {
+        Source a = source("a", ResultFixtures.NOON, even(rounds, 1000, 0));
+        Source b = source("b", ResultFixtures.NOON, bell(rounds, 0.15));
+        return new Judge(new Side(List.of(a)), new Side(List.of(b)), new Rules(threshold, null), true)
+                .at(EarlyStopping.FINAL_RATE);
+    }
+
+    @Test
+    void whatAbForecastsComesTrueIfTheSpreadStays() {
+        Source a = source("a", ResultFixtures.NOON, even(4, 1000, 0));
+        Source b = source("b", ResultFixtures.NOON, bell(4, 0.15));
+
+        EarlyStopping.Forecast forecast = EarlyStopping.forecast(4, 10, a, b, new Rules(0.05, null));
+
+        int rounds = forecast.rounds();
+        assertThat(rounds).isGreaterThan(10);
+        assertThat(judgedAtTheEnd(rounds * 3 / 2, 0.05).settled()).isTrue();
+        assertThat(judgedAtTheEnd(rounds * 2 / 3, 0.05).settled()).isFalse();
+        assertThat(judgedAtTheEnd(10, 1.5 * forecast.threshold()).settled()).isTrue();
+        assertThat(judgedAtTheEnd(10, 0.7 * forecast.threshold()).settled()).isFalse();
+        assertThat(EarlyStopping.forecast(4, 1000, a, b, new Rules(0.05, null)).threshold())
+                .isEqualTo(0.05);
     }
 
     /** Plays {@code ab} for up to 45 rounds on a machine whose speed wanders far more than the sides differ. */

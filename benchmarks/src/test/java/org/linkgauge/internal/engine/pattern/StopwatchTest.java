@@ -66,7 +66,7 @@ class StopwatchTest {
     @Test
     void theExchangeThatPassesTheDurationIsCountedAndIsTheLast() {
         Stopwatch stopwatch = stopwatch(role(0));
-        stopwatch.beginIteration(2500);
+        stopwatch.beginIteration(2500, () -> {});
         stopwatch.exchange();
         exchangeNs = HOUR_NS;
         IntStream.range(0, 10).forEach(i -> stopwatch.exchange());

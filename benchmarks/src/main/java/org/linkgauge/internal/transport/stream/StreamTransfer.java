@@ -1,4 +1,4 @@
-package org.linkgauge.internal.transport.tcp;
+package org.linkgauge.internal.transport.stream;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -8,19 +8,19 @@ import org.linkgauge.internal.engine.link.Transfer;
 import org.linkgauge.internal.engine.memory.HostBuffer;
 
 /**
- * Messages as pieces of the byte stream, with no framing: both sides know the sizes. A message is cut into pieces that
+ * Messages as pieces on a connection, with no framing: both sides know the sizes. A message is cut into pieces that
  * a ByteBuffer can hold, and an empty one travels as one byte.
  */
-final class TcpTransfer implements Transfer {
+final class StreamTransfer implements Transfer {
     private static final long PIECE_BYTES = 1 << 30;
 
-    private final TcpLink link;
-    private final TcpConnection connection;
+    private final StreamLink link;
+    private final Queues connection;
     private final boolean sending;
     private final ByteBuffer[] pieces;
     private int next;
 
-    TcpTransfer(TcpLink link, TcpConnection connection, Messages messages) {
+    StreamTransfer(StreamLink link, Queues connection, Messages messages) {
         this.link = link;
         this.connection = connection;
         sending = messages.direction() == Messages.Direction.SEND;

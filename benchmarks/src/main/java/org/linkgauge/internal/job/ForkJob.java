@@ -1,27 +1,21 @@
 package org.linkgauge.internal.job;
 
-import java.time.Duration;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.job.control.Ticket;
-import org.linkgauge.internal.job.launch.LaunchSpec;
-import org.linkgauge.internal.job.launch.Launcher;
-import org.linkgauge.internal.job.launch.Processes;
-import org.linkgauge.internal.job.launch.ShellLauncher;
+import org.linkgauge.internal.job.launch.BesideFork;
 import org.linkgauge.internal.job.rank.Measurement;
 import org.linkgauge.internal.job.rank.Rank;
 import org.linkgauge.internal.job.rank.TrialCommands;
@@ -29,18 +23,12 @@ import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.RankRecord;
-import org.linkgauge.internal.transport.GpuOptions;
-import org.linkgauge.internal.transport.Transport;
-import org.linkgauge.internal.transport.registry.Transports;
 
 /**
- * A job for a benchmark that plain JMH runs: JMH's worker thread is rank 0, and rank 1 is a new process on this host.
- * Whenever the coordinator has work, it does it on another thread while the worker obeys as a rank.
+ * The job of a fork of plain JMH: JMH's worker thread is rank 0, and the last rank responds. Whenever the coordinator has
+ * work, it does it on another thread while the worker obeys as a rank.
  */
-public final class LocalPair {
-    private static final Duration TIMEOUT = Duration.ofSeconds(30);
-    private static final List<Integer> BOTH = List.of(0, 1);
-
+public final class ForkJob {
     private final ExecutorService coordinator = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "linkgauge-coordinator");
         thread.setDaemon(true);
@@ -51,34 +39,62 @@ public final class LocalPair {
     private final Workload workload;
     private final Job job;
     private final PairTrial trial;
+    private final Surroundings surroundings;
     private final Measurement measurement;
     private volatile boolean measuring = true;
 
-    public LocalPair(Workload workload) {
-        this.workload = workload;
-        Transport transport = Transports.named(workload.transport());
-        if (transport.needsMpiLauncher()) {
-            throw new UsageException(transport.name()
-                    + " needs mpirun, which JMH cannot start; use: linkgauge run --transport " + transport.name());
+    /** What the ranks between the two ends do. By default there are none. */
+    public interface Surroundings {
+        /** The transport options in which a rank differs from the others. */
+        default Map<String, String> ownOptions(int rank) {
+            return Map.of();
         }
-        Map<String, String> options = new HashMap<>(Transports.optionsFor(List.of(workload.operation())));
-        options.putAll(GpuOptions.of(List.of(workload.memory())));
-        job = new Job(new JobSpec(transport, new PeerLauncher(), options, Set.of(), 0, TIMEOUT));
-        trial = new PairTrial(job, workload, 0, 1, BOTH);
+
+        /** Connects all ranks, and sets those between going. */
+        default void begin(Job job) {
+            job.connectAll(2);
+        }
+
+        default void end() {}
+    }
+
+    public ForkJob(JobSpec spec, Workload workload, Surroundings surroundings) {
+        this.workload = workload;
+        this.surroundings = surroundings;
+        job = new Job(
+                new JobSpec(
+                        spec.transport(),
+                        new BesideFork(spec.launcher(), self::complete),
+                        spec.options(),
+                        spec.variables(),
+                        spec.controlPort(),
+                        spec.timeout()),
+                ForkJob::show);
+        trial = new PairTrial(job, workload, 0, job.ranks().size() - 1, job.ranks());
         coordinate(() -> {
-            ranks.addAll(job.start());
-            job.connect(Map.of(0, List.of(1), 1, List.of(0)));
+            ranks.addAll(job.start(surroundings::ownOptions));
+            surroundings.begin(job);
             // JMH will have printed its score before the last payload is checked, so one is checked first.
             requireIntact(trial.run(new TrialCommands.Probe(0)));
-            trial.begin().ifPresent(LocalPair::requireIntact);
+            trial.begin().ifPresent(ForkJob::requireIntact);
             return job;
         });
         measurement = self.join().trial().measurement(1);
         coordinator.execute(this::guard);
     }
 
+    public Workload workload() {
+        return workload;
+    }
+
     public Measurement measurement() {
         return measurement;
+    }
+
+    /** Whether it must be finished by the thread that began it, as MPI asks and a user's transport is promised. */
+    public boolean boundToItsThread() {
+        return job.transport().needsMpiLauncher()
+                || job.transport().foreignCode().isPresent();
     }
 
     /** Ends the job, and returns the point with its percentiles. It fails if the data was damaged. */
@@ -88,14 +104,22 @@ public final class LocalPair {
         PairTrial.Outcome outcome = coordinate(() -> {
             try (job) {
                 PairTrial.Outcome ended = trial.end(measured);
+                surroundings.end();
                 job.finish();
                 return ended;
             }
         });
         coordinator.shutdown();
         PairTrial.Measured intact = requireIntact(outcome);
-        return Point.planned(new JobRecord(workload.transport(), 1, ranks).withPath(workload.key()), workload.scale())
+        return Point.planned(
+                        new JobRecord(workload.transport(), 1, ranks).withPath(workload.key(0, ranks.size() - 1)),
+                        workload.scale())
                 .withFork(1, intact.route(), intact.disturbances(), intact.samples());
+    }
+
+    /** At a fork's exit, System.err may lead to a connection that JMH has closed. */
+    private static void show(List<String> log) {
+        log.forEach(new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8)::println);
     }
 
     private static PairTrial.Measured requireIntact(PairTrial.Outcome outcome) {
@@ -128,30 +152,6 @@ public final class LocalPair {
         } catch (CompletionException e) {
             job.close();
             throw new RunFailure(RunFailure.explain(Objects.requireNonNullElse(e.getCause(), e)), e);
-        }
-    }
-
-    /** Makes this process rank 0, and starts rank 1. */
-    private final class PeerLauncher implements Launcher {
-        @Override
-        public int ranks() {
-            return BOTH.size();
-        }
-
-        @Override
-        public boolean local() {
-            return true;
-        }
-
-        @Override
-        public Optional<String> host(int rank) {
-            return Optional.empty();
-        }
-
-        @Override
-        public void start(Ticket ticket, Processes processes, IntPredicate joined) {
-            new ShellLauncher(LaunchSpec.local(ranks(), null)).startRank(1, ticket, processes);
-            self.complete(Rank.join(ticket, 0, () -> {}));
         }
     }
 }
