@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 #SBATCH --job-name=linkgauge-regression --nodes=2 --ntasks-per-node=1 --exclusive --time=60
 # Usage: sbatch --nodelist=A,B regression.sbatch BASE [OPTION...], with linkgauge on PATH
-# Measures two nodes, and ends with status 1 if they are slower than in the result BASE, which
-# `linkgauge run --profile regression` made. Options go to that command, and should be those of BASE, without --out.
+# Measures two nodes, and ends with status 1 if they are slower than in the result BASE. Options go to `linkgauge run`,
+# and should be those that made BASE, without --out. Make both with `--profile regression`.
 set -euo pipefail
 base=${1:?usage: sbatch regression.sbatch BASE [OPTION...]}
 out=linkgauge-$SLURM_JOB_ID
-linkgauge run --profile regression --launcher srun --out "$out" "${@:2}"
+linkgauge run --launcher srun --out "$out" "${@:2}"
 linkgauge compare "$base" "$out"

@@ -5,19 +5,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.cli.ForkSettings;
-import org.linkgauge.internal.common.Sizes;
-import org.linkgauge.internal.common.UsageException;
-import org.linkgauge.internal.engine.link.Operation;
-import org.linkgauge.internal.engine.memory.MemoryPair;
-import org.linkgauge.internal.engine.pattern.Pattern;
-import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.engine.pattern.Stopwatch;
 import org.linkgauge.internal.job.ForkJob;
 import org.linkgauge.internal.job.rank.JmhDriver;
 import org.linkgauge.internal.job.rank.Measurement;
-import org.linkgauge.internal.job.rank.Workload;
-import org.linkgauge.internal.result.PatternInfo;
-import org.linkgauge.internal.transport.registry.Transports;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Level;
@@ -67,31 +58,10 @@ public abstract class LinkBenchmark {
 
     LinkBenchmark() {}
 
-    /** The window asked for, or null for the pattern's own. */
-    abstract @Nullable Integer window();
-
     @Setup(Level.Trial)
     public void connect(BenchmarkParams params) throws ReflectiveOperationException {
-        if (params.getThreads() != 1) {
-            throw new UsageException("a link is measured by one thread; leave out -t");
-        }
         Optional<Measurement> ofJob = JmhDriver.current();
-        ForkSettings settings = ofJob.isPresent() ? null : new ForkSettings(params);
-        Workload workload = Workload.of(
-                        Transports.named(transport).name(),
-                        patternOf(params),
-                        MemoryPair.parse(memory),
-                        Sizes.parse(size),
-                        window())
-                .with(Operation.parse(operation));
-        PatternInfo info = patternOf(params).info();
-        if (ofJob.isEmpty()
-                && info.timedByAll()
-                && Transports.named(transport).lackOf(info).isEmpty()) {
-            throw new UsageException("JMH's score would include the barrier before each " + info.name()
-                    + "; use 'linkgauge run --pattern " + info.name() + "'");
-        }
-        job = settings == null ? null : Standalone.begin(settings, workload);
+        job = ofJob.isPresent() ? null : Standalone.begin(new ForkSettings(params));
         measurement = job == null ? ofJob.orElseThrow() : job.measurement();
         stopwatch = measurement.stopwatch();
 
@@ -102,7 +72,7 @@ public abstract class LinkBenchmark {
                 .getSuperclass()
                 .getDeclaredField("opsPerInvocation");
         messages.setAccessible(true);
-        messages.setInt(params, workload.scale().messagesPerSample());
+        messages.setInt(params, ForkSettings.workload(params).scale().messagesPerSample());
     }
 
     @Setup(Level.Iteration)
@@ -125,11 +95,5 @@ public abstract class LinkBenchmark {
         if (job != null) {
             Standalone.end(job);
         }
-    }
-
-    /** JMH runs a subclass that it generates, so the pattern follows from the name of the benchmark. */
-    private static Pattern patternOf(BenchmarkParams params) {
-        String type = params.getBenchmark().replaceFirst(".*\\.(\\w+)\\.\\w+$", "$1");
-        return Patterns.named(PatternInfo.ofBenchmark(type).name());
     }
 }

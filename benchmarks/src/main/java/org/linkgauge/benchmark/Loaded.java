@@ -1,6 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
@@ -16,11 +15,5 @@ public class Loaded extends LinkBenchmark {
     @Benchmark
     public void message() {
         stopwatch.exchange();
-    }
-
-    @Override
-    @Nullable
-    Integer window() {
-        return null;
     }
 }

@@ -1,6 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** Latency: one invocation is a round trip, and the score is half of it. */
@@ -8,11 +7,5 @@ public class PingPong extends LinkBenchmark {
     @Benchmark
     public void message() {
         stopwatch.exchange();
-    }
-
-    @Override
-    @Nullable
-    Integer window() {
-        return null;
     }
 }

@@ -13,7 +13,6 @@ import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.format.text.SweepTable;
 import org.linkgauge.internal.job.ForkJob;
-import org.linkgauge.internal.job.rank.Workload;
 
 /**
  * The jobs of benchmarks that plain JMH runs. JMH's profilers count a trial's tear-down into its last iteration,
@@ -30,9 +29,9 @@ final class Standalone {
 
     private Standalone() {}
 
-    static ForkJob begin(ForkSettings settings, Workload workload) {
+    static ForkJob begin(ForkSettings settings) {
         finishEnded();
-        ForkJob job = settings.begin(workload);
+        ForkJob job = settings.begin();
         latest = job;
         return job;
     }

@@ -1,8 +1,5 @@
 package org.linkgauge.benchmark;
 
-import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.common.Counts;
-import org.linkgauge.internal.engine.pattern.Pattern;
 import org.openjdk.jmh.annotations.Param;
 
 /** A benchmark with several messages in flight. */
@@ -12,10 +9,4 @@ public abstract class WindowBenchmark extends LinkBenchmark {
     String window;
 
     WindowBenchmark() {}
-
-    @Override
-    @Nullable
-    Integer window() {
-        return window.equals("auto") ? null : Counts.parse(window, 1, Pattern.MAX_WINDOW);
-    }
 }

@@ -2,6 +2,7 @@ package org.linkgauge.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
+import org.linkgauge.internal.testing.SocketsTransport;
 
 /** Linkgauge under the user's own mpirun. */
 class DirectStartIT {
@@ -23,6 +25,24 @@ class DirectStartIT {
 
     @TempDir
     Path folder;
+
+    @Test
+    void aUsersTransportGetsTheUsualJit() throws IOException {
+        Needs.mpi("mpich");
+        Program.Ran ran = Program.run(
+                        folder,
+                        "mpirun.mpich -n 2",
+                        Program.command(
+                                "run --transport sockets --size 8 --warmup 0 --out out --class-path",
+                                SocketsTransport.classPath(folder)))
+                .exited(0);
+
+        assertThat(ran.result().points().get(0).figures()).isNotNull();
+        assertThat(folder.resolve("out/result.json"))
+                .content()
+                .contains("-Xbatch")
+                .doesNotContain("Tier4");
+    }
 
     @ParameterizedTest
     @CsvSource({"openmpi,Open MPI", "mpich,MPICH"})

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.common.Json;
@@ -109,7 +110,7 @@ class PlainJmhIT {
                             brief,
                             "stock.json Unidirectional -p size=128K -p window=8 -p transport=tcp,ucp,mpi -p env=UCX_TLS=tcp -p hosts=h2")
                     .exited(0);
-            Program.run(
+            Program.Ran loaded = Program.run(
                             folder,
                             network.on("h1"),
                             JMH,
@@ -118,6 +119,7 @@ class PlainJmhIT {
                             "loaded.json Loaded -p size=8 -p load=max -p wait=block -p bulk-size=64K")
                     .exited(0);
 
+            assertThat(loaded.out() + loaded.err()).containsPattern("The load moved [\\d.]+ MB/s");
             assertThat(ran.err()).contains("unknown parameter 'hosts'", "'peer'");
             assertThat(ran.out()).contains("rank 1 on h2", ":latency:p0.50", ":messageRate", "up to us");
         }
@@ -141,11 +143,16 @@ class PlainJmhIT {
         Program.assertNothingLeft(folder);
     }
 
-    @Test
-    void anOptionOfAnotherTransportFailsItsTrialWithOneLine() {
-        Program.Ran ran = Program.run(folder, JMH, "PingPong -p size=8 -p transport=mpi -p wait=block -f 1");
+    @ParameterizedTest
+    @CsvSource({
+        "PingPong -p size=8 -p wait=block,--wait is for tcp",
+        "PingPong -p size=abc,'abc'",
+        "Reduce -p size=8,the barrier"
+    })
+    void aMistakeFailsItsTrialWithOneLineBeforeMpirunStarts(String arguments, String message) {
+        Program.Ran ran = Program.run(folder, JMH, arguments, "-p transport=mpi -f 1");
 
-        assertThat(ran.out()).contains("linkgauge: --wait is for tcp").doesNotContain("\tat ", "ns/op");
+        assertThat(ran.out()).contains("linkgauge: ", message).doesNotContain("\tat ", "ns/op", "rendezvous");
     }
 
     @Test

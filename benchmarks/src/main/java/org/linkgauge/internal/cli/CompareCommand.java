@@ -83,9 +83,10 @@ final class CompareCommand implements Subcommand {
             source.sweeps()
                     .forEach(sweep -> parts.add(Titles.point(sweep.get(0).key())
                             + (sweep.size() > 1 ? " and " + (sweep.size() - 1) + " larger" : "")));
-            source.matrix().ifPresent(matrix -> matrix.series()
-                    .forEach(series -> parts.add("a matrix of " + Titles.point(series.key()) + " with "
-                            + matrix.ranks().get(0).name())));
+            source.matrix()
+                    .ifPresent(matrix -> matrix.series()
+                            .forEach(series -> parts.add("a matrix of " + Titles.point(series.key()) + " with "
+                                    + matrix.ranks().get(0).name())));
         }
         return parts.isEmpty() ? "nothing measured" : parts.stream().limit(3).collect(Collectors.joining("; "));
     }

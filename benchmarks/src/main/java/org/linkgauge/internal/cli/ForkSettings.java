@@ -7,9 +7,16 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.linkgauge.internal.common.Counts;
 import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.memory.MemoryPair;
+import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.job.ForkJob;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.launch.BesideFork;
@@ -17,7 +24,9 @@ import org.linkgauge.internal.job.launch.Hosts;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.load.SteadyLoad;
 import org.linkgauge.internal.platform.host.Host;
+import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.transport.Transport;
+import org.linkgauge.internal.transport.registry.Transports;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
 /** The parameters of a trial of plain JMH, as the options of {@code run} that they stand for. */
@@ -50,8 +59,12 @@ public final class ForkSettings {
     private final Invocation invocation;
     private final boolean loaded;
     private final Transport transport;
+    private final Workload workload;
 
     public ForkSettings(BenchmarkParams params) {
+        if (params.getThreads() != 1) {
+            throw new UsageException("a link is measured by one thread; leave out -t");
+        }
         Map<String, List<String>> given = new HashMap<>();
         for (String option : params.getParam("options").split(";", -1)) {
             if (!option.isBlank() && !option.equals(NONE)) {
@@ -76,6 +89,25 @@ public final class ForkSettings {
         PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
         invocation = new Invocation(List.of("run"), given, List.of(), err, err);
         transport = invocation.get(LaunchSettings.TRANSPORT).get(0);
+        workload = workload(params);
+        PatternInfo info = Patterns.named(workload.pattern()).info();
+        if (info.timedByAll() && transport.lackOf(info).isEmpty()) {
+            throw new UsageException("JMH's score would include the barrier before each " + info.name()
+                    + "; use 'linkgauge run --pattern " + info.name() + "'");
+        }
+    }
+
+    /** JMH runs a subclass that it generates, so the pattern follows from the name of the benchmark. */
+    public static Workload workload(BenchmarkParams params) {
+        String type = params.getBenchmark().replaceFirst(".*\\.(\\w+)\\.\\w+$", "$1");
+        String window = Objects.requireNonNullElse(params.getParam("window"), "auto");
+        return Workload.of(
+                        Transports.named(params.getParam("transport")).name(),
+                        Patterns.named(PatternInfo.ofBenchmark(type).name()),
+                        MemoryPair.parse(params.getParam("memory")),
+                        Sizes.parse(params.getParam("size")),
+                        window.equals("auto") ? null : Counts.parse(window, 1, Pattern.MAX_WINDOW))
+                .with(Operation.parse(params.getParam("operation")));
     }
 
     /** The words before the fork's command line: mpirun if the transport needs it, and the user's variables. */
@@ -99,7 +131,7 @@ public final class ForkSettings {
     }
 
     /** In the fork: starts or joins its peers. */
-    public ForkJob begin(Workload workload) {
+    public ForkJob begin() {
         boolean underMpirun = new LaunchSettings(invocation).direct().isPresent();
         boolean prefixed = transport.needsMpiLauncher() == underMpirun
                 && invocation.all(LaunchSettings.ENV).stream()

@@ -150,6 +150,10 @@ final class LaunchSettings {
         if (transports.size() > 1) {
             throw needsLauncher("several transports");
         }
+        if (transports.get(0).foreignCode().isPresent() && RankProgram.jitIsDelayedHere()) {
+            throw new UsageException(
+                    "this JVM's options would leave your transport unoptimized; under your own srun or mpirun, give --class-path on the command line");
+        }
         if (invocation.find(RANKS).orElse(start.ranks()) != start.ranks()) {
             throw needsLauncher("--ranks");
         }

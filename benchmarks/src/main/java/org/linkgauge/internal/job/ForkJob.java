@@ -55,7 +55,10 @@ public final class ForkJob {
             job.connectAll(2);
         }
 
-        default void end() {}
+        /** Returns lines that say what they did. */
+        default List<String> end() {
+            return List.of();
+        }
     }
 
     public ForkJob(JobSpec spec, Workload workload, Surroundings surroundings) {
@@ -104,7 +107,7 @@ public final class ForkJob {
         PairTrial.Outcome outcome = coordinate(() -> {
             try (job) {
                 PairTrial.Outcome ended = trial.end(measured);
-                surroundings.end();
+                show(surroundings.end());
                 job.finish();
                 return ended;
             }

@@ -152,9 +152,12 @@ public final class Job implements AutoCloseable {
                 askEach(ranks, rank -> new LinkCommands.Announce(requireNonNull(peers.get(rank))));
         for (int i = 0; i < ranks.size(); i++) {
             int rank = ranks.get(i);
-            announced.get(i).byPeer().forEach((peer, address) -> addresses
-                    .computeIfAbsent(peer, unused -> new HashMap<>())
-                    .put(rank, address));
+            announced
+                    .get(i)
+                    .byPeer()
+                    .forEach((peer, address) -> addresses
+                            .computeIfAbsent(peer, unused -> new HashMap<>())
+                            .put(rank, address));
         }
         askEach(ranks, rank -> new LinkCommands.Connect(requireNonNull(addresses.get(rank))));
     }
@@ -162,9 +165,12 @@ public final class Job implements AutoCloseable {
     /** Connects each of the first ranks to every other of them. */
     public void connectAll(int count) {
         List<Integer> group = ranks().subList(0, count);
-        connect(group.stream().collect(Collectors.toMap(rank -> rank, rank -> group.stream()
-                .filter(peer -> !peer.equals(rank))
-                .toList())));
+        connect(group.stream()
+                .collect(Collectors.toMap(
+                        rank -> rank,
+                        rank -> group.stream()
+                                .filter(peer -> !peer.equals(rank))
+                                .toList())));
     }
 
     public void disconnect() {

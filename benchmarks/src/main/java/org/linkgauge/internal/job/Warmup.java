@@ -33,12 +33,17 @@ public final class Warmup {
     /** Runs a pattern until neither rank compiles any more. Single short messages make the JIT's counters rise fastest. */
     public static void untilCompiled(Job job, Workload like, int initiator, int responder) {
         PairTrial trial = new PairTrial(job, like.brief(), initiator, responder, List.of(initiator, responder));
+        ofForeignCode(job, trial);
+        untilQuiet(() -> trial.run(ROUND), QUIET_ROUNDS);
+    }
+
+    /** Gives a user's transport the calls that the JIT waits for. */
+    public static void ofForeignCode(Job job, PairTrial brief) {
         long deadlineNs = System.nanoTime() + FOREIGN_PATIENCE.toNanos();
         long left = job.transport().foreignCode().isPresent() ? FOREIGN_EXCHANGES : 0;
-        while (left > 0 && System.nanoTime() - deadlineNs < 0 && trial.run(ROUND) instanceof PairTrial.Measured round) {
+        while (left > 0 && System.nanoTime() - deadlineNs < 0 && brief.run(ROUND) instanceof PairTrial.Measured round) {
             left -= round.samples().count();
         }
-        untilQuiet(() -> trial.run(ROUND), QUIET_ROUNDS);
     }
 
     /** Repeats a measurement until so many in a row were not disturbed by the JVM. */

@@ -11,5 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record JmhTrial(double scoreNs, List<Reading> profiled) {
     /** A profiler's figure, or else its text. */
-    public record Reading(String label, @Nullable Double score, String unit, @Nullable String text) {}
+    public record Reading(
+            String label,
+            @Nullable Double score,
+            String unit,
+            @Nullable String text) {}
 }

@@ -14,7 +14,11 @@ import org.linkgauge.internal.common.Names;
  * @param benchmark the simple name of its JMH class
  * @param osuTest what the title of the OSU benchmark that measures the same calls it, if there is one
  */
-public record PatternInfo(String name, String benchmark, Traffic traffic, @Nullable String osuTest) {
+public record PatternInfo(
+        String name,
+        String benchmark,
+        Traffic traffic,
+        @Nullable String osuTest) {
     public static final PatternInfo PING_PONG = new PatternInfo("pingpong", "PingPong", Traffic.ROUND_TRIP, "Latency");
     public static final PatternInfo UNIDIRECTIONAL =
             new PatternInfo("unidirectional", "Unidirectional", Traffic.ONE_WAY, "Bandwidth");

@@ -116,9 +116,11 @@ class RoundTripTest {
         Source read = ResultFixtures.read(export(result, "jmh"));
         for (Point point : result.points()) {
             assertThat(entry(read, point).key()).isEqualTo(point.key());
-            assertThat(entry(read, point).forks()).zipSatisfy(point.forks(), (fork, own) -> assertThat(
-                            fork.figures().latencyMeanNs())
-                    .isCloseTo(own.figures().latencyMeanNs(), withinPercentage(1e-6)));
+            assertThat(entry(read, point).forks())
+                    .zipSatisfy(
+                            point.forks(),
+                            (fork, own) -> assertThat(fork.figures().latencyMeanNs())
+                                    .isCloseTo(own.figures().latencyMeanNs(), withinPercentage(1e-6)));
         }
     }
 
@@ -126,8 +128,9 @@ class RoundTripTest {
     void osuTextKeepsTheMeansToItsTwoDecimals(@ForAll("results") Result result) {
         Source read = ResultFixtures.read(export(result, "osu"));
         assertThat(read.points()).hasSameSizeAs(result.points());
-        result.points().forEach(point -> assertThat(entry(read, point).figures().latencyMeanNs())
-                .isCloseTo(point.figures().latencyMeanNs(), within(5.001)));
+        result.points()
+                .forEach(point -> assertThat(entry(read, point).figures().latencyMeanNs())
+                        .isCloseTo(point.figures().latencyMeanNs(), within(5.001)));
     }
 
     @Property
@@ -168,10 +171,11 @@ class RoundTripTest {
         Path stored = ResultFixtures.matrix(folder.resolve("stored"), ResultFixtures.hosts(ranks), time);
         for (Source read : List.of(ResultFixtures.read(stored), ResultFixtures.read(export(stored, "sion")))) {
             assertThat(read.matrix().orElseThrow().ranks()).map(Endpoint::host).isEqualTo(ResultFixtures.hosts(ranks));
-            IntStream.range(0, ranks).forEach(src -> assertThat(read.pairs().row(0, src))
-                    .hasSize(ranks - 1)
-                    .allSatisfy(cell ->
-                            assertThat(cell.meanNs()).isCloseTo(time.ns(src, cell.dst()), withinPercentage(1e-4))));
+            IntStream.range(0, ranks)
+                    .forEach(src -> assertThat(read.pairs().row(0, src))
+                            .hasSize(ranks - 1)
+                            .allSatisfy(cell -> assertThat(cell.meanNs())
+                                    .isCloseTo(time.ns(src, cell.dst()), withinPercentage(1e-4))));
         }
     }
 

@@ -220,6 +220,25 @@ class ReadersTest {
     }
 
     @Test
+    void plainJmhsPeersStayApartAndItsTimesAreTheStopwatchs() throws IOException {
+        String trial = """
+                {"benchmark": "org.linkgauge.benchmark.Unidirectional.message", "mode": "avgt",
+                 "params": {"size": "1000", "peer": "PEER"},
+                 "primaryMetric": {"scoreUnit": "us/op", "rawData": [[5], [2]]},
+                 "secondaryMetrics": {"latency": {"scoreUnit": "us/op", "rawData": [[1], [2]]},
+                                      "bandwidth": {"scoreUnit": "MB/s", "rawData": [[1000], [500]]}}}
+                """;
+        Source source = read("[" + trial.replace("PEER", "n2") + "," + trial.replace("PEER", "n3") + "]");
+
+        assertThat(source.points())
+                .extracting(point -> point.key().transport())
+                .containsExactly("tcp to n2", "tcp to n3");
+        assertThat(source.points().get(0).forks())
+                .extracting(fork -> fork.figures().bandwidthMbS())
+                .containsExactly(1000.0, 500.0);
+    }
+
+    @Test
     void anyJmhBenchmarkIsReadForkByFork() throws IOException {
         Source source = read("""
                 [{"benchmark": "a.B.rate", "mode": "thrpt", "params": {"kind": "x", "size": "64"},

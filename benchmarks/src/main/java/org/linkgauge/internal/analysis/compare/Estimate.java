@@ -71,12 +71,11 @@ record Estimate(double logRatio, List<Part> parts) {
     Estimate repeated(double forkTimes, double runTimes) {
         List<Part> smaller = new ArrayList<>();
         for (Part part : parts) {
-            double times =
-                    switch (part.cure()) {
-                        case FORKS -> forkTimes;
-                        case RUNS -> runTimes;
-                        case NOTHING -> 1;
-                    };
+            double times = switch (part.cure()) {
+                case FORKS -> forkTimes;
+                case RUNS -> runTimes;
+                case NOTHING -> 1;
+            };
             smaller.add(new Part(part.variance() / times, part.degrees() * forkTimes, part.cure(), part.sample()));
         }
         return new Estimate(logRatio, smaller);

@@ -30,6 +30,7 @@ public final class Stopwatch {
     private boolean over;
     private long startNs;
     private long durationNs = Long.MAX_VALUE;
+    private long samplesDue;
     private Runnable whenOver = () -> {};
 
     public Stopwatch(Loop loop, LongSupplier clock) {
@@ -39,11 +40,15 @@ public final class Stopwatch {
     }
 
     public void beginIteration() {
-        beginIteration(Long.MAX_VALUE, () -> {});
+        beginIteration(Long.MAX_VALUE, 0, () -> {});
     }
 
-    /** The exchange that passes this duration is the last, and runs {@code last} before it returns. Later calls do nothing, until the iteration is ended. */
-    public void beginIteration(long mostNs, Runnable last) {
+    /**
+     * The exchange that passes this duration, and brings all iterations to so many samples, is the last. It runs
+     * {@code last} before it returns. Later calls do nothing, until the iteration is ended.
+     */
+    public void beginIteration(long mostNs, long leastSamples, Runnable last) {
+        samplesDue = leastSamples;
         whenOver = last;
         durationNs = mostNs;
         startNs = clock.getAsLong();
@@ -69,7 +74,7 @@ public final class Stopwatch {
         iterationNs += sampleNs;
         minNs = Math.min(minNs, sampleNs);
         maxNs = Math.max(maxNs, sampleNs);
-        if (nowNs - startNs >= durationNs) {
+        if (nowNs - startNs >= durationNs && histogram.getTotalCount() >= samplesDue) {
             over = true;
             whenOver.run();
         }

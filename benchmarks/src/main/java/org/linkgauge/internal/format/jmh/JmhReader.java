@@ -59,7 +59,12 @@ public final class JmhReader implements Importer {
             if (!benchmark.path("benchmark").isTextual() || !benchmark.has("primaryMetric")) {
                 throw new UsageException("it is damaged: an item lacks its benchmark or primaryMetric");
             }
-            PointKey key = key(benchmark, options.size() > 1);
+            PointKey key = key(
+                    benchmark,
+                    (peers.size() > 1 ? " to " + benchmark.at("/params/peer").asText() : "")
+                            + (options.size() > 1
+                                    ? " " + benchmark.at("/params/options").asText()
+                                    : ""));
             addForks(benchmark, key, points.computeIfAbsent(key, unused -> new ArrayList<>()));
         }
         List<Point> read = new ArrayList<>();
@@ -81,15 +86,7 @@ public final class JmhReader implements Importer {
         Map.of("options", options, "peer", peers)
                 .forEach((param, values) ->
                         values.stream().reduce((a, b) -> a + ", " + b).ifPresent(text -> environment.put(param, text)));
-        return Source.imported(
-                name,
-                read,
-                new Source.Origin(
-                        "jmh",
-                        environment,
-                        peers.size() > 1
-                                ? List.of("the trials with different peers count as forks of one point")
-                                : List.of()));
+        return Source.imported(name, read, new Source.Origin("jmh", environment, List.of()));
     }
 
     private static Set<String> values(JsonNode benchmarks, String param) {
@@ -103,8 +100,8 @@ public final class JmhReader implements Importer {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** {@code byOptions}: whether the file has several sets of options, which then become part of the transport. */
-    private static PointKey key(JsonNode benchmark, boolean byOptions) {
+    /** {@code variant}: the peer and the options where a file has several, which become part of the transport. */
+    private static PointKey key(JsonNode benchmark, String variant) {
         Map<String, String> params = new TreeMap<>();
         benchmark
                 .path("params")
@@ -129,7 +126,7 @@ public final class JmhReader implements Importer {
         long size = Sizes.parse(params.getOrDefault("size", "0"));
         String window = params.getOrDefault("window", "1");
         return new PointKey(
-                params.getOrDefault("transport", "tcp") + (byOptions ? " " + params.get("options") : ""),
+                params.getOrDefault("transport", "tcp") + variant,
                 pattern,
                 params.getOrDefault("operation", "send") + (mode.equals("avgt") ? "" : " " + mode),
                 memory[0],
@@ -152,7 +149,7 @@ public final class JmhReader implements Importer {
 
     /** A fork's iterations are not independent, so they make one figure. A file without raw data is one fork. */
     private static void addForks(JsonNode benchmark, PointKey key, List<Fork> forks) {
-        JsonNode metric = benchmark.path("primaryMetric");
+        JsonNode metric = times(benchmark, key);
         UnaryOperator<Double> nanos = converter(metric.path("scoreUnit").asText());
         List<NavigableMap<Double, Long>> distributions = new ArrayList<>();
         for (JsonNode fork : metric.path("rawData")) {
@@ -196,6 +193,12 @@ public final class JmhReader implements Importer {
         }
     }
 
+    /** The stopwatch's times where plain JMH stored them, as the bandwidth and the percentiles are by that clock. */
+    private static JsonNode times(JsonNode benchmark, PointKey key) {
+        JsonNode stopwatch = benchmark.at("/secondaryMetrics/latency");
+        return !key.transport().equals("jmh") && stopwatch.has("rawData") ? stopwatch : benchmark.path("primaryMetric");
+    }
+
     /** A percentile of one of our benchmarks in a fork: that of all its samples, or else the median of its iterations'. */
     private static @Nullable Double secondaryNs(JsonNode benchmark, String percentile, int fork) {
         JsonNode metric = benchmark.path("secondaryMetrics").path("latency:" + percentile);
@@ -214,7 +217,8 @@ public final class JmhReader implements Importer {
 
     /** Time times bandwidth is a constant of a point. A file of {@code run} shows it, and of a pair it is known. */
     private static @Nullable Double bandwidthMbS(JsonNode benchmark, PointKey key, double meanNs) {
-        JsonNode times = benchmark.at("/primaryMetric/rawData");
+        JsonNode metric = times(benchmark, key);
+        JsonNode times = metric.path("rawData");
         for (int fork = 0; fork < times.size() && !key.transport().equals("jmh"); fork++) {
             for (int iteration = 0; iteration < times.get(fork).size(); iteration++) {
                 JsonNode time = times.get(fork).path(iteration);
@@ -224,8 +228,7 @@ public final class JmhReader implements Importer {
                         .path(iteration);
                 if (time.isNumber() && stored.isNumber()) {
                     return stored.doubleValue()
-                            * converter(benchmark.at("/primaryMetric/scoreUnit").asText())
-                                    .apply(time.doubleValue())
+                            * converter(metric.path("scoreUnit").asText()).apply(time.doubleValue())
                             / meanNs;
                 }
             }

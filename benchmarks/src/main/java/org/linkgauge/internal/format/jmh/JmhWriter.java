@@ -175,8 +175,9 @@ public final class JmhWriter implements Exporter {
         benchmark.set("primaryMetric", metric("ns/op", perIteration(point, latencyNs -> latencyNs)));
         ObjectNode secondary = benchmark.putObject("secondaryMetrics");
         long size = point.key().sizeBytes();
-        secondary.set("bandwidth", metric("MB/s", perIteration(point, ns -> point.scale()
-                .bandwidthMbS(size, ns))));
+        secondary.set(
+                "bandwidth",
+                metric("MB/s", perIteration(point, ns -> point.scale().bandwidthMbS(size, ns))));
         secondary.set("messageRate", metric("msg/s", perIteration(point, point.scale()::messagesPerSecond)));
         addPercentile(secondary, "p0.50", point, Figures::latencyP50Ns);
         addPercentile(secondary, "p0.99", point, Figures::latencyP99Ns);

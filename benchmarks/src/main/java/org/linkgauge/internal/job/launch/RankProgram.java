@@ -1,5 +1,6 @@
 package org.linkgauge.internal.job.launch;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,9 +27,16 @@ public record RankProgram(Path jdk, List<String> jvmArgs, Map<String, String> en
                 jdk,
                 jvmArgs,
                 environment,
-                ownOptions.stream()
-                        .filter(option -> !option.matches("-XX:.*Threshold.*"))
-                        .toList());
+                ownOptions.stream().filter(option -> !delaysJit(option)).toList());
+    }
+
+    /** Whether this JVM runs by those rules. */
+    public static boolean jitIsDelayedHere() {
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream().anyMatch(RankProgram::delaysJit);
+    }
+
+    private static boolean delaysJit(String option) {
+        return option.matches("-XX:.*Threshold.*");
     }
 
     /** The variables go through {@code env}, since ssh forwards none and each other launcher has its own way. */

@@ -53,7 +53,10 @@ public final class Measurement {
         trafficFromNs = trafficFromNs < 0 ? sinceMadeNs() : trafficFromNs;
         fromNs = fromNs < 0 && iteration.getType() != IterationType.WARMUP ? sinceMadeNs() : fromNs;
         iterationFromNs = System.nanoTime();
-        stopwatch.beginIteration(iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs, endOfTime);
+        stopwatch.beginIteration(
+                iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs,
+                iterations + 1 == iteration.getCount() ? leastSamples : 0,
+                endOfTime);
     }
 
     public void endIteration(IterationParams iteration) {

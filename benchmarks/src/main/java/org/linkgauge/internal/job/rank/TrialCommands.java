@@ -65,7 +65,11 @@ public final class TrialCommands {
 
     /** What the initiator measured. It is paused now. */
     public record Measured(
-            Samples samples, Interference interference, long stopCount, @Nullable Span span, @Nullable OfJmh jmh) {}
+            Samples samples,
+            Interference interference,
+            long stopCount,
+            @Nullable Span span,
+            @Nullable OfJmh jmh) {}
 
     /** JMH's own result, whether its score fits the stopwatch's samples, and the files of its profilers by name. */
     public record OfJmh(JmhTrial trial, boolean agrees, Map<String, byte[]> files) {}
@@ -146,7 +150,10 @@ public final class TrialCommands {
     }
 
     /** What carried a rank's data, the first wrong byte that it received if any, and its times if it is a responder that keeps them. */
-    public record Inspection(Carrier carrier, @Nullable Damage damage, @Nullable Samples ownSamples) {}
+    public record Inspection(
+            Carrier carrier,
+            @Nullable Damage damage,
+            @Nullable Samples ownSamples) {}
 
     public record Inspect() implements Command<Inspection> {
         @Override

@@ -93,6 +93,7 @@ public final class LoadedRun {
         if (!plan.warmup().isZero()) {
             PairTrial brief =
                     new PairTrial(job, probe.brief(), List.of(0, job.ranks().size() - 1), job.ranks());
+            Warmup.ofForeignCode(job, brief);
             Warmup.untilQuiet(
                     () -> brief.run(new LoadCommands.Pace(1, JIT_PROBES, JIT_INTERVAL_NS, gentle, timeoutMs)),
                     JIT_ROUNDS);

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.measure.load;
 
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
@@ -36,11 +38,14 @@ public final class SteadyLoad implements ForkJob.Surroundings {
     }
 
     @Override
-    public void end() {
-        if (bulk != null) {
-            bulk.stop().findings().forEach(finding -> {
-                throw new RunFailure(finding.message());
-            });
+    public List<String> end() {
+        if (bulk == null) {
+            return List.of();
         }
+        Bulk.Achieved achieved = bulk.stop();
+        achieved.findings().forEach(finding -> {
+            throw new RunFailure(finding.message());
+        });
+        return List.of(String.format(Locale.ROOT, "The load moved %.1f MB/s.", achieved.mbS()));
     }
 }

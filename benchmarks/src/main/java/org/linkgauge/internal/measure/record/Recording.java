@@ -96,12 +96,14 @@ public final class Recording {
     /** The same, with how fast the machine was around it. */
     public void add(PointKey key, int fork, PairTrial.Outcome outcome, Pace before, Pace after) {
         if (outcome instanceof PairTrial.Measured it) {
-            update(key, point -> point.withFork(fork, it.route(), it.disturbances(), it.samples(), null)
-                    .observed(
-                            fork,
-                            before,
-                            after,
-                            it.jmh() == null ? null : it.jmh().trial()));
+            update(
+                    key,
+                    point -> point.withFork(fork, it.route(), it.disturbances(), it.samples(), null)
+                            .observed(
+                                    fork,
+                                    before,
+                                    after,
+                                    it.jmh() == null ? null : it.jmh().trial()));
         } else {
             add(key, fork, outcome);
         }

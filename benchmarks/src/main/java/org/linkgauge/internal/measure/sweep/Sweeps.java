@@ -186,8 +186,10 @@ public final class Sweeps {
         }
         recording.add(key, fork, outcome, before, after);
         if (outcome instanceof PairTrial.Measured measured && measured.jmh() != null) {
-            measured.jmh().files().forEach((name, content) -> frame.keep()
-                    .accept(ProfilerSections.folder(key, fork) + name.replace('/', '-'), content));
+            measured.jmh()
+                    .files()
+                    .forEach((name, content) ->
+                            frame.keep().accept(ProfilerSections.folder(key, fork) + name.replace('/', '-'), content));
         }
         if (outcome instanceof PairTrial.Measured && shown.add(workload.transport())) {
             progress.note(SweepTable.firstLook(recording.point(key)));

@@ -58,9 +58,10 @@ final class PluginLink extends StreamLink {
             add(
                     peer,
                     peer > setup.rank()
-                            ? call("connect to", peer, () -> transport
-                                    .provider()
-                                    .connect(local, address))
+                            ? call(
+                                    "connect to",
+                                    peer,
+                                    () -> transport.provider().connect(local, address))
                             : call("accept", peer, () -> {
                                 try (TransportProvider.Listener listener = requireNonNull(listeners.remove(peer))) {
                                     return listener.accept();

@@ -66,11 +66,21 @@ class StopwatchTest {
     @Test
     void theExchangeThatPassesTheDurationIsCountedAndIsTheLast() {
         Stopwatch stopwatch = stopwatch(role(0));
-        stopwatch.beginIteration(2500, () -> {});
+        stopwatch.beginIteration(2500, 0, () -> {});
         stopwatch.exchange();
         exchangeNs = HOUR_NS;
         IntStream.range(0, 10).forEach(i -> stopwatch.exchange());
         assertThat(stopwatch.endIteration(0)).isEqualTo(new Samples.Iteration(2, 1000 + HOUR_NS));
+    }
+
+    @Test
+    void theLeastSamplesAreTakenBeforeJmhIsStoppedSoThatItsProfilersCountThem() {
+        Stopwatch stopwatch = stopwatch(role(0));
+        long[] whenStopped = {0};
+        stopwatch.beginIteration(
+                2500, 7, () -> whenStopped[0] = stopwatch.iterationSoFar().samples());
+        IntStream.range(0, 10).forEach(i -> stopwatch.exchange());
+        assertThat(whenStopped).containsExactly(7);
     }
 
     @Test
