@@ -31,17 +31,14 @@ class DirectStartIT {
         Needs.mpi("mpich");
         Program.Ran ran = Program.run(
                         folder,
-                        "mpirun.mpich -n 2",
+                        "env JAVA_TOOL_OPTIONS=-XX:+PrintCommandLineFlags mpirun.mpich -n 2",
                         Program.command(
                                 "run --transport sockets --size 8 --warmup 0 --out out --class-path",
                                 SocketsTransport.classPath(folder)))
                 .exited(0);
 
         assertThat(ran.result().points().get(0).figures()).isNotNull();
-        assertThat(folder.resolve("out/result.json"))
-                .content()
-                .contains("-Xbatch")
-                .doesNotContain("Tier4");
+        assertThat(ran.out()).contains("-XX:-BackgroundCompilation").doesNotContain("Tier4");
     }
 
     @ParameterizedTest

@@ -147,7 +147,7 @@ class PlainJmhIT {
     @CsvSource({
         "PingPong -p size=8 -p wait=block,--wait is for tcp",
         "PingPong -p size=abc,'abc'",
-        "Reduce -p size=8,the barrier"
+        "Broadcast -p size=8,the barrier"
     })
     void aMistakeFailsItsTrialWithOneLineBeforeMpirunStarts(String arguments, String message) {
         Program.Ran ran = Program.run(folder, JMH, arguments, "-p transport=mpi -f 1");
