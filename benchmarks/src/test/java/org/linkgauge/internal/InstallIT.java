@@ -74,6 +74,17 @@ class InstallIT {
     }
 
     @Test
+    void aSitesCollectorIsOverriddenAndAJvmThatCannotStartIsNoFinding() {
+        asUser(List.of("JAVA_TOOL_OPTIONS=-XX:+UseG1GC"), "run --size 8 --out out", Program.BRIEF)
+                .exited(0);
+
+        assertThat(asUser(List.of("_JAVA_OPTIONS=-XX:+UseG1GC"), "--version")
+                        .exited(3)
+                        .err())
+                .contains("Java cannot start", "_JAVA_OPTIONS", "Multiple garbage collectors");
+    }
+
+    @Test
     void runsAMatrixAndComparesOutsideTheCheckout() {
         assertThat(asUser("run --size 8 --out out", Program.BRIEF)
                         .exited(0)

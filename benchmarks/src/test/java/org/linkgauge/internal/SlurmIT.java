@@ -3,6 +3,7 @@ package org.linkgauge.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +80,25 @@ class SlurmIT {
                 cluster.login(),
                 "srun -N2 --mpi=" + plugin,
                 Program.command("run --size 8 --out out", Program.BRIEF, "--transport", transport));
+
+        assertThat(ran.exited(0).result().points().get(0).route())
+                .extracting(Route::srcHost, Route::dstHost)
+                .containsExactly("n1", "n2");
+    }
+
+    /** The shell's step holds every CPU of the allocation. */
+    @Test
+    void aCommandInTheShellOfSrunPtyIsNoRank() throws IOException {
+        Files.writeString(
+                folder.resolve("typed"), """
+                [ -t 0 ] || exit 0
+                linkgauge run --launcher srun --timeout 20s --size 8 --out out BRIEF
+                """.replace("BRIEF", String.join(" ", Program.words(Program.BRIEF))));
+        Program.Ran ran = Program.run(
+                folder,
+                cluster.login(),
+                withScripts(),
+                List.of("script", "-qec", "srun -N2 -n4 --pty sh typed", "typescript"));
 
         assertThat(ran.exited(0).result().points().get(0).route())
                 .extracting(Route::srcHost, Route::dstHost)

@@ -22,6 +22,7 @@ import org.linkgauge.internal.job.control.Ticket;
 import org.linkgauge.internal.job.rank.Membership;
 import org.linkgauge.internal.job.rank.Rank;
 import org.linkgauge.internal.platform.host.Host;
+import org.linkgauge.internal.platform.host.Proc;
 import org.linkgauge.internal.transport.adapter.Mpi;
 
 /**
@@ -36,14 +37,26 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
     /** An mpirun kills rank 0 as soon as another rank fails, and rank 0 has results to save and a cause to print. */
     private static final Duration LINGER = Duration.ofSeconds(2);
 
-    /** Whether this process is one rank of a job. A Slurm step of one task, such as an interactive shell, is not. */
+    /** Whether this process is one rank of a job. A Slurm step of one task is not, nor is a command typed into a step. */
     public static Optional<DirectStart> detect(Map<String, String> environment, Path folder) {
         return Membership.of(environment)
                 .filter(member -> member.ranks() > 1 || !environment.containsKey("SLURM_STEP_ID"))
+                .filter(member -> !typedIntoSrunShell(member, environment))
                 .map(member -> new DirectStart(
                         member,
                         folder.resolve(
                                 ".linkgauge-" + jobName(member, environment).replaceAll("[^\\w.-]", "_"))));
+    }
+
+    /** The shell of {@code srun --pty} is task 0, and hands its variables down to every command. */
+    private static boolean typedIntoSrunShell(Membership member, Map<String, String> environment) {
+        String task = environment.get("SLURM_TASK_PID");
+        return task != null
+                && !task.equals(Long.toString(ProcessHandle.current().pid()))
+                && Proc.link("/proc/" + task + "/fd/0").orElse("").startsWith("/dev/pts/")
+                && (member.starter() == Membership.Starter.SLURM
+                        || (member.starter() == Membership.Starter.PMI
+                                && hydraControlPort().isEmpty()));
     }
 
     /** The program of the ranks beside a fork of plain JMH. Its arguments are the folder and the time-out. */

@@ -26,6 +26,10 @@ record SrunLauncher(LaunchSpec spec, boolean forMpi) implements SpecLauncher {
         command.addAll(spec.program().command(List.of()));
         ProcessBuilder srun = new ProcessBuilder(command);
         srun.environment().put(Ticket.VARIABLE, ticket.encode());
+        if (System.getenv("SLURM_STEP_ID") != null) {
+            // The step that we are in holds the CPUs. A Slurm before 20.11 has no --overlap, and ignores the variable.
+            srun.environment().put("SLURM_OVERLAP", "1");
+        }
         processes.start(Processes.ALL_RANKS, "srun", srun);
     }
 }
