@@ -23,11 +23,7 @@ class CollectivesIT {
     private Program.Ran mpi(String command, String abi, Object... more) {
         Needs.mpi(abi);
         return Program.linkgauge(
-                folder,
-                command,
-                "--transport mpi --out out --jvm-arg=-XX:TieredStopAtLevel=1 --mpi",
-                abi,
-                Program.words(more));
+                folder, command, Program.QUICK_JIT, "--transport mpi --out out --mpi", abi, Program.words(more));
     }
 
     @Test

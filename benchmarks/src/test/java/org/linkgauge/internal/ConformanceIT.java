@@ -50,7 +50,7 @@ class ConformanceIT {
             return Program.words(
                     options.startsWith("psm2") ? List.of(Program.ROOT.resolve("scripts/psm2-loopback")) : List.of(),
                     onGpu() ? GpuDouble.environment() : List.of(),
-                    Program.command(subcommand, "--out out --transport", options));
+                    Program.command(subcommand, Program.QUICK_JIT, "--out out --transport", options));
         }
 
         @Override
@@ -93,9 +93,9 @@ class ConformanceIT {
         return singleThreaded().filter(variant -> !variant.onGpu() || Needs.byHand());
     }
 
-    /** Both MPIs run the same adapter. */
-    static Stream<Variant> oneOfEachAdapter() {
-        return onHostMemory().filter(variant -> !variant.options().contains("mpich") || Needs.byHand());
+    /** Filling the buffers is slow, so CI takes one transport in Java and one adapter. */
+    static Stream<Variant> forLongMessages() {
+        return onHostMemory().filter(variant -> variant.options().matches("tcp|.*openmpi.*") || Needs.byHand());
     }
 
     static Stream<Variant> variants() {
@@ -153,7 +153,7 @@ class ConformanceIT {
     }
 
     @ParameterizedTest
-    @MethodSource("oneOfEachAdapter")
+    @MethodSource("forLongMessages")
     void carriesAMessagePastTwoGibibytes(Variant variant) {
         variant.needs().run();
         Needs.that(Host.availableBytes() > 10L << 30, "10 GiB of free memory");

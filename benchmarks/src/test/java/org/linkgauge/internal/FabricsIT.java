@@ -98,6 +98,6 @@ class FabricsIT {
     }
 
     private Program.Ran run(String options) {
-        return Program.linkgauge(folder, "run --out out", Program.BRIEF, options);
+        return Program.linkgauge(folder, "run --out out", Program.BRIEF, Program.QUICK_JIT, options);
     }
 }

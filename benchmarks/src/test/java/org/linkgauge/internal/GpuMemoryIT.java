@@ -192,7 +192,8 @@ class GpuMemoryIT {
                 GpuDouble.environment(),
                 Program.command(
                         "matrix --out out --ranks 3 --warmup 0 --min-runtime 1ms --pattern unidirectional,alltoall --size 4KiB --transport",
-                        transport));
+                        transport,
+                        Program.QUICK_JIT));
 
         // Ranks that queue for the cores may be found slow.
         assertThat(ran.status()).as(ran.err()).isIn(0, 1);
@@ -385,6 +386,8 @@ class GpuMemoryIT {
                 folder,
                 initiator,
                 Program.command(
-                        "run --out out --strict --forks 1 --warmup 0 --min-runtime 1ms", Program.words(options))));
+                        "run --out out --strict --forks 1 --warmup 0 --min-runtime 1ms",
+                        Program.QUICK_JIT,
+                        Program.words(options))));
     }
 }

@@ -121,7 +121,7 @@ class LinkTestOptionsIT {
                 .flatMap(transport -> IntStream.rangeClosed(1, 3)
                         .filter(job -> Needs.byHand()
                                 || transport.equals("mpi")
-                                || job == 1 + Transports.ALL.indexOf(Transports.named(transport)) % 3)
+                                || job == 1 + List.of("tcp", "ucp", "cuda").indexOf(transport))
                         .mapToObj(job -> new Object[] {transport, job}));
     }
 

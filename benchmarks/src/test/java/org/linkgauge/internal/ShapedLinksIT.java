@@ -266,7 +266,8 @@ class ShapedLinksIT {
                 folder,
                 network.on(TestNetwork.HEAD),
                 Program.command(
-                        "run --hosts h[1-4] --concurrent-pairs 1,2 --forks 1 --out out --jvm-arg=-XX:TieredStopAtLevel=1",
+                        "run --hosts h[1-4] --concurrent-pairs 1,2 --forks 1 --out out",
+                        Program.QUICK_JIT,
                         STREAM,
                         network.sshOptions(folder)));
 
@@ -297,7 +298,8 @@ class ShapedLinksIT {
                 Program.command(
                         "matrix --out out --randomize-steps --seed",
                         trial,
-                        "--warmup 0 --jvm-arg=-XX:TieredStopAtLevel=1",
+                        "--warmup 0",
+                        Program.QUICK_JIT,
                         options.contains("--pattern") ? "" : STREAM,
                         options,
                         network.sshOptions(folder)));

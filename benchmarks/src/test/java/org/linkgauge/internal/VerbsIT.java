@@ -3,10 +3,13 @@ package org.linkgauge.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -30,7 +33,7 @@ class VerbsIT {
             }
             run() {
               attempt "$1" "$linkgauge" run --out out --transport verbs --forks 1 --warmup 0 --min-runtime 5ms \\
-                --timeout 2min "${@:2}"
+                --timeout 10min "${@:2}"
             }
             if [[ $2 == adapter ]]; then
             attempt sanitized ../exercise /dev/shm/a device rxe0 gid-index 1 one-sided yes deepest 600 longest 8388611
@@ -41,7 +44,7 @@ class VerbsIT {
             fi
             run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
               --size 0,4097
-                        [[ $2 == all ]] || exit 0
+            [[ $2 == all ]] || exit 0
             # With no need for ARP the ranks still connect, and it is the first message that is lost.
             ip neigh replace 192.0.2.2 dev veth0 nud permanent lladdr "$(</sys/class/net/veth1/address)"
             ip neigh replace 192.0.2.1 dev veth1 nud permanent lladdr "$(</sys/class/net/veth0/address)"
@@ -52,7 +55,9 @@ class VerbsIT {
     @TempDir
     static Path folder;
 
+    /** The guests get only the CPU time that the other tests leave, so their time limits are long. */
     @BeforeAll
+    @Timeout(value = 1, unit = TimeUnit.HOURS)
     static void runInGuest() {
         Needs.adapter("verbs");
         Needs.program("qemu-system-x86_64", "qemu-system-x86");
@@ -62,8 +67,13 @@ class VerbsIT {
         Exercise.build(folder, "cc", "verbs", "-libverbs");
         for (String part : List.of("adapter", Needs.byHand() ? "all" : "jobs")) {
             List<String> cases = List.of("bash", "-c", CASES, "cases", Program.SCRIPT, part);
-            Program.run(folder, "nice -n 19 env RXE_DEVICES=2", Program.ROOT.resolve("scripts/rxe-guest"), cases)
-                    .exited(0);
+            try (Program guest = Program.start(
+                    folder,
+                    "nice -n 19 env RXE_DEVICES=2 RXE_TIMEOUT=1800",
+                    Program.ROOT.resolve("scripts/rxe-guest"),
+                    cases)) {
+                guest.await(Duration.ofMinutes(31)).exited(0);
+            }
         }
     }
 

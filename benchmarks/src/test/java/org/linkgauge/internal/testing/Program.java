@@ -32,6 +32,9 @@ public final class Program implements AutoCloseable {
     /** The shortest run that still exchanges messages. */
     public static final String BRIEF = "--forks 1 --warmup 0 --min-runtime 5ms";
 
+    /** Saves a fifth of a short job's time, where the optimizing compiler plays no part in the test. */
+    public static final String QUICK_JIT = "--jvm-arg=-XX:TieredStopAtLevel=1";
+
     private static final Duration PATIENCE = Duration.ofMinutes(8);
 
     private final Path folder;
@@ -190,8 +193,12 @@ public final class Program implements AutoCloseable {
     }
 
     public Ran await() {
+        return await(PATIENCE);
+    }
+
+    public Ran await(Duration patience) {
         process.onExit()
-                .completeOnTimeout(process, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .completeOnTimeout(process, patience.toSeconds(), TimeUnit.SECONDS)
                 .join();
         assertThat(process.isAlive()).as(() -> "still running: " + read(err)).isFalse();
         return new Ran(process.exitValue(), read(out), read(err), folder);
