@@ -57,6 +57,16 @@ class OwnTransportIT {
     }
 
     @Test
+    void doctorProbesThem() throws IOException {
+        String out = Program.linkgauge(
+                        folder, "doctor --transport sockets,throwing --class-path", SocketsTransport.classPath(folder))
+                .exited(3)
+                .out();
+
+        assertThat(out).containsPattern("sockets +working").containsPattern("throwing +not working .*out of credits");
+    }
+
+    @Test
     void aClassPathWithoutATransportIsRefused() {
         assertThat(Program.linkgauge(folder, "run --class-path", folder)
                         .exited(2)

@@ -47,6 +47,7 @@ final class DoctorCommand implements Subcommand {
     public List<Setting<?>> settings() {
         return List.of(
                 TRANSPORT,
+                LaunchSettings.CLASS_PATH,
                 LaunchSettings.HOSTS,
                 LaunchSettings.HOSTFILE,
                 LaunchSettings.LAUNCHER,
@@ -65,7 +66,8 @@ final class DoctorCommand implements Subcommand {
                 + System.getProperty("java.version") + ", " + cores
                 + (cores < 2 ? " core, which two ranks must share" : " cores"));
         boolean allWork = true;
-        for (Transport transport : invocation.find(TRANSPORT).orElse(Transports.ALL)) {
+        List<Transport> transports = invocation.find(TRANSPORT).orElseGet(Transports::known);
+        for (Transport transport : transports) {
             boolean eachMpi = transport.needsMpiLauncher() && !invocation.has(LaunchSettings.MPI);
             boolean works = !eachMpi && probe(invocation, transport, transport.name());
             for (Mpi.Abi abi : eachMpi ? List.of(Mpi.Abi.values()) : List.<Mpi.Abi>of()) {
@@ -76,7 +78,7 @@ final class DoctorCommand implements Subcommand {
             }
             allWork &= works;
         }
-        if (invocation.find(TRANSPORT).orElse(Transports.ALL).stream().anyMatch(Transport::needsGpu)) {
+        if (transports.stream().anyMatch(Transport::needsGpu)) {
             GpuDoctor.examine(invocation);
         }
         return allWork || !invocation.has(TRANSPORT) ? ExitStatus.FINE : ExitStatus.FAILED;

@@ -78,11 +78,12 @@ public final class Transports {
                 && ALL.stream().noneMatch(transport -> transport.name().equals(name))) {
             load("");
         }
-        return Names.choose(
-                "transport",
-                name,
-                Stream.concat(ALL.stream(), OF_USERS.values().stream()).toList(),
-                Transport::name);
+        return Names.choose("transport", name, known(), Transport::name);
+    }
+
+    /** The built-in transports, and the users' that were loaded. */
+    public static List<Transport> known() {
+        return Stream.concat(ALL.stream(), OF_USERS.values().stream()).toList();
     }
 
     /** The options of all transports. Several may share one. */
