@@ -57,12 +57,12 @@ class EqualRunsTest {
 
     private record Rates(double alarms, double found, double same) {}
 
-    private static List<Run> runs() throws IOException {
+    private static List<Run> runs(String file) throws IOException {
         Map<Instant, Run> runs = new TreeMap<>();
         List<Map<String, String>> rows = new CsvMapper()
                 .readerForMapOf(String.class)
                 .with(CsvSchema.emptySchema().withHeader())
-                .<Map<String, String>>readValues(Files.readString(Program.ROOT.resolve("results/equal-runs/forks.csv")))
+                .<Map<String, String>>readValues(Files.readString(Program.ROOT.resolve("results/equal-runs/" + file)))
                 .readAll();
         for (Map<String, String> row : rows) {
             Fork fork = ResultFixtures.fork(
@@ -129,7 +129,7 @@ class EqualRunsTest {
     }
 
     private static Rates rates(int perSide, int forks, boolean asMeasured) throws IOException {
-        return rates(pairings(runs(), perSide), forks, asMeasured);
+        return rates(pairings(runs("forks.csv"), perSide), forks, asMeasured);
     }
 
     private static Rates rates(List<List<List<Run>>> pairings, int forks, boolean asMeasured) {
@@ -179,7 +179,7 @@ class EqualRunsTest {
     /** The method was fitted to all runs but the last two. */
     @Test
     void fortyForksFindASlowdownInRunsThatTheMethodWasNotFittedTo() throws IOException {
-        List<Run> runs = runs();
+        List<Run> runs = runs("forks.csv");
         List<Run> unseen = runs.subList(runs.size() - 2, runs.size());
         List<List<List<Run>>> pairings = pairings(runs, 1).stream()
                 .filter(pair -> pair.stream().anyMatch(unseen::containsAll))
@@ -191,6 +191,17 @@ class EqualRunsTest {
         assertThat(rates.alarms()).isZero();
         assertThat(rates.found()).isEqualTo(26.0 / 28);
         assertThat(rates.same()).isGreaterThanOrEqualTo(0.7);
+    }
+
+    @Test
+    void theRegressionProfileFindsNineSlowdownsInTen() throws IOException {
+        List<List<List<Run>>> pairings = pairings(runs("regression.csv"), 1);
+
+        Rates rates = rates(pairings, 48, false);
+
+        assertThat(pairings).hasSize(44);
+        assertThat(rates.alarms()).isZero();
+        assertThat(rates.found()).isEqualTo(42.0 / 44);
     }
 
     @Test
@@ -206,7 +217,7 @@ class EqualRunsTest {
     @Test
     void alternatingEqualSidesRarelyRaiseAnAlarm() throws IOException {
         Random random = new Random(1);
-        List<Run> replays = runs();
+        List<Run> replays = runs("forks.csv");
         long alarms = replays.stream()
                 .filter(run -> alternationAlarms(run, random, 1))
                 .count();
