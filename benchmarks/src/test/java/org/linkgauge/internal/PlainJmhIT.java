@@ -119,7 +119,7 @@ class PlainJmhIT {
                             "loaded.json Loaded -p size=8 -p load=max -p wait=block -p bulk-size=64K")
                     .exited(0);
 
-            assertThat(loaded.out() + loaded.err()).containsPattern("The load moved [\\d.]+ MB/s");
+            assertThat(loaded.out() + loaded.err()).containsPattern("The load moved ([5-9]|1\\d|2[0-5])\\.\\d MB/s");
             assertThat(ran.err()).contains("unknown parameter 'hosts'", "'peer'");
             assertThat(ran.out()).contains("rank 1 on h2", ":latency:p0.50", ":messageRate", "up to us");
         }
@@ -134,12 +134,12 @@ class PlainJmhIT {
                         .exited(0)
                         .out())
                 .contains("mpi unidirectional", "p50 ratio");
-        // The probe waits in the shaper's queue behind the load, and a packet takes 60 us there.
+        // A probe waits in the shaper's queue behind the load. The median need not, as many probes fit into one gap.
         assertThat(Json.MAPPER
                         .readTree(folder.resolve("loaded.json").toFile())
-                        .at("/0/secondaryMetrics/latency:p0.50/score")
+                        .at("/0/secondaryMetrics/latency:p1.00/score")
                         .asDouble())
-                .isGreaterThan(60_000);
+                .isGreaterThan(500_000);
         Program.assertNothingLeft(folder);
     }
 

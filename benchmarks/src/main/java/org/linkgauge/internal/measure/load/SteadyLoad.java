@@ -46,6 +46,8 @@ public final class SteadyLoad implements ForkJob.Surroundings {
         achieved.findings().forEach(finding -> {
             throw new RunFailure(finding.message());
         });
-        return List.of(String.format(Locale.ROOT, "The load moved %.1f MB/s.", achieved.mbS()));
+        return List.of(
+                String.format(Locale.ROOT, "The load moved %.1f MB/s.", achieved.mbS()),
+                "These figures count a stall once, so they can be far too low; 'linkgauge run --pattern loaded' counts every delayed probe.");
     }
 }
