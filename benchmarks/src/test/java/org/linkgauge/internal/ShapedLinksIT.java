@@ -253,9 +253,7 @@ class ShapedLinksIT {
             browser.open(folder.resolve("report.html"));
             assertThat(browser.texts(".remark").get(0)).contains("rank 3 on h4 is slow");
             assertThat(browser.texts(".remark.warning"))
-                    .singleElement()
-                    .asString()
-                    .startsWith("h4 got worse at nights/tuesday");
+                    .anyMatch(text -> text.startsWith("h4 got worse at nights/tuesday"));
         }
     }
 

@@ -9,12 +9,15 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.analysis.trend.History;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
@@ -143,5 +146,26 @@ class OperationsTest {
                                 .map(change ->
                                         line.name() + (change.worse() ? " worse at " : " better at ") + change.run())))
                 .containsExactly("n2 worse at 11", "n2 better at 20", "n6 worse at 39");
+    }
+
+    @Test
+    void aNewlyDrainedHostIsAStepThoughAllHostsScatter() {
+        Path nights = ResultFixtures.nights(folder, 2, 6, (night, host) -> night == 0 ? 1 : host == 2 ? 3 : 1.4);
+        Path last = nights.resolve("night-1");
+        Supplier<List<String>> changed = () -> History.of(
+                        List.of(ResultFixtures.read(nights.resolve("night-0")), ResultFixtures.read(last)), 0.05)
+                .panels()
+                .get(0)
+                .lines()
+                .stream()
+                .filter(line -> !line.changes().isEmpty())
+                .map(History.Line::name)
+                .toList();
+        assertThat(changed.get()).isEmpty();
+
+        Finding slow = new Finding("slow-host", "n2 is slow", List.of(2), List.of("n2"), Map.of());
+        ResultFixtures.store(last, ResultFixtures.read(last).result().judgedAnew(List.of(slow), null));
+
+        assertThat(changed.get()).containsExactly("n2");
     }
 }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.IntPredicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.descriptive.rank.Median;
@@ -85,7 +86,7 @@ public record History(List<Run> runs, List<Panel> panels) {
                                 source.result().verdict()))
                         .toList(),
                 values.entrySet().stream()
-                        .map(panel -> panel(panel.getKey(), panel.getValue(), Math.log1p(threshold)))
+                        .map(panel -> panel(panel.getKey(), panel.getValue(), Math.log1p(threshold), sources))
                         .toList());
     }
 
@@ -94,7 +95,8 @@ public record History(List<Run> runs, List<Panel> panels) {
     }
 
     /** A few runs say little of a line's scatter, so it is taken to be no less than that of the panel's lines together. */
-    private static Panel panel(List<String> names, Map<String, double[]> lines, double logThreshold) {
+    private static Panel panel(
+            List<String> names, Map<String, double[]> lines, double logThreshold, List<Source> sources) {
         double usual = median(
                 lines.values().stream().flatMapToDouble(History::differences).toArray());
         List<Line> drawn = new ArrayList<>();
@@ -109,6 +111,12 @@ public record History(List<Run> runs, List<Panel> panels) {
                     .mapToDouble(run -> Math.log(values[run]))
                     .toArray();
             split(logs, 0, logs.length, deviation, logThreshold, cuts);
+            // A matrix that first drains a host has retested it, so the scatter between runs cannot explain that step.
+            IntPredicate drained = at -> sources.get(runs[at]).result().drain().contains(name);
+            IntStream.range(1, runs.length)
+                    .filter(at -> drained.test(at) && !drained.test(at - 1) && !cuts.contains(at))
+                    .filter(at -> Math.abs(logs[at] - logs[at - 1]) > SINGLE_RUN_STEP)
+                    .forEach(cuts::add);
             Collections.sort(cuts);
             List<Change> changes = new ArrayList<>();
             for (int cut = 1; cut + 1 < cuts.size(); cut++) {
