@@ -253,7 +253,9 @@ class ShapedLinksIT {
             browser.open(folder.resolve("report.html"));
             assertThat(browser.texts(".remark").get(0)).contains("rank 3 on h4 is slow");
             assertThat(browser.texts(".remark.warning"))
-                    .anyMatch(text -> text.startsWith("h4 got worse at nights/tuesday"));
+                    .singleElement()
+                    .asString()
+                    .startsWith("h4 got worse at nights/tuesday");
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.DoubleStream;
@@ -78,6 +79,9 @@ public record History(List<Run> runs, List<Panel> panels) {
                                 requireNonNull(series.measuresLatency() ? all.latencyP50Ns() : all.latencyMeanNs()));
             });
         }
+        List<Set<String>> drains = sources.stream()
+                .map(source -> Set.copyOf(source.result().drain()))
+                .toList();
         return new History(
                 sources.stream()
                         .map(source -> new Run(
@@ -86,7 +90,7 @@ public record History(List<Run> runs, List<Panel> panels) {
                                 source.result().verdict()))
                         .toList(),
                 values.entrySet().stream()
-                        .map(panel -> panel(panel.getKey(), panel.getValue(), Math.log1p(threshold), sources))
+                        .map(panel -> panel(panel.getKey(), panel.getValue(), Math.log1p(threshold), drains))
                         .toList());
     }
 
@@ -96,7 +100,7 @@ public record History(List<Run> runs, List<Panel> panels) {
 
     /** A few runs say little of a line's scatter, so it is taken to be no less than that of the panel's lines together. */
     private static Panel panel(
-            List<String> names, Map<String, double[]> lines, double logThreshold, List<Source> sources) {
+            List<String> names, Map<String, double[]> lines, double logThreshold, List<Set<String>> drains) {
         double usual = median(
                 lines.values().stream().flatMapToDouble(History::differences).toArray());
         List<Line> drawn = new ArrayList<>();
@@ -112,7 +116,7 @@ public record History(List<Run> runs, List<Panel> panels) {
                     .toArray();
             split(logs, 0, logs.length, deviation, logThreshold, cuts);
             // A matrix that first drains a host has retested it, so the scatter between runs cannot explain that step.
-            IntPredicate drained = at -> sources.get(runs[at]).result().drain().contains(name);
+            IntPredicate drained = at -> drains.get(runs[at]).contains(name);
             IntStream.range(1, runs.length)
                     .filter(at -> drained.test(at) && !drained.test(at - 1) && !cuts.contains(at))
                     .filter(at -> Math.abs(logs[at] - logs[at - 1]) > SINGLE_RUN_STEP)
