@@ -18,6 +18,7 @@ import org.linkgauge.internal.result.Retest;
  */
 final class ClassHearing implements PairCheck.Hearing {
     private static final int ATTEMPTS_FOR_SLOW = 3;
+    private static final int ATTEMPTS_FOR_SLOW_IN_NOISE = 5;
     private static final int ATTEMPTS_FOR_LOSSY = 6;
     private static final int ATTEMPTS_FOR_A_CLEAN_ONE = 5;
     private static final int ATTEMPTS_FOR_NOISE = 10;
@@ -49,7 +50,7 @@ final class ClassHearing implements PairCheck.Hearing {
     /** Whether it has stalled for long, and so seldom that no retest can wait for that. */
     private final boolean tooRare;
 
-    /** What is usual, given how the controls are doing now. */
+    /** What is usual, given how the controls are doing now, once they are too many for one disturbed control to decide. */
     private Baseline baseline;
 
     /** The short attempts that are left of a suspect which is known to be bad; -1 until it is. */
@@ -93,7 +94,7 @@ final class ClassHearing implements PairCheck.Hearing {
         if (control != null) {
             controls.add(control);
             pool.add(control);
-            baseline = usual.beside(Retests.medianNs(usual.series(), controls));
+            baseline = controls.size() < ATTEMPTS_FOR_SLOW ? usual : besideControls();
         }
         List<Symptom> symptoms = attempts.stream()
                 .flatMap(one -> baseline.symptomOf(one).stream())
@@ -103,7 +104,11 @@ final class ClassHearing implements PairCheck.Hearing {
             return !always ? Outcome.INTERMITTENT : --lastAttempts == 0 ? Outcome.LOSSY : Outcome.OPEN;
         }
         if (always && 2 * Collections.frequency(symptoms, Symptom.SLOW) > attempts.size()) {
-            return attempts.size() < ATTEMPTS_FOR_SLOW ? Outcome.OPEN : Outcome.SLOW;
+            boolean noisy =
+                    controls.stream().anyMatch(one -> usual.symptomOf(one).isPresent());
+            return attempts.size() < (noisy ? ATTEMPTS_FOR_SLOW_IN_NOISE : ATTEMPTS_FOR_SLOW)
+                    ? Outcome.OPEN
+                    : Outcome.SLOW;
         }
         if (attempts.size() >= ATTEMPTS_FOR_LOSSY && chance() < ERROR_RATE) {
             // Long attempts may each have met an outage. Short ones in quick succession fit between two.
@@ -123,7 +128,8 @@ final class ClassHearing implements PairCheck.Hearing {
             return Outcome.LOSSY;
         }
         if (!attempts.isEmpty()) {
-            return attempts.stream().allMatch(one -> baseline.symptomOf(one).equals(Optional.of(Symptom.SLOW)))
+            return attempts.stream()
+                            .allMatch(one -> besideControls().symptomOf(one).equals(Optional.of(Symptom.SLOW)))
                     ? Outcome.SLOW
                     : Outcome.UNCLEAR;
         }
@@ -137,6 +143,10 @@ final class ClassHearing implements PairCheck.Hearing {
         }
         // Its best time says nothing of its stalls.
         return firstWaitNs > 0 ? Outcome.NOT_RETESTED : Outcome.CLEARED;
+    }
+
+    private Baseline besideControls() {
+        return controls.isEmpty() ? usual : usual.beside(Retests.medianNs(usual.series(), controls));
     }
 
     /** What is not significant is cleared, unless it was too grave for that. */

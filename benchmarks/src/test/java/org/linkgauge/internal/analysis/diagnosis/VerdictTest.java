@@ -232,6 +232,42 @@ class VerdictTest {
                 .contains("50 directed pairs", "--serial", "Covered all 306 directed pairs");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void oneDisturbedControlDoesNotClearASlowLink(int disturbed) {
+        Set<SimulatedFabric.Exchange> controls = new HashSet<>();
+        Result result = new SimulatedFabric(6, 1, 1, (exchange, random) -> {
+                    boolean control = exchange.alone && !exchange.between(2, 4);
+                    if (control) {
+                        controls.add(exchange);
+                    }
+                    boolean slow = control ? controls.size() == disturbed : exchange.between(2, 4);
+                    exchange.ns *= slow && exchange.series == 1 ? 2 : 1;
+                })
+                .diagnose(NO_LIMITS);
+
+        assertThat(said(result)).containsExactly("slow-link[n2, n4]");
+        assertThat(result.findings().get(0).message()).contains("in both directions");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void aPairIsNotBlamedWhileMostControlsAreAsSlow(int undisturbed) {
+        Set<SimulatedFabric.Exchange> controls = new HashSet<>();
+        Result result = new SimulatedFabric(6, 1, 1, (exchange, random) -> {
+                    boolean control = exchange.alone && !exchange.between(2, 4);
+                    if (control) {
+                        controls.add(exchange);
+                    }
+                    boolean slow = control ? controls.size() != undisturbed : exchange.between(2, 4);
+                    exchange.ns *= slow && exchange.series == 1 ? 2 : 1;
+                })
+                .diagnose(NO_LIMITS);
+
+        assertThat(controls).isNotEmpty();
+        assertThat(result.verdict()).isEqualTo(Result.Verdict.PASS);
+    }
+
     @Test
     void amongThreeHostsTheBestPairsAreTheMeasure() {
         Result result = new SimulatedFabric(3, 1, 1, (exchange, random) -> exchange.ns *= exchange.touches(1) ? 10 : 1)
