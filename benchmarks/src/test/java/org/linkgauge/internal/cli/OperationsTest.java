@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.analysis.trend.History;
+import org.linkgauge.internal.analysis.trend.HostFigures;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Source;
@@ -146,6 +147,19 @@ class OperationsTest {
                                 .map(change ->
                                         line.name() + (change.worse() ? " worse at " : " better at ") + change.run())))
                 .containsExactly("n2 worse at 11", "n2 better at 20", "n6 worse at 39");
+    }
+
+    @Test
+    void aDrainedPartnerAndOneDisturbedPairDoNotMoveAHostsFigure() {
+        Path night = ResultFixtures.matrix(
+                folder,
+                ResultFixtures.hosts(4),
+                (src, dst) -> src == 2 || dst == 2 ? 3000 : src + dst == 1 ? 1600 : 1000);
+        Finding slow = new Finding("slow-host", "n2 is slow", List.of(2), List.of("n2"), Map.of());
+        ResultFixtures.store(night, ResultFixtures.read(night).result().judgedAnew(List.of(slow), null));
+
+        assertThat(HostFigures.of(ResultFixtures.read(night)).get(0).worseNs())
+                .isEqualTo(Map.of("n0", 1000.0, "n1", 1000.0, "n2", 3000.0, "n3", 1000.0));
     }
 
     @Test

@@ -94,7 +94,7 @@ public record History(List<Run> runs, List<Panel> panels) {
                         .toList());
     }
 
-    static double median(double[] values) {
+    private static double median(double[] values) {
         return values.length == 0 ? 0 : new Median().evaluate(values);
     }
 

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
@@ -13,8 +14,8 @@ import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.result.Source;
 
 /**
- * The typical pair of each host in one series of a matrix, as a median, which a bad partner does not move. Pairs within a
- * host count only if there is no other host.
+ * The median pair of each host in one series of a matrix. A host may have as few as three pairs, so one with a drained host
+ * counts for that host alone. Pairs within a host count only if there is no other host.
  *
  * @param sendingNs by host, of the pairs that it starts; a host without a measured pair is left out
  */
@@ -24,9 +25,10 @@ public record HostFigures(Series series, Map<String, Double> sendingNs, Map<Stri
 
     /** One for each series. */
     public static List<HostFigures> of(Source source) {
+        Set<String> drained = Set.copyOf(source.result().drain());
         return source.matrix().stream()
-                .flatMap(matrix ->
-                        IntStream.range(0, matrix.series().size()).mapToObj(index -> of(matrix, index, source.pairs())))
+                .flatMap(matrix -> IntStream.range(0, matrix.series().size())
+                        .mapToObj(index -> of(matrix, index, source.pairs(), drained)))
                 .toList();
     }
 
@@ -37,7 +39,7 @@ public record HostFigures(Series series, Map<String, Double> sendingNs, Map<Stri
         return worse;
     }
 
-    private static HostFigures of(Matrix matrix, int index, Pairs pairs) {
+    private static HostFigures of(Matrix matrix, int index, Pairs pairs, Set<String> drained) {
         Series series = matrix.series().get(index);
         boolean oneHost = matrix.ranks().stream().map(Endpoint::host).distinct().count() == 1;
         Map<String, Sample> sending = new LinkedHashMap<>();
@@ -45,8 +47,13 @@ public record HostFigures(Series series, Map<String, Double> sendingNs, Map<Stri
         for (Endpoint src : matrix.ranks()) {
             for (Cell cell : pairs.row(index, src.rank())) {
                 String dst = matrix.ranks().get(cell.dst()).host();
-                if (cell.ok() && (oneHost || !dst.equals(src.host()))) {
+                if (!cell.ok() || (!oneHost && dst.equals(src.host()))) {
+                    continue;
+                }
+                if (drained.contains(src.host()) || !drained.contains(dst)) {
                     sending.computeIfAbsent(src.host(), unused -> new Sample()).add(series.typicalNs(cell));
+                }
+                if (drained.contains(dst) || !drained.contains(src.host())) {
                     receiving.computeIfAbsent(dst, unused -> new Sample()).add(series.typicalNs(cell));
                 }
             }
@@ -56,7 +63,7 @@ public record HostFigures(Series series, Map<String, Double> sendingNs, Map<Stri
 
     private static Map<String, Double> medians(Map<String, Sample> samples) {
         Map<String, Double> medians = new LinkedHashMap<>();
-        samples.forEach((host, sample) -> medians.put(host, History.median(Arrays.copyOf(sample.kept, sample.size))));
+        samples.forEach((host, sample) -> medians.put(host, sample.median()));
         return medians;
     }
 
@@ -77,6 +84,11 @@ public record HostFigures(Series series, Map<String, Double> sendingNs, Map<Stri
                 IntStream.range(0, size).forEach(at -> kept[at] = kept[2 * at]);
             }
             kept[size++] = value;
+        }
+
+        /** The better of two middle values, since a disturbance can only slow a pair. */
+        double median() {
+            return Arrays.stream(kept, 0, size).sorted().toArray()[(size - 1) / 2];
         }
     }
 }
