@@ -128,8 +128,8 @@ final class ClassHearing implements PairCheck.Hearing {
             return Outcome.LOSSY;
         }
         if (!attempts.isEmpty()) {
-            return attempts.stream()
-                            .allMatch(one -> besideControls().symptomOf(one).equals(Optional.of(Symptom.SLOW)))
+            Baseline beside = besideControls();
+            return attempts.stream().allMatch(one -> beside.symptomOf(one).equals(Optional.of(Symptom.SLOW)))
                     ? Outcome.SLOW
                     : Outcome.UNCLEAR;
         }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -235,16 +236,7 @@ class VerdictTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4})
     void oneDisturbedControlDoesNotClearASlowLink(int disturbed) {
-        Set<SimulatedFabric.Exchange> controls = new HashSet<>();
-        Result result = new SimulatedFabric(6, 1, 1, (exchange, random) -> {
-                    boolean control = exchange.alone && !exchange.between(2, 4);
-                    if (control) {
-                        controls.add(exchange);
-                    }
-                    boolean slow = control ? controls.size() == disturbed : exchange.between(2, 4);
-                    exchange.ns *= slow && exchange.series == 1 ? 2 : 1;
-                })
-                .diagnose(NO_LIMITS);
+        Result result = slowLinkBeside(new HashSet<>(), number -> number == disturbed);
 
         assertThat(said(result)).containsExactly("slow-link[n2, n4]");
         assertThat(result.findings().get(0).message()).contains("in both directions");
@@ -254,18 +246,23 @@ class VerdictTest {
     @ValueSource(ints = {0, 1, 2})
     void aPairIsNotBlamedWhileMostControlsAreAsSlow(int undisturbed) {
         Set<SimulatedFabric.Exchange> controls = new HashSet<>();
-        Result result = new SimulatedFabric(6, 1, 1, (exchange, random) -> {
+        Result result = slowLinkBeside(controls, number -> number != undisturbed);
+
+        assertThat(controls).isNotEmpty();
+        assertThat(result.verdict()).isEqualTo(Result.Verdict.PASS);
+    }
+
+    /** The link n2–n4 streams at half rate, and so do some of its controls, which are collected and numbered from 1. */
+    private static Result slowLinkBeside(Set<SimulatedFabric.Exchange> controls, IntPredicate slowControl) {
+        return new SimulatedFabric(6, 1, 1, (exchange, random) -> {
                     boolean control = exchange.alone && !exchange.between(2, 4);
                     if (control) {
                         controls.add(exchange);
                     }
-                    boolean slow = control ? controls.size() != undisturbed : exchange.between(2, 4);
+                    boolean slow = control ? slowControl.test(controls.size()) : exchange.between(2, 4);
                     exchange.ns *= slow && exchange.series == 1 ? 2 : 1;
                 })
                 .diagnose(NO_LIMITS);
-
-        assertThat(controls).isNotEmpty();
-        assertThat(result.verdict()).isEqualTo(Result.Verdict.PASS);
     }
 
     @Test
