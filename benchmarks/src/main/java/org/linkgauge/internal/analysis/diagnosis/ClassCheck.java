@@ -35,6 +35,7 @@ final class ClassCheck extends PairCheck {
 
     private final PairSet withEvents;
     private final PairSet withLoss;
+    private final PairSet badInLastPass;
     private final Map<List<Integer>, Cell> mostOrdinary = new HashMap<>();
     private final Map<Integer, List<Cell>> measuredControls = new HashMap<>();
     private final long[] cellsOfRank;
@@ -63,12 +64,13 @@ final class ClassCheck extends PairCheck {
         int ranks = survey.matrix.ranks().size();
         withEvents = new PairSet(ranks);
         withLoss = new PairSet(ranks);
+        badInLastPass = new PairSet(ranks);
         cellsOfRank = new long[ranks];
         stallsOfRank = new long[ranks];
         slowOfRank = new long[ranks];
         withLongStalls = new PairSet(ranks);
         findSuspects(this::observe);
-        mostOrdinary.values().removeIf(cell -> suspects.contains(pairOf(cell)));
+        mostOrdinary.values().removeIf(cell -> withLoss.contains(pairOf(cell)) || badInLastPass.contains(pairOf(cell)));
     }
 
     @Override
@@ -205,6 +207,11 @@ final class ClassCheck extends PairCheck {
             withLongStalls.add(pair);
             withLongStalls.add(PairSet.reversed(pair));
         }
+        if (excessOf(cell) > 1) {
+            badInLastPass.add(pair);
+        } else {
+            badInLastPass.remove(pair);
+        }
         if (symptom == Symptom.STALL || symptom == Symptom.RETRANSMISSIONS) {
             withLoss.add(pair);
         }
@@ -219,7 +226,10 @@ final class ClassCheck extends PairCheck {
         }
     }
 
-    /** Ordinary pairs of a suspect's class. If there are any on other hosts than its own, only those. */
+    /**
+     * Ordinary pairs of a suspect's class, on other hosts than its own if there are any. In a long soak every pair is slow
+     * at some time, and then those serve that lost nothing and were fine at its end.
+     */
     private List<Long> controls(long suspect) {
         Set<String> hosts = hostsOf(suspect);
         List<Long> all = mostOrdinary.values().stream()
@@ -229,10 +239,16 @@ final class ClassCheck extends PairCheck {
                 .map(ClassCheck::pairOf)
                 .filter(pair -> pair != suspect && pair != PairSet.reversed(suspect))
                 .toList();
-        List<Long> apart = all.stream()
-                .filter(pair -> Collections.disjoint(hosts, hostsOf(pair)))
+        List<Long> best = preferring(all, pair -> !suspects.contains(pair));
+        return preferring(best, pair -> Collections.disjoint(hosts, hostsOf(pair))).stream()
+                .limit(MOST_CONTROLS)
                 .toList();
-        return (apart.isEmpty() ? all : apart).stream().limit(MOST_CONTROLS).toList();
+    }
+
+    private static List<Long> preferring(List<Long> pairs, Predicate<Long> preferred) {
+        return pairs.stream().anyMatch(preferred)
+                ? pairs.stream().filter(preferred).toList()
+                : pairs;
     }
 
     private Set<String> hostsOf(long pair) {

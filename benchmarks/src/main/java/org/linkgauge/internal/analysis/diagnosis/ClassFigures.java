@@ -61,8 +61,7 @@ final class ClassFigures {
         // The distance of those percentiles in a normal distribution, in standard deviations.
         double deviation = mostlySlow ? 0 : Math.log(usualNs / typical.at(best ? 5 : 25)) / (best ? 0.970 : 0.674);
 
-        double tolerance =
-                LinkClasses.withinHost(linkClass) ? tolerances.withinHost() : tolerances.betweenHosts(series);
+        double tolerance = tolerances.of(series, linkClass);
         double factor = Math.max(tolerance, Math.exp(DEVIATIONS * deviation));
         return new Baseline(
                 series,

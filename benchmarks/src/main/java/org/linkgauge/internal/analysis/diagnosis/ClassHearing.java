@@ -108,7 +108,7 @@ final class ClassHearing implements PairCheck.Hearing {
                     controls.stream().anyMatch(one -> usual.symptomOf(one).isPresent());
             return attempts.size() < (noisy ? ATTEMPTS_FOR_SLOW_IN_NOISE : ATTEMPTS_FOR_SLOW)
                     ? Outcome.OPEN
-                    : Outcome.SLOW;
+                    : slowBeyondDoubt() ? Outcome.SLOW : Outcome.UNCLEAR;
         }
         if (attempts.size() >= ATTEMPTS_FOR_LOSSY && chance() < ERROR_RATE) {
             // Long attempts may each have met an outage. Short ones in quick succession fit between two.
@@ -130,6 +130,7 @@ final class ClassHearing implements PairCheck.Hearing {
         if (!attempts.isEmpty()) {
             Baseline beside = besideControls();
             return attempts.stream().allMatch(one -> beside.symptomOf(one).equals(Optional.of(Symptom.SLOW)))
+                            && slowBeyondDoubt()
                     ? Outcome.SLOW
                     : Outcome.UNCLEAR;
         }
@@ -143,6 +144,13 @@ final class ClassHearing implements PairCheck.Hearing {
         }
         // Its best time says nothing of its stalls.
         return firstWaitNs > 0 ? Outcome.NOT_RETESTED : Outcome.CLEARED;
+    }
+
+    /** Without a control, nothing says whether the CPUs have become slower since the steps. */
+    private boolean slowBeyondDoubt() {
+        return !controls.isEmpty()
+                || !Tolerances.boundByCpu(usual.series())
+                || attempts.stream().anyMatch(usual::farTooSlow);
     }
 
     private Baseline besideControls() {

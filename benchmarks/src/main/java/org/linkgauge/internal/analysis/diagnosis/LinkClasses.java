@@ -79,12 +79,16 @@ public final class LinkClasses {
         };
         return name
                 + ((linkClass & OTHER_RAIL) == 0 ? "" : ", other rail")
-                + ((linkClass & ONE_CORE) == 0 ? "" : ", sharing a core");
+                + (sharesCore(linkClass) ? ", sharing a core" : "");
     }
 
     /** The class that differs only in whether the two ranks share a core. */
     static int otherCoreSharing(int linkClass) {
         return linkClass ^ ONE_CORE;
+    }
+
+    static boolean sharesCore(int linkClass) {
+        return (linkClass & ONE_CORE) != 0;
     }
 
     static boolean withinHost(int linkClass) {

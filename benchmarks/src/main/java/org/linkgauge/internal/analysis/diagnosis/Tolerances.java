@@ -15,7 +15,18 @@ public record Tolerances(double bandwidth, double latency, double withinHost, do
     /** A stream of messages up to this size is bound by the CPUs at its ends, and scatters as a latency does. */
     private static final long SHORT_BYTES = 1024;
 
+    /** Virtual hosts that share a core are one machine, and what its CPU bounds differs from core to core as within a host. */
+    double of(Series series, int linkClass) {
+        return LinkClasses.withinHost(linkClass) || (LinkClasses.sharesCore(linkClass) && boundByCpu(series))
+                ? withinHost
+                : betweenHosts(series);
+    }
+
     double betweenHosts(Series series) {
-        return series.measuresLatency() || series.key().sizeBytes() <= SHORT_BYTES ? latency : bandwidth;
+        return boundByCpu(series) ? latency : bandwidth;
+    }
+
+    static boolean boundByCpu(Series series) {
+        return series.measuresLatency() || series.key().sizeBytes() <= SHORT_BYTES;
     }
 }

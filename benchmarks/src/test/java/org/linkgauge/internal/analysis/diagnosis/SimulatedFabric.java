@@ -44,6 +44,7 @@ final class SimulatedFabric implements Pairs, Retester {
         int series;
         int src;
         int dst;
+        int pass;
         boolean alone;
         double nowNs;
         double ns;
@@ -100,6 +101,16 @@ final class SimulatedFabric implements Pairs, Retester {
         return this;
     }
 
+    /** The hosts are virtual, and take turns on the two cores of one machine. */
+    SimulatedFabric onTwoCores() {
+        matrix = Matrix.of(
+                matrix.ranks().stream()
+                        .map(rank -> rank.pinned(0, rank.rank() % 2))
+                        .toList(),
+                SERIES);
+        return this;
+    }
+
     /** Diagnoses it with retests, and checks that the stored matrix alone leads to the same findings. */
     Result diagnose(Map<Criterion, Double> limits) {
         Result live = diagnose(limits, this);
@@ -144,6 +155,7 @@ final class SimulatedFabric implements Pairs, Retester {
         exchange.series = series;
         exchange.src = src;
         exchange.dst = dst;
+        exchange.pass = pass;
         exchange.alone = pass == 0;
         while (times.getSum() < leastNs || times.getCount() < leastSamples) {
             exchange.nowNs = nowNs;

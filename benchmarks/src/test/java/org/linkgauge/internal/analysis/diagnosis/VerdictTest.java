@@ -265,6 +265,50 @@ class VerdictTest {
                 .diagnose(NO_LIMITS);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0,1.7,PASS", "0,4,FAIL", "1,1.7,FAIL"})
+    void theLatencyOnOneCoreOfAMachineMayLagThatOnAnother(int series, double factor, Result.Verdict verdict) {
+        Result result = new SimulatedFabric(
+                        4,
+                        1,
+                        1,
+                        (exchange, random) ->
+                                exchange.ns *= exchange.series == series && exchange.between(1, 3) ? factor : 1)
+                .onTwoCores()
+                .diagnose(NO_LIMITS);
+
+        assertThat(result.verdict()).isEqualTo(verdict);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,1.7,INCOMPLETE", "0,4,FAIL", "1,1.4,FAIL"})
+    void withoutAControlALatencyIsBlamedOnlyIfItIsFarTooSlow(int series, double factor, Result.Verdict verdict) {
+        Result result = new SimulatedFabric(
+                        2,
+                        1,
+                        1,
+                        (exchange, random) ->
+                                exchange.ns *= exchange.series == series && exchange.src == 1 ? factor : 1)
+                .diagnose(NO_LIMITS);
+
+        assertThat(result.verdict()).isEqualTo(verdict);
+    }
+
+    /** All latencies are long in one pass of eight, and in the retests. */
+    @ParameterizedTest
+    @CsvSource({"3,PASS", "8,INCOMPLETE"})
+    void aSoakInWhichEveryPairWasSlowOnceHasControlsUnlessItEndedSo(int slowPass, Result.Verdict verdict) {
+        Result result = new SimulatedFabric(
+                        6,
+                        8,
+                        1,
+                        (exchange, random) -> exchange.ns *=
+                                exchange.series == 0 && (exchange.alone || exchange.pass == slowPass) ? 1.7 : 1)
+                .diagnose(NO_LIMITS);
+
+        assertThat(result.verdict()).isEqualTo(verdict);
+    }
+
     @Test
     void amongThreeHostsTheBestPairsAreTheMeasure() {
         Result result = new SimulatedFabric(3, 1, 1, (exchange, random) -> exchange.ns *= exchange.touches(1) ? 10 : 1)
