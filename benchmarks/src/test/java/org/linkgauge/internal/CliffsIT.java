@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.result.Point;
@@ -13,6 +14,7 @@ import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
 /** {@code run --find-cliffs} and {@code run --precision}. */
+@Isolated
 class CliffsIT {
     @TempDir
     Path folder;

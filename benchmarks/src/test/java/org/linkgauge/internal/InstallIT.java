@@ -93,7 +93,8 @@ class InstallIT {
                         .get(0)
                         .status())
                 .isEqualTo(Point.Status.OK);
-        asUser("matrix --ranks 2 --size 8 --min-runtime 5ms --out pairs").exited(0);
+        asUser("matrix --ranks 2 --size 8 --min-runtime 5ms --out pairs", Program.ANY_SPEED)
+                .exited(0);
         assertThat(folder.resolve("pairs/report.html")).isNotEmptyFile();
         assertThat(asUser("compare out out").exited(0).out()).contains("8 B", "1.000");
     }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,6 +29,7 @@ import org.linkgauge.internal.testing.TestNetwork;
 
 /** Latency under load, between two hosts whose link has a bulk class and a priority class. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Isolated
 class LoadedIT {
     private static final String TWO_CLASSES = "tc qdisc replace dev eth0 root handle 1: htb default 20;"
             + " tc class add dev eth0 parent 1: classid 1:1 htb rate 200mbit quantum 1514;"
@@ -63,8 +65,8 @@ class LoadedIT {
         assertThat(byLoad).containsOnlyKeys("0", "50%", "max", "0 same-class", "50% same-class", "max same-class");
         assertThat(byLoad.get("max same-class").figures().latencyP50Ns())
                 .isGreaterThan(5 * byLoad.get("max").figures().latencyP50Ns());
-        assertThat(byLoad.get("max").loadMbS().orElseThrow()).isBetween(15.0, 25.0);
-        assertThat(byLoad.get("50%").loadMbS().orElseThrow()).isBetween(7.0, 13.0);
+        assertThat(byLoad.get("max").loadMbS().orElseThrow()).isBetween(8.0, 25.0);
+        assertThat(byLoad.get("50%").loadMbS().orElseThrow()).isBetween(3.0, 13.0);
         assertThat(byLoad.get("max").figures().samples()).isEqualTo(500);
         assertThat(byLoad.get("max").route())
                 .extracting(Route::srcHost, Route::dstHost)

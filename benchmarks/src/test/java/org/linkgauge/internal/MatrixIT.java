@@ -23,7 +23,7 @@ import org.linkgauge.internal.testing.SlurmCluster;
 /** {@code linkgauge matrix} on this host, and when ranks die. */
 class MatrixIT {
     private static final String QUICK = "matrix --out out --warmup 0";
-    private static final String SLOW = QUICK + " --pattern pingpong --min-runtime 400ms";
+    private static final String SLOW = QUICK + " --pattern pingpong --min-runtime 400ms " + Program.ANY_SPEED;
 
     @TempDir
     Path folder;

@@ -19,8 +19,7 @@ import org.linkgauge.internal.testing.ResultFixtures;
 
 /** A matrix that is cut short, or runs out of something, says so and can go on. */
 class NothingLostIT {
-    private static final String MATRIX =
-            "matrix --out out --pattern pingpong --warmup 0 --tolerance-within-host 1000% --tolerance-tail 1000%";
+    private static final String MATRIX = "matrix --out out --pattern pingpong --warmup 0 " + Program.ANY_SPEED;
 
     @TempDir
     Path folder;
@@ -64,8 +63,7 @@ class NothingLostIT {
         Files.writeString(record, Files.readString(record).replace("node1", Host.name()));
         List<Cell> before = Matrices.cells(new Program.Ran(0, "", "", folder), 0);
 
-        Program.Ran rest = Program.linkgauge(
-                        folder, "matrix --resume out --tolerance-within-host 1000% --tolerance-tail 1000%")
+        Program.Ran rest = Program.linkgauge(folder, "matrix --resume out", Program.ANY_SPEED)
                 .exited(0);
 
         assertThat(before).hasSize(4);

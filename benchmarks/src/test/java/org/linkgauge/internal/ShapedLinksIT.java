@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.linkgauge.internal.common.Json;
@@ -33,10 +34,14 @@ import org.linkgauge.internal.testing.TestNetwork;
  * environment variable LINKGAUGE_TRIALS says.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Isolated
 class ShapedLinksIT {
     private static final int HOSTS = 8;
     private static final String STREAM =
             "--wait block --pattern unidirectional --size 256KiB --window 1 --min-runtime 40ms --min-iterations 2";
+
+    /** The shaping does not bound a ping-pong. Where its stalls are the subject, its speed is not judged. */
+    private static final String STALLS = "--pattern pingpong " + Program.ANY_SPEED;
 
     private TestNetwork network;
 
@@ -131,7 +136,7 @@ class ShapedLinksIT {
         List.of("h2", "h4").forEach(host -> network.shell(host, "ip route change 10.77.0.0/24 dev eth0 rto_min 30ms"));
         network.shell("h2", dropping("ip saddr 10.77.0.4 numgen random mod 100 < 5"));
 
-        Program.Ran ran = matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 10ms");
+        Program.Ran ran = matrix(trial, "--hosts h[1-4] --min-runtime 10ms " + STALLS);
 
         assertThat((int) only(ran, "lossy-link", List.of(1, 3), "h2", "h4")
                         .evidence()
@@ -147,9 +152,8 @@ class ShapedLinksIT {
         Needs.adapter("ucp");
         network.shell("h1", dropping("ip saddr 10.77.0.3 numgen random mod 500 < 1"));
 
-        Program.Ran ran = matrix(
-                trial,
-                "--hosts h[1-4] --pattern pingpong --soak 3s --transport ucp --interface eth0 --env UCX_TLS=tcp");
+        Program.Ran ran =
+                matrix(trial, "--hosts h[1-4] --soak 3s --transport ucp --interface eth0 --env UCX_TLS=tcp " + STALLS);
 
         assertThat(ran.exited(1).result().findings()).singleElement().satisfies(finding -> {
             assertThat(finding.kind()).isIn("lossy-link", "intermittent-link");
@@ -163,8 +167,7 @@ class ShapedLinksIT {
         String flapping =
                 "while :; do " + dropping("ip saddr 10.77.0.1") + "; sleep 0.3; nft flush ruleset; sleep 0.8; done";
         try (Program fault = network.daemon("h3", List.of("sh", "-c", flapping))) {
-            Program.Ran ran =
-                    matrix(trial, "--hosts h[1-4] --pattern pingpong --min-runtime 60ms --soak 7s --timeout 5s");
+            Program.Ran ran = matrix(trial, "--hosts h[1-4] --min-runtime 60ms --soak 7s --timeout 5s " + STALLS);
 
             assertThat(fault.handle().isAlive()).isTrue();
             assertThat(only(ran, "intermittent-link", List.of(0, 2), "h1", "h3").message())
@@ -219,8 +222,7 @@ class ShapedLinksIT {
         });
         setMtu.accept(9000);
         try {
-            Program.Ran ran =
-                    matrix(trial, "--hosts h[1-2] --interface eth1 --pattern pingpong --size 8,4KiB --timeout 3s");
+            Program.Ran ran = matrix(trial, "--hosts h[1-2] --interface eth1 --size 8,4KiB --timeout 3s " + STALLS);
 
             assertThat(only(ran, "large-messages-lost", List.of(0, 1), "h1", "h2")
                             .message())

@@ -31,9 +31,7 @@ import org.linkgauge.internal.testing.SlurmCluster;
 
 /** A real Slurm, as our launcher and as the user's. */
 class SlurmIT {
-    /** The two nodes share their cores with Slurm's daemons, so nothing but a gross fault is to be a finding. */
-    private static final String STEADY =
-            "--size 8 --pattern pingpong --min-runtime 5ms --tolerance-latency 900% --tolerance-within-host 900%";
+    private static final String STEADY = "--size 8 --pattern pingpong --min-runtime 5ms " + Program.ANY_SPEED;
 
     private static SlurmCluster cluster;
 

@@ -35,6 +35,10 @@ public final class Program implements AutoCloseable {
     /** Saves a fifth of a short job's time, where the optimizing compiler plays no part in the test. */
     public static final String QUICK_JIT = "--jvm-arg=-XX:TieredStopAtLevel=1";
 
+    /** For a matrix whose test is not about speed: an unshaped link is as fast as the machine's CPUs are at that moment. */
+    public static final String ANY_SPEED =
+            "--tolerance-latency 900% --tolerance-within-host 900% --tolerance-tail 900%";
+
     private static final Duration PATIENCE = Duration.ofMinutes(8);
 
     private final Path folder;
