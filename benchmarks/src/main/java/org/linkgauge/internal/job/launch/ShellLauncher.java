@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Shell;
@@ -76,7 +75,7 @@ public record ShellLauncher(LaunchSpec spec) implements SpecLauncher {
     private List<String> throughSsh(String host, List<String> command) {
         List<String> ssh = new ArrayList<>(spec.ssh());
         ssh.addAll(List.of("-T", "-o", "BatchMode=yes", "-o", "LogLevel=ERROR", host));
-        ssh.add("exec " + command.stream().map(Shell::quote).collect(Collectors.joining(" ")));
+        ssh.add(Shell.forLoginShell(command));
         return ssh;
     }
 }
