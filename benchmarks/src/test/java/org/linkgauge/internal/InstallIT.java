@@ -74,14 +74,18 @@ class InstallIT {
     }
 
     @Test
-    void aSitesCollectorIsOverriddenAndAJvmThatCannotStartIsNoFinding() {
-        asUser(List.of("JAVA_TOOL_OPTIONS=-XX:+UseG1GC"), "run --size 8 --out out", Program.BRIEF)
-                .exited(0);
+    void aSitesCollectorAndLimitDoNotStopItAndAJvmThatCannotStartIsNoFinding() {
+        String site = "JAVA_TOOL_OPTIONS=-XX:+UseG1GC _JAVA_OPTIONS=-XX:+UseZGC prlimit --as=" + (3L << 30);
+        asUser(Program.words(site), "run --size 8 --out out", Program.BRIEF).exited(0);
 
-        assertThat(asUser(List.of("_JAVA_OPTIONS=-XX:+UseG1GC"), "--version")
+        assertThat(asUser(List.of("_JAVA_OPTIONS=-XX:+NoSuchFlag"), "--version")
                         .exited(3)
                         .err())
-                .contains("Java cannot start", "_JAVA_OPTIONS", "Multiple garbage collectors");
+                .contains("Java cannot start", "_JAVA_OPTIONS", "NoSuchFlag");
+        assertThat(asUser(List.of("prlimit", "--data=" + (20 << 20)), "--version")
+                        .exited(3)
+                        .err())
+                .contains("Java cannot start", "ulimit");
     }
 
     @Test

@@ -84,14 +84,30 @@ class SlurmIT {
                 .containsExactly("n1", "n2");
     }
 
+    /** HPE's plugin sets PALS's variables and writes its file. Without Slurm's and PMI's, that is what PALS's mpiexec gives. */
+    @ParameterizedTest
+    @CsvSource({"2,run --warmup 0 --size 8", "3,matrix --warmup 0 " + STEADY})
+    void runsInAPalsEnvironment(int ranks, String arguments) {
+        Program.Ran ran = Program.run(
+                folder,
+                cluster.login(),
+                "srun --mpi=cray_shasta -N2 -n",
+                ranks,
+                List.of("bash", "-c", "unset ${!SLURM_@} ${!PMI_@}; exec \"$@\"", "bash"),
+                Program.command(arguments, "--out out"));
+
+        assertThat(ran.exited(0).result().jobs().get(0).ranks()).hasSize(ranks);
+    }
+
     /** The shell's step holds every CPU of the allocation. */
     @Test
     void aCommandInTheShellOfSrunPtyIsNoRank() throws IOException {
         Files.writeString(
                 folder.resolve("typed"), """
                 [ -t 0 ] || exit 0
-                linkgauge run --launcher srun --timeout 20s --size 8 --out out BRIEF
-                """.replace("BRIEF", String.join(" ", Program.words(Program.BRIEF))));
+                linkgauge run --launcher srun --timeout 20s --size 8 --out out BRIEF || exit
+                linkgauge matrix --launcher srun --timeout 20s --out pairs STEADY
+                """.replace("BRIEF", Program.BRIEF).replace("STEADY", STEADY));
         Program.Ran ran = Program.run(
                 folder,
                 cluster.login(),
@@ -101,6 +117,7 @@ class SlurmIT {
         assertThat(ran.exited(0).result().points().get(0).route())
                 .extracting(Route::srcHost, Route::dstHost)
                 .containsExactly("n1", "n2");
+        assertThat(ran.out()).contains("all 2 directed pairs of 2 ranks on 2 hosts");
     }
 
     @Test

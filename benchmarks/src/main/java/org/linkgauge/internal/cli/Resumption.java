@@ -80,7 +80,8 @@ final class Resumption {
         if (launch.first().launcher() instanceof DirectStart start) {
             boolean slurm = System.getenv("SLURM_STEP_ID") != null
                     && start.membership().starter() != Membership.Starter.OPEN_MPI;
-            words.addAll(List.of(slurm ? "srun" : "mpirun", "-n", Integer.toString(start.ranks())));
+            String other = System.getenv("PALS_RANKID") != null ? "mpiexec" : "mpirun";
+            words.addAll(List.of(slurm ? "srun" : other, "-n", Integer.toString(start.ranks())));
         }
         words.addAll(List.of("linkgauge", "matrix", "--resume", folder.toString()));
         invocation

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.ExitStatus;
@@ -33,6 +34,10 @@ import org.linkgauge.internal.transport.adapter.Mpi;
  */
 public record DirectStart(Membership membership, Path rendezvous) implements Launcher {
     private static final Duration POLL = Duration.ofMillis(50);
+
+    /** Together they tell one start of ranks from any other. */
+    private static final List<String> JOB_VARIABLES =
+            List.of("SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID", "PALS_APID", "LSB_JOBID", "FLUX_JOB_ID");
 
     /** An mpirun kills rank 0 as soon as another rank fails, and rank 0 has results to save and a cause to print. */
     private static final Duration LINGER = Duration.ofSeconds(2);
@@ -72,9 +77,10 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
 
     /** The MPI that the starter implies, or null. */
     public @Nullable String mpi() {
-        boolean hydraOrPmi2 = membership.starter() == Membership.Starter.PMI;
-        Mpi.Abi abi = hydraOrPmi2 ? Mpi.Abi.MPICH : Mpi.Abi.OPENMPI;
-        return hydraOrPmi2 || System.getenv("PMIX_RANK") != null ? Names.of(abi) : null;
+        boolean mpich =
+                membership.starter() == Membership.Starter.PMI || membership.starter() == Membership.Starter.PALS;
+        Mpi.Abi abi = mpich ? Mpi.Abi.MPICH : Mpi.Abi.OPENMPI;
+        return mpich || System.getenv("PMIX_RANK") != null ? Names.of(abi) : null;
     }
 
     @Override
@@ -142,12 +148,13 @@ public record DirectStart(Membership membership, Path rendezvous) implements Lau
     }
 
     private static String jobName(Membership member, Map<String, String> environment) {
-        String step =
-                environment.getOrDefault("SLURM_JOB_ID", "") + "." + environment.getOrDefault("SLURM_STEP_ID", "");
+        String step = JOB_VARIABLES.stream()
+                .flatMap(name -> Stream.ofNullable(environment.get(name)))
+                .collect(Collectors.joining("."));
         return switch (member.starter()) {
             case OPEN_MPI -> environment.getOrDefault("PMIX_NAMESPACE", step);
             case PMI -> hydraControlPort().orElse(step);
-            case SLURM, LINKGAUGE -> step;
+            case SLURM, PALS, LINKGAUGE -> step;
         };
     }
 

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.job.launch;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -86,10 +87,12 @@ public final class Hosts {
                 .toList();
     }
 
-    /** The nodes of the Slurm allocation that this process is in, if any. */
+    /** The nodes of the Slurm or PBS allocation that this process is in, if any. */
     public static List<String> allocated(Map<String, String> environment) {
         String nodes = environment.getOrDefault("SLURM_JOB_NODELIST", "");
-        return nodes.isBlank() ? List.of() : parse(nodes);
+        // PBS hands the variable to all of a job's nodes, and the file only to the first.
+        Path file = Path.of(environment.getOrDefault("PBS_NODEFILE", ""));
+        return !nodes.isBlank() ? parse(nodes) : Files.isRegularFile(file) ? read(file) : List.of();
     }
 
     private static void requireFew(Collection<String> hosts) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,15 @@ class HostsTest {
         Path file = Files.writeString(folder.resolve("hosts"), "\nOur cluster\na\n");
 
         assertThatThrownBy(() -> Hosts.read(file)).hasMessageContainingAll("line 2", "Our cluster", "#");
+    }
+
+    @Test
+    void theAllocationOfPbsIsItsNodeFileWhereThatCanBeRead() throws IOException {
+        Path file = Files.writeString(folder.resolve("nodes"), "x1.hsn\nx1.hsn\nx2.hsn\n");
+
+        assertThat(Hosts.allocated(Map.of("PBS_NODEFILE", file.toString()))).containsExactly("x1.hsn", "x2.hsn");
+        assertThat(Hosts.allocated(Map.of("PBS_NODEFILE", file + "-elsewhere"))).isEmpty();
+        assertThat(Hosts.allocated(Map.of())).isEmpty();
     }
 
     @Test
