@@ -27,6 +27,9 @@ public final class Hosts {
     private static final Pattern BRACKETS = Pattern.compile("\\[([\\d,-]+)]");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
 
+    /** What could be a host's name, and in a file far more likely belongs to a table or to YAML. */
+    private static final Pattern OF_A_TABLE = Pattern.compile("(?i)\\d+|[^:]+:|(host|node)(s|names?|list)?|name");
+
     private Hosts() {}
 
     /** Parses {@code a,b} or {@code n[01-16,20]}. A slot count, as in {@code a:4}, is allowed and not used. */
@@ -51,12 +54,20 @@ public final class Hosts {
             String line = lines.get(i)
                     .replace("\"", "")
                     .replaceFirst("#.*", "")
-                    .replaceAll("\\h+[\\w-]+\\h*=\\h*\\S+", "")
+                    .replaceAll("\\h+[A-Za-z][\\w-]*\\h*=\\h*\\S+", "")
                     .replaceAll("\\h+", " ")
                     .strip();
             try {
                 if (!line.matches("[,; ]*")) {
-                    hosts.addAll(parse(line));
+                    List<String> names = parse(line);
+                    names.stream()
+                            .filter(OF_A_TABLE.asMatchPredicate())
+                            .findFirst()
+                            .ifPresent(word -> {
+                                throw new UsageException(
+                                        "'" + word + "' looks like a heading or a count, and not a host");
+                            });
+                    hosts.addAll(names);
                     requireFew(hosts);
                 }
             } catch (UsageException e) {

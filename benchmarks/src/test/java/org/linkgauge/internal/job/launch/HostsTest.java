@@ -52,6 +52,26 @@ class HostsTest {
         assertThatThrownBy(() -> Hosts.read(file)).hasMessageContainingAll("line 2", "Our cluster", "#");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "rank 0=a slot=0-3",
+                "a,4",
+                "Hostname;Rack",
+                "NODELIST",
+                "hosts:",
+                "- a",
+                "[compute]",
+                "a 4 all.q@a UNDEFINED",
+                "NodeName=n[1-4] CPUs=4",
+                "10.0.0.1 a"
+            })
+    void refusesAFileOfAnotherFormByItsLine(String line) throws IOException {
+        Path file = Files.writeString(folder.resolve("hosts"), "# ours\n" + line + "\nb\n");
+
+        assertThatThrownBy(() -> Hosts.read(file)).hasMessageContainingAll("line 2", "one host on a line");
+    }
+
     @Test
     void theAllocationOfPbsIsItsNodeFileWhereThatCanBeRead() throws IOException {
         Path file = Files.writeString(folder.resolve("nodes"), "x1.hsn\nx1.hsn\nx2.hsn\n");
