@@ -123,7 +123,7 @@ CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
     REQUIRE(double_gpu(device) >= 0, CUDA_ERROR_INVALID_DEVICE);
-    *uuid = (CUuuid){{[0] = (char)0xd0, [15] = (char)double_gpu(device)}};
+    *uuid = (CUuuid){{[0] = (char)(getenv("DOUBLE_MIG") ? 0xe0 : 0xd0), [15] = (char)double_gpu(device)}};
     return CUDA_SUCCESS;
 }
 
@@ -147,6 +147,12 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         break;
     case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED:
         *value = !double_fabric_is("none");
+        break;
+    case CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED:
+        *value = !double_fabric_is("none") && !double_fabric_is("gpu-only");
+        break;
+    case CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID:
+        *value = -1;
         break;
     case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:
     case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
@@ -263,6 +269,17 @@ CUresult cuStreamSynchronize(CUstream stream) {
     return CUDA_SUCCESS;
 }
 
+/* Each question moves the stream by one task. */
+CUresult cuStreamQuery(CUstream stream) {
+    stream = stream ? stream : &default_stream;
+    if (stream->first) {
+        step(stream);
+        return CUDA_ERROR_NOT_READY;
+    }
+    double_call("wait");
+    return CUDA_SUCCESS;
+}
+
 void double_finish_all(void) {
     for (CUstream stream = &default_stream; stream; stream = stream->next) {
         if (stream->first) {
@@ -296,6 +313,7 @@ static bool pass(void *event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
+    double_call("event");
     event->ahead++;
     event->asked = false;
     double_enqueue(stream, pass, event);

@@ -5,7 +5,17 @@
  *
  *   DOUBLE_GPUS=N          GPUs of the host, 4 by default. CUDA_VISIBLE_DEVICES applies.
  *   DOUBLE_BYTES=N         memory of each
- *   DOUBLE_FABRIC=none     no fabric handles; with "closed", no IMEX channel; with "split", a clique for each GPU
+ *   DOUBLE_FABRIC=none     no fabric handles; with "closed", no IMEX channel; with "split", a clique for each GPU; with
+ *                          "apart", handles that no peer can import; with "degraded", a health mask that says so; with
+ *                          "gpu-only", no handles of the host's memory
+ *   DOUBLE_MIG=1           each GPU is an instance, with a UUID of its own
+ *   DOUBLE_BUSY=N          another process runs on this GPU
+ *   DOUBLE_NVLINK=FILE     where all processes count what they copy into other GPUs; without it NVML has no counters
+ *   DOUBLE_LATE=N          the end of an NCCL message above N bytes lands only in the receiver's next call of NCCL
+ *   DOUBLE_HANG=N          an NCCL message above N bytes never leaves
+ *   DOUBLE_START=N         NCCL takes N seconds to start
+ *   DOUBLE_NCCL=N          NCCL's version code
+ *   DOUBLE_CALLS=1         report NCCL's traffic classes, and its collectives, groups, events and waits
  *   DOUBLE_DROP=N          copies of exactly N bytes are lost
  *   DOUBLE_TRACE=1         report the context's beginning and end, with MPI's state then
  *   DOUBLE_PEER_MEMORY=1   the kernel, and so a software RDMA device, can reach GPU memory; and so can the host
@@ -17,6 +27,7 @@
 #include <cuda.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,6 +75,26 @@ static inline long double_number(const char *variable, long fallback) {
 static inline bool double_fabric_is(const char *state) {
     const char *value = getenv("DOUBLE_FABRIC");
     return value && strcmp(value, state) == 0;
+}
+
+static inline void double_call(const char *what) {
+    if (getenv("DOUBLE_CALLS")) {
+        fprintf(stderr, "GPU %d calls %s\n", double_current_gpu(), what);
+    }
+}
+
+/* Adds to the bytes that a GPU has received over NVLink, and returns their sum, or -1 if they are not counted. */
+static inline long double_count_nvlink(int gpu, size_t bytes) {
+    static atomic_long *counters;
+    if (!counters && getenv("DOUBLE_NVLINK")) {
+        int descriptor = open(getenv("DOUBLE_NVLINK"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (ftruncate(descriptor, 4096) != 0) {
+            abort();
+        }
+        counters = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        close(descriptor);
+    }
+    return counters ? counters[gpu] += (long)bytes : -1;
 }
 
 static inline int double_open(double_file file) {

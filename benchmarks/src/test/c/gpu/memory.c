@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+enum { POLLING = 20 };
+
 typedef struct {
     char *to;
     const char *from;
@@ -10,8 +12,13 @@ typedef struct {
     int value;
 } copy;
 
+struct CUmemPoolHandle_st {
+    int gpu;
+};
+
 static region *regions;
 static unsigned long long made;
+static int pools;
 
 region *find(CUdeviceptr address) {
     region *each = regions;
@@ -105,7 +112,7 @@ CUresult release(CUdeviceptr address, origin one, origin other) {
 }
 
 void double_report_leaks(void) {
-    if (regions) {
+    if (regions || pools) {
         double_misuse("memory outlives the context");
     }
 }
@@ -148,6 +155,32 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) {
     REQUIRE_CONTEXT();
     REQUIRE(stream, CUDA_ERROR_INVALID_VALUE);
     return allocate(address, create(POOLED, bytes));
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
+    CUmemPoolProps expected;
+    memset(&expected, 0, sizeof expected);
+    expected.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    expected.handleTypes = CU_MEM_HANDLE_TYPE_FABRIC;
+    expected.location = fabric_properties().location;
+    REQUIRE(memcmp(properties, &expected, sizeof expected) == 0, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(!double_fabric_is("none"), CUDA_ERROR_NOT_SUPPORTED);
+    REQUIRE(!double_fabric_is("closed"), CUDA_ERROR_NOT_PERMITTED);
+    *pool = malloc(sizeof **pool);
+    (*pool)->gpu = double_current_gpu();
+    pools++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolDestroy(CUmemoryPool pool) {
+    free(pool);
+    pools--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream stream) {
+    REQUIRE(pool && pool->gpu == double_current_gpu(), CUDA_ERROR_INVALID_VALUE);
+    return cuMemAllocAsync(address, bytes, stream);
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
@@ -198,6 +231,14 @@ static CUresult enqueue(CUstream stream, copy order) {
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
     REQUIRE(double_reach(from, bytes), CUDA_ERROR_INVALID_VALUE);
+    region *source = find(from), *target = find(to);
+    if (source && source->origin == FABRIC && bytes == sizeof(uint64_t) && target && target->origin == PINNED &&
+        !double_fabric_is("gpu-only") && ++source->words_read == POLLING) {
+        double_misuse("fabric memory is polled by copies, though the host could have it");
+    }
+    if (target && target->head && target->head->gpu != double_current_gpu()) {
+        double_count_nvlink(target->head->gpu, bytes);
+    }
     return enqueue(stream, (copy){double_reach(to, bytes), double_reach(from, bytes), bytes, 0});
 }
 

@@ -4,7 +4,6 @@
 
 #include "double.h"
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 enum { HEAD_BYTES = 4096, PAGE_BYTES = 2 << 20 };
@@ -15,6 +14,7 @@ typedef enum { PLAIN, MANAGED, POOLED, FABRIC, IMPORTED, PINNED } origin;
 typedef struct {
     atomic_int importers;
     int gpu;
+    bool on_host;
 } head;
 
 /* Its address is also the handle of a physical allocation. */
@@ -23,6 +23,7 @@ typedef struct region {
     CUdeviceptr address;
     size_t bytes;
     bool accessible;
+    int words_read;
     int users;
     int descriptor;
     head *head;

@@ -44,6 +44,10 @@ CUmemAllocationProp fabric_properties(void) {
 
 static bool asks_for_fabric(const CUmemAllocationProp *properties) {
     CUmemAllocationProp expected = fabric_properties();
+    if (properties->location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA && !double_fabric_is("gpu-only")) {
+        expected.location = (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
+        expected.allocFlags.gpuDirectRDMACapable = 0;
+    }
     return memcmp(properties, &expected, sizeof expected) == 0;
 }
 
@@ -61,7 +65,9 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes, const C
     REQUIRE(!double_fabric_is("none"), CUDA_ERROR_NOT_SUPPORTED);
     REQUIRE(!double_fabric_is("closed"), CUDA_ERROR_NOT_PERMITTED);
     *handle = (uintptr_t)create(FABRIC, bytes);
-    return *handle ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    REQUIRE(*handle, CUDA_ERROR_OUT_OF_MEMORY);
+    ((region *)*handle)->head->on_host = properties->location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemExportToShareableHandle(void *shared, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType type,
@@ -75,7 +81,7 @@ CUresult cuMemExportToShareableHandle(void *shared, CUmemGenericAllocationHandle
 CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shared,
                                         CUmemAllocationHandleType type) {
     REQUIRE(type == CU_MEM_HANDLE_TYPE_FABRIC, CUDA_ERROR_INVALID_VALUE);
-    REQUIRE(!double_fabric_is("split"), CUDA_ERROR_NOT_PERMITTED);
+    REQUIRE(!double_fabric_is("split") && !double_fabric_is("apart"), CUDA_ERROR_NOT_PERMITTED);
     *handle = (uintptr_t)open_handle(shared, FABRIC);
     return *handle ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
@@ -108,8 +114,12 @@ CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset, CUmemGeneric
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc *access, size_t count) {
     region *self = find(address);
-    REQUIRE(self && bytes == self->bytes && count == 1 && access->location.type == CU_MEM_LOCATION_TYPE_DEVICE,
-            CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(self && bytes == self->bytes && count == 1, CUDA_ERROR_INVALID_VALUE);
+    if (access->location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA && self->head->on_host &&
+        self->head->gpu == double_current_gpu() && access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE) {
+        return mprotect((void *)address, bytes, PROT_READ | PROT_WRITE) == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    }
+    REQUIRE(access->location.type == CU_MEM_LOCATION_TYPE_DEVICE, CUDA_ERROR_INVALID_VALUE);
     self->accessible |=
         access->location.id == double_current_device() && access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
     return CUDA_SUCCESS;

@@ -50,6 +50,13 @@ class GpuHostsIT {
                 .containsOnly("fabric direct fabric handles", "device staged fabric handles");
     }
 
+    @Test
+    void noticesThatMustLieOnTheGpuAreNamedInTheRoute() {
+        Program.Ran ran = run("gpu-only", "run --out out --memory fabric --size 8", Program.BRIEF);
+
+        assertThat(ran.exited(0).result().points().get(0).route().protocol()).endsWith("notices polled by copies");
+    }
+
     @ParameterizedTest
     @CsvSource({"none, needs multi-node NVLink", "closed, nvidia-imex", "split, one clique"})
     void withoutThemItSaysWhatIsMissing(String fabric, String expected) {
@@ -64,7 +71,8 @@ class GpuHostsIT {
         assertThat(run("open", "doctor").exited(0).out())
                 .containsPattern("cuda +working .* over fabric handles")
                 .containsPattern("0 +h1 .*\\n +1 +h2 ")
-                .containsPattern("UCX_CUDA_IPC_ENABLE_MNNVL +missing +rank 0 on h1 and 1 more: not set");
+                .containsPattern("UCX_CUDA_IPC_ENABLE_MNNVL +not set +UCX tries it")
+                .containsPattern("fabric import +ok");
     }
 
     private static List<String> mailboxes() {

@@ -112,6 +112,15 @@ class GpuMemoryIT {
     }
 
     @Test
+    void aMigInstanceHasTheFactsOfItsGpuAndASickFabricIsRecorded() {
+        Program.Ran ran =
+                run(GpuDouble.environment("DOUBLE_MIG=1", "DOUBLE_FABRIC=degraded"), "--transport cuda --size 8");
+
+        assertThat(ran.exited(0).result().jobs().get(0).ranks().get(0).facts())
+                .contains(entry("gpu_model", "Test double 0"), entry("gpu_fabric_health", "degraded bandwidth"));
+    }
+
+    @Test
     void verifyNamesEachPairsPath() {
         Program.Ran ran = Program.run(
                 folder,
@@ -151,8 +160,9 @@ class GpuMemoryIT {
                 "--ranks 3 --window 2 --pattern allreduce,allgather,reducescatter,alltoall,broadcast,reduce,gather,scatter,alltoall-native --size 1,100001");
 
         assertThat(ran.result().points()).allSatisfy(ConformanceIT::assertSound);
+        // On the GPU, nccl has the sizes of nccl-tests.
         assertThat(ran.result().points())
-                .filteredOn(point -> point.key().srcMemory().equals("device"))
+                .filteredOn(point -> point.key().srcMemory().equals(transport.startsWith("nccl") ? "host" : "device"))
                 .extracting(point -> String.format(
                         Locale.ROOT,
                         "%s %d %.3f",
@@ -232,11 +242,13 @@ class GpuMemoryIT {
                 "CUDA_VISIBLE_DEVICES=2; ''; 0=2 0=2"
             })
     void ranksTakeTheVisibleGpusByLocalRank(String visible, String option, String expected) {
-        Program.Ran ran = run(GpuDouble.environment(visible), "--transport cuda --size 8", option)
+        Program.Ran ran = run(GpuDouble.environment(visible, "DOUBLE_BUSY=0"), "--transport cuda --size 8", option)
                 .exited(0);
 
         assertThat(String.join(" ", gpus(ran))).isEqualTo(expected);
         assertThat(ran.out().contains("share one GPU")).isEqualTo(!option.contains("--gpu"));
+        assertThat(ran.out().contains(option.isEmpty() ? "GPUs 1, 3 are idle" : "GPU 2 is idle"))
+                .isEqualTo(!option.contains("--gpu"));
     }
 
     @ParameterizedTest
@@ -322,7 +334,8 @@ class GpuMemoryIT {
     @CsvSource(
             delimiter = ';',
             value = {
-                "open; same clique +ok\\s+fabric allocation +ok\\s+UCX_CUDA_IPC_ENABLE_MNNVL +ok",
+                "open; same clique +ok\\s+fabric health +unknown.*\\s+fabric allocation +ok\\s+fabric import +ok\\s+UCX_CUDA_IPC_ENABLE_MNNVL +ok",
+                "apart; allocation +ok\\s+fabric import +missing .*CUDA_ERROR_NOT_PERMITTED",
                 "split; same clique +missing +rank 1 .* is in \\S+\\.8, and that of \\S+ in \\S+\\.7",
                 "closed; fabric allocation +missing .*CUDA_ERROR_NOT_PERMITTED.* nvidia-imex"
             })

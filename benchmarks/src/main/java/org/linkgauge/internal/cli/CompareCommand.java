@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.linkgauge.internal.analysis.compare.Comparison;
 import org.linkgauge.internal.analysis.compare.Judge;
+import org.linkgauge.internal.analysis.compare.MethodChanges;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.format.Document;
 import org.linkgauge.internal.format.registry.Sources;
@@ -58,7 +59,7 @@ final class CompareCommand implements Subcommand {
         if (!comparison.overlaps()) {
             throw new UsageException("the sides have no measured point or link in common: " + operands.get(0) + " has "
                     + contents(base) + ", and " + operands.get(1) + " has " + contents(changed)
-                    + "; 'linkgauge report' draws them side by side");
+                    + "; " + MethodChanges.between(base, changed).orElse("'linkgauge report' draws them side by side"));
         }
         List<Source> both = Stream.concat(base.stream(), changed.stream()).toList();
         Output.write(invocation, Document.of(VerdictSettings.render(invocation, both, comparison)));

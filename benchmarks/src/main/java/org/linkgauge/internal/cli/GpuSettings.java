@@ -1,14 +1,18 @@
 package org.linkgauge.internal.cli;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Counts;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.engine.pattern.Pattern;
+import org.linkgauge.internal.job.rank.NcclTestsMethod;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.Transport;
+import org.linkgauge.internal.transport.adapter.NcclTransport;
 
 /** The options that say which GPU a rank takes, and how its memory reaches the library. */
 final class GpuSettings {
@@ -21,17 +25,43 @@ final class GpuSettings {
                     .toList());
     static final Setting<Boolean> STAGED =
             Setting.toggle(GpuOptions.STAGED, "Copy GPU memory through the host even if the library could take it.");
+    static final Setting<Boolean> IN_PLACE =
+            Setting.toggle("in-place", "Give a collective of nccl one buffer for its input and its result.");
     static final List<Setting<?>> ALL = List.of(GPU, STAGED);
 
     private GpuSettings() {}
 
-    /** Transports that are made for GPUs get device memory, unless other memory is asked for. */
+    /** Transports that are made for GPUs get device memory, and the collectives of nccl their buffers, unless others are asked for. */
     static Invocation withUsualMemory(Subcommand command, Invocation invocation) {
         boolean onlyGpus = command.settings().contains(SweepSettings.MEMORY)
                 && invocation.get(LaunchSettings.TRANSPORT).stream().allMatch(Transport::needsGpu);
-        return onlyGpus && !invocation.has(SweepSettings.MEMORY)
+        Invocation placed = onlyGpus && !invocation.has(SweepSettings.MEMORY)
                 ? invocation.with(SweepSettings.MEMORY, "device")
                 : invocation;
+        boolean rotating = command.settings().contains(IN_PLACE)
+                && !placed.has(BufferSettings.BUFFERS)
+                && placed.get(LaunchSettings.TRANSPORT).stream().anyMatch(NcclTransport.class::isInstance)
+                && placed.get(SweepSettings.PATTERN).stream().anyMatch(Pattern::collective);
+        return rotating ? placed.with(BufferSettings.BUFFERS, BufferSettings.AUTO) : placed;
+    }
+
+    /** Whether collectives are done in place. That is refused if no point could be, and skips the points that cannot. */
+    static boolean inPlace(Invocation invocation) {
+        if (!invocation.get(IN_PLACE)) {
+            return false;
+        }
+        List<Optional<String>> lacks = new ArrayList<>();
+        for (Transport transport : invocation.get(LaunchSettings.TRANSPORT)) {
+            for (Pattern pattern : invocation.get(SweepSettings.PATTERN)) {
+                invocation
+                        .get(SweepSettings.MEMORY)
+                        .forEach(memory -> lacks.add(NcclTestsMethod.lackInPlace(transport.name(), pattern, memory)));
+            }
+        }
+        if (lacks.stream().allMatch(Optional::isPresent)) {
+            throw new UsageException(lacks.get(0).orElseThrow());
+        }
+        return true;
     }
 
     /** Adds them to a job's options, and refuses what none of its transports could do. */

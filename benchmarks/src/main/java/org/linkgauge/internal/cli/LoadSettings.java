@@ -75,6 +75,7 @@ final class LoadSettings {
                 ? List.of(
                         SweepSettings.OPERATION,
                         BufferSettings.BUFFERS,
+                        GpuSettings.IN_PLACE,
                         BufferSettings.CHECK,
                         BufferSettings.RANDOMIZE,
                         SweepSettings.PROF,

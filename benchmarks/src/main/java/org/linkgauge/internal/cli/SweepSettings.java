@@ -44,7 +44,10 @@ final class SweepSettings {
                     "size", "LIST", "Message sizes, as 8,4KiB,1M. A range such as 1..4MiB doubles.", Sizes::parseSweep)
             .orElse("1..4MiB");
     static final Setting<Integer> WINDOW = Setting.count(
-            "window", "Messages in flight. Default: 64, or as many as fit in 256 MiB.", 1, Pattern.MAX_WINDOW);
+            "window",
+            "Messages in flight. Default: 64, or as many as fit in 256 MiB; of collectives 1, and on nccl 20.",
+            1,
+            Pattern.MAX_WINDOW);
     static final Setting<Integer> FORKS = Setting.count(
                     "forks", "Fresh jobs to measure each point in. Intervals need 2 or more.", 1, 10_000)
             .orElse("3");
@@ -86,6 +89,7 @@ final class SweepSettings {
                 MIN_RUNTIME,
                 MIN_ITERATIONS,
                 BufferSettings.BUFFERS,
+                GpuSettings.IN_PLACE,
                 BufferSettings.CHECK,
                 BufferSettings.RANDOMIZE,
                 BufferSettings.SEED,
@@ -118,7 +122,8 @@ final class SweepSettings {
                 forks,
                 Schedule.of(invocation.get(WARMUP), invocation.get(MIN_RUNTIME), invocation.get(MIN_ITERATIONS))
                         .profiledBy(invocation.all(PROF)),
-                BufferSettings.buffering(invocation),
+                BufferSettings.buffering(invocation).doneInPlace(GpuSettings.inPlace(invocation)),
+                invocation.get(BufferSettings.BUFFERS) == 0,
                 2,
                 1);
     }

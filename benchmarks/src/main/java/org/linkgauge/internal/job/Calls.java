@@ -20,6 +20,7 @@ import org.linkgauge.internal.job.launch.Processes;
 import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.job.rank.Wire;
+import org.linkgauge.internal.transport.GpuOptions;
 
 /** The commands of a job that are on their way, and the watch for whatever keeps their replies from coming. */
 final class Calls {
@@ -31,12 +32,17 @@ final class Calls {
     /** Ranks may be waiting inside a library for the one that could not open it. */
     private static final Duration OPENING_WAIT = Duration.ofSeconds(3);
 
+    /** A GPU's context and NCCL show no progress as they start, which can take minutes. They get so many time-outs. */
+    private static final int GPU_START_TIMEOUTS = 10;
+
     private final Hub hub;
     private final Processes processes;
     private final Duration timeout;
     private final String hangs;
     private final IntFunction<String> name;
     private final List<Job.Call<?>> outstanding = new ArrayList<>();
+    private final boolean onGpus;
+    private long startSentNs;
     private boolean dismissing;
 
     /** {@code name} says what messages call a rank. */
@@ -44,6 +50,7 @@ final class Calls {
         this.hub = hub;
         this.processes = processes;
         timeout = spec.timeout();
+        onGpus = GpuOptions.needGpu(spec.transport(), spec.options());
         hangs = spec.transport()
                 .foreignCode()
                 .map(code -> code + " hangs or loses data, or the link is down")
@@ -60,6 +67,7 @@ final class Calls {
     <R> Job.Call<R> send(int rank, Command<R> command) {
         Job.Call<R> call = new Job.Call<>(rank, command, hub.call(rank, Wire.encode(command)));
         outstanding.add(call);
+        startSentNs = starts(command) ? System.nanoTime() : startSentNs;
         return call;
     }
 
@@ -137,7 +145,9 @@ final class Calls {
                 throw new RankFailure(name.apply(call.rank()) + ": " + errorOf(call), causesBeside(call));
             }
         }
-        if (hub.stalled()) {
+        boolean starting = onGpus && outstanding.stream().anyMatch(call -> starts(call.command()));
+        Duration patience = timeout.multipliedBy(starting ? GPU_START_TIMEOUTS : 1);
+        if (hub.stalled() && (!starting || System.nanoTime() - startSentNs > patience.toNanos())) {
             String waiting = outstanding.stream()
                     .filter(call -> !call.reply().isDone())
                     .map(Job.Call::rank)
@@ -146,8 +156,11 @@ final class Calls {
                     .limit(4)
                     .map(name::apply)
                     .collect(Collectors.joining(" and "));
-            throw failure("no progress for " + Durations.format(timeout) + (waiting.isEmpty() ? "" : " in " + waiting)
-                    + ": " + hangs + "; if one exchange can take that long, raise --timeout");
+            // Ctrl-C reaches ssh and mpirun too, and then their end is not the cause.
+            Interruption.check();
+            throw new Stall(
+                    "no progress for " + Durations.format(patience) + (waiting.isEmpty() ? "" : " in " + waiting) + ": "
+                            + hangs + "; if one exchange can take that long, raise --timeout");
         }
     }
 
@@ -199,9 +212,7 @@ final class Calls {
         return new RankFailure(name.apply(ranks.get(0)) + " " + causes.get(ranks.get(0)), causes);
     }
 
-    /** Ctrl-C reaches ssh and mpirun too, and then their end is not the cause. */
-    private static RunFailure failure(String message) {
-        Interruption.check();
-        return new RunFailure(message);
+    private static boolean starts(Command<?> command) {
+        return command instanceof LinkCommands.Open || command instanceof LinkCommands.Connect;
     }
 }

@@ -91,7 +91,12 @@ public final class Environment {
     private void add(RankRecord rank) {
         add("hosts", rank.host());
         add("jvm_args", String.join(" ", rank.jvmArgs()));
-        rank.facts().forEach((name, value) -> hostsOf(name, value).add(rank.host()));
+        rank.facts().forEach((name, value) -> {
+            // Which GPUs a rank finds idle depends on the order in which the ranks start.
+            if (!name.equals("gpu_idle")) {
+                hostsOf(name, value).add(rank.host());
+            }
+        });
         rank.environment().forEach((name, value) -> add("$" + name, value));
     }
 

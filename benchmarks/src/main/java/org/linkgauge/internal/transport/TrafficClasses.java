@@ -20,6 +20,11 @@ public final class TrafficClasses {
             value -> value.strip().matches("[a-zA-Z].*")
                     ? Names.choose("traffic class", value, LABELS)
                     : Integer.toString(Counts.parse(value, 0, 255)));
+    public static final TransportOption CONTROL_CLASS = TransportOption.number(
+            "control-traffic-class",
+            "Traffic class of clear-to-send messages, on RoCE. Default: NCCL_IB_FIFO_TC, or else that of the data.",
+            0,
+            255);
     public static final TransportOption SERVICE_LEVEL =
             TransportOption.number("service-level", "InfiniBand service level. Default: 0.", 0, 15);
 

@@ -256,6 +256,7 @@ public final class Judge {
             notes.add("files that record no time count as one run, however many they are; if you know how much runs"
                     + " differ from day to day, give that as --drift");
         }
+        MethodChanges.between(base.sources(), changed.sources()).ifPresent(notes::add);
         paceNote().ifPresent(notes::add);
         return notes.stream().distinct().toList();
     }

@@ -8,8 +8,13 @@ import org.linkgauge.internal.engine.memory.Buffer;
  * @param input empty on a rank that gives nothing, as {@code output} is on one that gets nothing
  * @param partBytes what the library counts: the size of one rank's part
  * @param count how many times a post does it, one after the other
+ * @param stride how far the buffers of each of those lie behind the ones before; only nccl takes another than 0
  */
-public record Collective(Kind kind, Buffer input, Buffer output, long partBytes, int count) {
+public record Collective(Kind kind, Buffer input, Buffer output, long partBytes, int count, long stride) {
+
+    public Collective(Kind kind, Buffer input, Buffer output, long partBytes, int count) {
+        this(kind, input, output, partBytes, count, 0);
+    }
     /** In the order of the collectives in C's {@code lg_direction}. */
     public enum Kind {
         ALL_REDUCE(Parts.ONE, Parts.ONE),

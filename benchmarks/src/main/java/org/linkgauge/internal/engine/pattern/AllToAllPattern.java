@@ -1,6 +1,7 @@
 package org.linkgauge.internal.engine.pattern;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Step;
@@ -30,10 +31,12 @@ record AllToAllPattern(PatternInfo info) implements Pattern {
     @Override
     public Role initiator(TransferFactory transfers) {
         List<TransferFactory> peers = transfers.everyPeer();
-        List<Transfer> all = Stream.concat(
-                        peers.stream().map(TransferFactory::receive),
-                        peers.stream().map(TransferFactory::send))
-                .toList();
+        List<Transfer> all = transfers.postsOneByOne()
+                ? oneByOne(peers)
+                : Stream.concat(
+                                peers.stream().map(TransferFactory::receive),
+                                peers.stream().map(TransferFactory::send))
+                        .toList();
         return Role.wholeExchanges(
                 BidirectionalPattern.SETTLING, Step.atOnce(all).toArray(Step[]::new));
     }
@@ -41,5 +44,16 @@ record AllToAllPattern(PatternInfo info) implements Pattern {
     @Override
     public Role responder(TransferFactory transfers) {
         return initiator(transfers);
+    }
+
+    /** The receives and the sends of the first operation, then those of the second, and so on. */
+    private static List<Transfer> oneByOne(List<TransferFactory> peers) {
+        List<List<Transfer>> streams = Stream.of(false, true)
+                .flatMap(sending -> peers.stream().map(peer -> peer.oneByOne(sending)))
+                .toList();
+        return IntStream.range(0, streams.get(0).size())
+                .boxed()
+                .flatMap(operation -> streams.stream().map(stream -> stream.get(operation)))
+                .toList();
     }
 }

@@ -10,13 +10,26 @@ import org.linkgauge.internal.engine.memory.Payload;
  * @param seed of the payload
  * @param misalignment of checked messages: how far they lie from the start of a page
  * @param firstMessage of checked messages: the number of the first, so that data left from an earlier point shows
+ * @param inPlace whether a collective's input and result share a buffer
  */
-public record Buffering(int count, boolean checked, long seed, int misalignment, long firstMessage) {
+public record Buffering(int count, boolean checked, long seed, int misalignment, long firstMessage, boolean inPlace) {
     public static final int MAX_COUNT = 65_536;
     public static final Buffering PLAIN = new Buffering(1, false, 0);
 
     public Buffering(int count, boolean checked, long seed) {
         this(count, checked, seed, 0, 0);
+    }
+
+    public Buffering(int count, boolean checked, long seed, int misalignment, long firstMessage) {
+        this(count, checked, seed, misalignment, firstMessage, false);
+    }
+
+    public Buffering withCount(int other) {
+        return new Buffering(other, checked, seed, misalignment, firstMessage, inPlace);
+    }
+
+    public Buffering doneInPlace(boolean shared) {
+        return new Buffering(count, checked, seed, misalignment, firstMessage, shared);
     }
 
     /** Messages that are checked cannot share a buffer within a window. */

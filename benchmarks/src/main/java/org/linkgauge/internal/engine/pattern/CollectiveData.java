@@ -50,7 +50,7 @@ final class CollectiveData {
         if (collective.kind().sums()) {
             return new Floats(ranks, round).check(collective.output(), own * collective.partBytes());
         }
-        return IntStream.range(0, collective.kind().partsGot(rank, ranks))
+        return IntStream.range(0, (int) (collective.output().size() / Math.max(1, collective.partBytes())))
                 .mapToObj(sender ->
                         buffering.payload(sender).check(slot(collective.output(), sender, own), round * ranks))
                 .flatMap(Optional::stream)

@@ -69,12 +69,13 @@ record CollectivePattern(PatternInfo info, Collective.Kind kind) implements Patt
     }
 
     private Role role(TransferFactory transfers, boolean initiator) {
-        Transfer operation = transfers.collective(kind);
+        List<Transfer> window = transfers.collective(kind);
         if (kind == Collective.Kind.BARRIER && transfers.checked()) {
             Meeting meeting = new Meeting(transfers.link(), transfers, initiator);
-            transfers.checkAlso(() -> leftEarly(meeting, operation, initiator));
+            transfers.checkAlso(() -> leftEarly(meeting, window.get(0), initiator));
         }
-        Role role = Role.wholeExchanges(info.timedByAll() ? 0 : SETTLING, Step.post(operation), Step.await(operation));
+        Role role = Role.wholeExchanges(
+                info.timedByAll() ? 0 : SETTLING, Step.atOnce(window).toArray(Step[]::new));
         return info.timedByAll() ? role.after(transfers.barrier()) : role;
     }
 

@@ -3,14 +3,15 @@ package org.linkgauge.internal.engine.pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.linkgauge.internal.engine.link.Collective;
 import org.linkgauge.internal.engine.link.Link;
 import org.linkgauge.internal.engine.link.Messages;
 import org.linkgauge.internal.engine.link.Messages.Direction;
 import org.linkgauge.internal.engine.link.Operation;
+import org.linkgauge.internal.engine.link.Step;
 import org.linkgauge.internal.engine.link.Transfer;
 import org.linkgauge.internal.engine.memory.Buffer;
 import org.linkgauge.internal.engine.memory.CheckedSlots;
@@ -34,6 +35,7 @@ public final class TransferFactory implements AutoCloseable {
     private final List<Runnable> stagings = new ArrayList<>();
     private final List<TransferFactory> everyPeer = new ArrayList<>(List.of(this));
     private Buffering buffering = Buffering.PLAIN;
+    private boolean queued;
     private int streamsIn;
     private Optional<Damage> firstDamage = Optional.empty();
 
@@ -55,6 +57,11 @@ public final class TransferFactory implements AutoCloseable {
     /** Sets how buffers are used, before any transfer is made. Otherwise all messages of a direction share one. */
     public void use(Buffering other) {
         buffering = other;
+    }
+
+    /** For a library that runs what is posted in turn: all-to-alls are posted one by one, and a broadcast's root gets a copy. */
+    public void queueOperations() {
+        queued = true;
     }
 
     /** Adds factories for all other ranks of a group, beginning after this rank, so that not all send to one at first. */
@@ -124,25 +131,60 @@ public final class TransferFactory implements AutoCloseable {
                 .toList();
     }
 
-    /** A window of collectives of the whole group. */
-    Transfer collective(Collective.Kind kind) {
-        int ranks = everyPeer.size() + 1;
-        long partBytes = sizeBytes / kind.partsInSize(ranks);
-        IntFunction<Buffer> buffer = parts -> allocate(parts == 0 ? MemoryKind.HOST : memory, parts * partBytes);
-        Collective collective = new Collective(
-                kind,
-                buffer.apply(kind.partsGiven(rank, ranks)),
-                buffer.apply(kind.partsGot(rank, ranks)),
-                partBytes,
-                window);
-        CollectiveData data = new CollectiveData(collective, rank, ranks, buffering);
-        lastChecks.add(data::checkLast);
-        if (buffering.checked()) {
-            stagings.add(data::stageNext);
+    /** The messages of a window to or from the peer, to be posted one by one. They take the buffers in turn. */
+    List<Transfer> oneByOne(boolean sending) {
+        Buffer buffer = allocate(memory, sizeBytes * buffering.count());
+        if (sending) {
+            buffering.payload(rank).fill(buffer);
         } else {
-            data.stageNext();
+            streamsIn++;
+            lastChecks.add(() -> buffering.payload(peer).check(buffer));
         }
-        return prepare(collective);
+        Direction direction = sending ? Direction.SEND : Direction.RECEIVE;
+        return IntStream.range(0, window)
+                .mapToObj(i -> prepare(
+                        new Messages(direction, peer, buffer, (i % buffering.count()) * sizeBytes, sizeBytes, 0, 1)))
+                .toList();
+    }
+
+    /** Whether each all-to-all of a window is posted by itself. */
+    boolean postsOneByOne() {
+        return queued && !buffering.checked() && buffering.count() <= window;
+    }
+
+    /** A window of collectives of the whole group, as transfers to post together. */
+    List<Transfer> collective(Collective.Kind kind) {
+        int ranks = everyPeer.size() + 1;
+        CollectiveBuffers places = new CollectiveBuffers(
+                kind,
+                rank,
+                ranks,
+                sizeBytes / kind.partsInSize(ranks),
+                buffering,
+                queued,
+                bytes -> allocate(bytes == 0 ? MemoryKind.HOST : memory, bytes));
+        List<CollectiveData> data = IntStream.range(0, buffering.count())
+                .mapToObj(place -> new CollectiveData(places.from(place, 1), rank, ranks, buffering))
+                .toList();
+        List<Transfer> transfers =
+                places.window(window).stream().map(this::prepare).toList();
+        Runnable staging = () -> data.forEach(CollectiveData::stageNext);
+        if (buffering.checked()) {
+            stagings.add(staging);
+        } else {
+            staging.run();
+        }
+        if (buffering.inPlace() && kind.sums() && !buffering.checked()) {
+            // Each sum has replaced the terms of the next, so one more is made of new terms. All ranks check at once.
+            Runnable again = link.chain(Step.atOnce(List.of(prepare(places.from(0, data.size())))));
+            lastChecks.add(() -> {
+                staging.run();
+                again.run();
+                return Optional.empty();
+            });
+        }
+        data.forEach(place -> lastChecks.add(place::checkLast));
+        return transfers;
     }
 
     /** One barrier of the whole group. */

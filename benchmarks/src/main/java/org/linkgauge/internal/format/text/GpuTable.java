@@ -46,8 +46,16 @@ public final class GpuTable {
                 .stream()
                 .filter(sharing -> sharing.size() > 1)
                 .limit(MOST_ROWS)
-                .map(GpuTable::sharing)
+                .map(sharing -> sharing(sharing) + cure(sharing.get(0), ranks))
                 .forEach(sentences::add);
+        if (ranks.stream().map(RankRecord::host).distinct().count() > 1) {
+            ranks.stream()
+                    .filter(rank -> "1".equals(rank.facts().get("nccl_cpus")))
+                    .findFirst()
+                    .ifPresent(rank -> sentences.add("Rank " + rank.rank() + " on " + rank.host()
+                            + " has one CPU, which NCCL's network thread must share with it, so the figures are too slow."
+                            + " Give each rank two or more; under Slurm, with --cpus-per-task."));
+        }
         return new Section(
                 "GPUs",
                 1,
@@ -61,5 +69,29 @@ public final class GpuTable {
                 + ranks.stream().map(rank -> Integer.toString(rank.rank())).collect(Collectors.joining(", "))
                 + " share one GPU on " + ranks.get(0).host()
                 + ", so their figures tell nothing of a link between GPUs.";
+    }
+
+    /** A GPU is idle if NVML showed no process on it, and no rank has taken it since. */
+    private static String cure(RankRecord sharer, List<RankRecord> all) {
+        List<RankRecord> neighbours =
+                all.stream().filter(rank -> rank.host().equals(sharer.host())).toList();
+        List<String> idle = new ArrayList<>(
+                List.of(sharer.facts().getOrDefault("gpu_idle", "").split(",", -1)));
+        idle.remove("");
+        neighbours.forEach(rank -> idle.remove(rank.facts().get("gpu_host_index")));
+        if (idle.isEmpty()) {
+            return "";
+        }
+        int visible = Integer.parseInt(sharer.facts().getOrDefault("gpu_visible", "1"));
+        long taken = neighbours.stream()
+                .map(rank -> rank.facts().get("gpu_uuid"))
+                .distinct()
+                .count();
+        return (idle.size() == 1 ? " GPU " + idle.get(0) + " is" : " GPUs " + String.join(", ", idle) + " are")
+                + " idle there. "
+                + (visible > taken
+                        ? "Leave out --gpu, or give it a GPU for each rank, as --gpu 0,1."
+                        : "Rank " + sharer.rank() + " sees only " + visible
+                                + "; unset or widen CUDA_VISIBLE_DEVICES, or under Slurm ask for more with --gpus-per-node.");
     }
 }

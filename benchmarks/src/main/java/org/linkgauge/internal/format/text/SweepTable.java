@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
@@ -58,7 +59,7 @@ public final class SweepTable {
                     TextTable.number(figures.bandwidthMbS()),
                     bus ? TextTable.number(figures.busMbS()) : TextTable.number(figures.messagesPerS()),
                     String.valueOf(figures.samples()),
-                    notes(point, sweep.get(0).key().window(), mostForks)));
+                    notes(point, sweep, mostForks)));
             cells.addAll(3, parts ? List.of(TextTable.ranks(figures)) : List.of());
             table.add(cells.toArray(String[]::new));
         }
@@ -82,7 +83,9 @@ public final class SweepTable {
                 Locale.ROOT,
                 "%s %s, %s -> %s memory, %s\n",
                 key.transport(),
-                key.pattern() + (key.operation().equals("send") ? "" : " " + key.operation()),
+                key.pattern()
+                        + (key.operation().equals("send") ? "" : " " + key.operation())
+                        + (key.inPlace() ? " in place" : ""),
                 key.srcMemory(),
                 key.dstMemory(),
                 (key.hostToHost() ? "" : key.path() + ", ")
@@ -113,10 +116,20 @@ public final class SweepTable {
         return "rank " + rank + (host == null ? "" : " on " + host) + (device == null ? "" : " (" + device + ")");
     }
 
-    private static String notes(Point point, int usualWindow, int usualForks) {
+    private static String notes(Point point, List<Point> sweep, int usualForks) {
         List<String> notes =
                 new ArrayList<>(point.disturbances().stream().map(Names::of).toList());
-        if (point.key().window() != usualWindow) {
+        if (point.key().info().ofLibrary()
+                && point.route().protocol() != null
+                && sweep.stream()
+                                .map(any -> any.route().protocol())
+                                .filter(Objects::nonNull)
+                                .distinct()
+                                .count()
+                        > 1) {
+            notes.add(point.route().protocol());
+        }
+        if (point.key().window() != sweep.get(0).key().window()) {
             notes.add("window " + point.key().window());
         }
         if (point.forks().size() != usualForks) {

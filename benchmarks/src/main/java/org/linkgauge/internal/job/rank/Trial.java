@@ -59,6 +59,9 @@ public final class Trial implements AutoCloseable {
                 workload.sizeBytes(),
                 workload.window());
         transfers.use(workload.buffering());
+        if (NcclTestsMethod.appliesTo(workload)) {
+            transfers.queueOperations();
+        }
         if (workload.collective()) {
             transfers.reachAllOf(
                     order.group().isEmpty()
@@ -198,9 +201,13 @@ public final class Trial implements AutoCloseable {
             Transports.named(workload.transport()).lackOf(pattern.info()).ifPresent(reason -> {
                 throw new RunFailure(reason);
             });
-            if (workload.buffering().count() > 1) {
-                throw new RunFailure("--buffers is not for " + workload.pattern());
+            if (workload.buffering().count() > (NcclTestsMethod.appliesTo(workload) ? workload.window() : 1)) {
+                throw new RunFailure("--buffers is not for " + workload.pattern()
+                        + ", except on nccl with GPU memory, up to the window");
             }
+        }
+        if (workload.buffering().inPlace()) {
+            requireInPlace(workload, pattern);
         }
         if (pattern.fit(workload.sizeBytes(), workload.ranks()) != workload.sizeBytes()) {
             throw new RunFailure("the nearest size that it can do is "
@@ -212,6 +219,16 @@ public final class Trial implements AutoCloseable {
         }
         if (workload.operation() != Operation.SEND && workload.sizeBytes() == 0) {
             throw new RunFailure("libraries drop an empty write or read, so nothing would cross the link");
+        }
+    }
+
+    private static void requireInPlace(Workload workload, Pattern pattern) {
+        NcclTestsMethod.lackInPlace(workload.transport(), pattern, workload.memory())
+                .ifPresent(reason -> {
+                    throw new RunFailure(reason);
+                });
+        if (workload.buffering().checked() && workload.buffering().count() < workload.window()) {
+            throw new RunFailure("in place, an operation overwrites the result before it, so --check needs --window 1");
         }
     }
 

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.job.rank;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
@@ -35,8 +36,10 @@ public record Workload(
     /** With a null window, the pattern chooses. */
     public static Workload of(
             String transport, Pattern pattern, MemoryPair memory, long sizeBytes, @Nullable Integer window) {
-        return new Workload(
-                transport, pattern.name(), Operation.SEND, memory, sizeBytes, pattern.window(sizeBytes, window));
+        int inFlight = NcclTestsMethod.appliesTo(transport, pattern, memory)
+                ? Objects.requireNonNullElse(window, NcclTestsMethod.WINDOW)
+                : pattern.window(sizeBytes, window);
+        return new Workload(transport, pattern.name(), Operation.SEND, memory, sizeBytes, inFlight);
     }
 
     public Workload with(Operation other) {
@@ -59,7 +62,8 @@ public record Workload(
 
     /** The same with single short messages, which make the JIT's counters rise fastest. */
     public Workload brief() {
-        return new Workload(transport, pattern, operation, memory, 8, 1, buffering, ranks).among(ranks);
+        Buffering fitting = NcclTestsMethod.appliesTo(this) ? buffering.withCount(1) : buffering;
+        return new Workload(transport, pattern, operation, memory, 8, 1, fitting, ranks).among(ranks);
     }
 
     public boolean collective() {
@@ -73,18 +77,19 @@ public record Workload(
 
     public PointKey key(int srcRank, int dstRank) {
         return new PointKey(
-                transport,
-                pattern,
-                Names.of(operation),
-                Names.of(memory.src()),
-                Names.of(memory.dst()),
-                "direct",
-                sizeBytes,
-                window,
-                null,
-                buffering.checked(),
-                srcRank,
-                dstRank);
+                        transport,
+                        pattern,
+                        Names.of(operation),
+                        Names.of(memory.src()),
+                        Names.of(memory.dst()),
+                        "direct",
+                        sizeBytes,
+                        window,
+                        null,
+                        buffering.checked(),
+                        srcRank,
+                        dstRank)
+                .doneInPlace(buffering.inPlace());
     }
 
     public Scale scale() {

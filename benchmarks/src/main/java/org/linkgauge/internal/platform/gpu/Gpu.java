@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,8 @@ public final class Gpu implements AutoCloseable {
     private final int visible;
     private final long context;
     private final GpuStream chores;
+    private final Nvml nvml;
+    private long fabricPool;
 
     /** The values of CUdevice_attribute that we ask for. */
     enum Attribute {
@@ -35,7 +38,9 @@ public final class Gpu implements AutoCloseable {
         RDMA_WITH_VIRTUAL_MEMORY(110),
         MEMORY_POOLS(115),
         DMA_BUF(124),
-        FABRIC_HANDLES(128);
+        FABRIC_HANDLES(128),
+        HOST_NODE(134),
+        HOST_FABRIC_HANDLES(143);
 
         private final int code;
 
@@ -60,6 +65,7 @@ public final class Gpu implements AutoCloseable {
         context = retained[0];
         enter();
         chores = new GpuStream(driver);
+        nvml = new Nvml(busId());
     }
 
     /** Takes the GPU asked for, or else one by the local rank. Both count within CUDA_VISIBLE_DEVICES. */
@@ -128,7 +134,7 @@ public final class Gpu implements AutoCloseable {
 
     /** Its provenance. */
     public Map<String, String> facts() {
-        Map<String, String> facts = new TreeMap<>(Nvml.facts(uuid()));
+        Map<String, String> facts = new TreeMap<>(nvml.facts());
         facts.put("gpu_index", Integer.toString(ordinal));
         facts.put("gpu_visible", Integer.toString(visible));
         facts.put("gpu_uuid", uuid());
@@ -137,6 +143,11 @@ public final class Gpu implements AutoCloseable {
         facts.put("gpu_binding", driver.binding());
         Proc.read("/sys/bus/pci/devices/" + busId() + "/numa_node").ifPresent(node -> facts.put("gpu_numa_node", node));
         return facts;
+    }
+
+    /** A count of the bytes that have reached it over NVLink, for any process, if NVML has one. */
+    public OptionalLong nvLinkBytes() {
+        return nvml.receivedBytes();
     }
 
     /** A stream of its own for the caller, who closes it. */
@@ -167,8 +178,19 @@ public final class Gpu implements AutoCloseable {
     @Override
     public void close() {
         current = null;
+        nvml.close();
+        if (fabricPool != 0) {
+            Libcuda.check("cuMemPoolDestroy", Libcuda.call("cuMemPoolDestroy", fabricPool));
+        }
         chores.close();
         Libcuda.check("cuDevicePrimaryCtxRelease", driver.cuDevicePrimaryCtxRelease_v2(device));
+    }
+
+    long fabricPool() {
+        if (fabricPool == 0) {
+            fabricPool = Fabric.createPool(this);
+        }
+        return fabricPool;
     }
 
     GpuStream chores() {

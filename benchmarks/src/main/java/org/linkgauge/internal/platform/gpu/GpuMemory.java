@@ -56,11 +56,28 @@ public final class GpuMemory implements AutoCloseable {
         long bytes = requireFree(gpu, leastBytes, PAGE_BYTES);
         long[] at = new long[1];
         requireAllocated("cuMemAllocAsync", bytes, gpu.driver.cuMemAllocAsync(at, bytes, gpu.chores().handle));
+        return ofPool(gpu, at[0], bytes);
+    }
+
+    /** The same from a pool with fabric handles, without which no other host can map it. */
+    public static GpuMemory pooledOnFabric(Gpu gpu, long leastBytes) {
+        requireFeature(gpu, Gpu.Attribute.MEMORY_POOLS, "stream-ordered memory pools");
+        long pool = gpu.fabricPool();
+        long bytes = requireFree(gpu, leastBytes, PAGE_BYTES);
+        long[] at = new long[1];
+        requireAllocated(
+                "cuMemAllocFromPoolAsync",
+                bytes,
+                Libcuda.call("cuMemAllocFromPoolAsync", at, bytes, pool, gpu.chores().handle));
+        return ofPool(gpu, at[0], bytes);
+    }
+
+    private static GpuMemory ofPool(Gpu gpu, long address, long bytes) {
         Runnable freeing = () -> {
-            Libcuda.check("cuMemFreeAsync", gpu.driver.cuMemFreeAsync(at[0], gpu.chores().handle));
+            Libcuda.check("cuMemFreeAsync", gpu.driver.cuMemFreeAsync(address, gpu.chores().handle));
             gpu.chores().finish();
         };
-        return new GpuMemory(at[0], bytes, null, freeing).zeroed(gpu);
+        return new GpuMemory(address, bytes, null, freeing).zeroed(gpu);
     }
 
     /** Memory that any process in the GPU's NVLink clique can map. */
@@ -144,7 +161,7 @@ public final class GpuMemory implements AutoCloseable {
         Libcuda.check("cuMemFree", gpu.driver.cuMemFree_v2(address));
     }
 
-    private GpuMemory zeroed(Gpu gpu) {
+    GpuMemory zeroed(Gpu gpu) {
         Libcuda.check("cuMemsetD8Async", gpu.driver.cuMemsetD8Async(address, (byte) 0, bytes, gpu.chores().handle));
         gpu.chores().finish();
         return this;

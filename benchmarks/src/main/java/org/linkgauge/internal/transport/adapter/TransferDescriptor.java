@@ -33,14 +33,17 @@ record TransferDescriptor(long[] fields, int dmaBuf) implements AutoCloseable {
 
     static TransferDescriptor of(Collective collective) {
         Buffer input = collective.input();
+        // The root of a broadcast that keeps no copy does it in place.
+        boolean onlyGives = collective.kind() == Collective.Kind.BROADCAST
+                && collective.output().size() == 0;
         long[] fields = {
             Messages.Direction.values().length + collective.kind().ordinal(),
             NONE,
             input.address(),
             collective.partBytes(),
-            0,
+            collective.stride(),
             collective.count(),
-            collective.output().address(),
+            (onlyGives ? input : collective.output()).address(),
             input.kind().ordinal(),
             NONE,
             0

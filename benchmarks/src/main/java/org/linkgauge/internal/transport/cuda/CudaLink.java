@@ -15,8 +15,6 @@ import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Link;
 import org.linkgauge.internal.engine.link.Messages;
 import org.linkgauge.internal.engine.link.Transfer;
-import org.linkgauge.internal.engine.memory.Buffer;
-import org.linkgauge.internal.engine.memory.GpuBuffer;
 import org.linkgauge.internal.engine.memory.MemoryKind;
 import org.linkgauge.internal.platform.gpu.Gpu;
 import org.linkgauge.internal.platform.gpu.GpuMemory;
@@ -34,8 +32,7 @@ final class CudaLink implements Link {
     private long activity;
 
     /** Where a peer may leave notes. Which of the two it takes shows only when its own address comes. */
-    private record Inboxes(
-            SharedMailbox.Inbox onHost, @Nullable GpuBuffer onFabric) {}
+    private record Inboxes(SharedMailbox.Inbox onHost, FabricMailbox.@Nullable Inbox onFabric) {}
 
     /** The same in the form that travels. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -49,10 +46,9 @@ final class CudaLink implements Link {
     public byte[] address(int peer) {
         Inboxes own = offered.computeIfAbsent(
                 peer,
-                unused -> new Inboxes(
-                        SharedMailbox.Inbox.create(),
-                        severalHosts ? (GpuBuffer) MemoryKind.FABRIC.allocate(Mailbox.BYTES) : null));
-        GpuBuffer onFabric = own.onFabric();
+                unused ->
+                        new Inboxes(SharedMailbox.Inbox.create(), severalHosts ? FabricMailbox.Inbox.create() : null));
+        FabricMailbox.Inbox onFabric = own.onFabric();
         Address address = new Address(
                 Host.networkId(),
                 own.onHost().file().toString(),
@@ -91,7 +87,7 @@ final class CudaLink implements Link {
         peers = new CudaPeer[0];
         for (Inboxes own : offered.values()) {
             own.onHost().unlink();
-            Stream.ofNullable(own.onFabric()).forEach(Buffer::close);
+            Stream.ofNullable(own.onFabric()).forEach(inbox -> inbox.memory().close());
         }
         offered.clear();
     }

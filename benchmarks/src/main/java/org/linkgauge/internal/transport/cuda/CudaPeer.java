@@ -91,7 +91,10 @@ final class CudaPeer {
 
     /** How the last buffer was shared. */
     String protocol() {
-        return byFabric || mailbox instanceof FabricMailbox ? "fabric handles" : "CUDA IPC";
+        if (mailbox instanceof FabricMailbox betweenHosts) {
+            return betweenHosts.pollsByCopies() ? "fabric handles with notices polled by copies" : "fabric handles";
+        }
+        return byFabric ? "fabric handles" : "CUDA IPC";
     }
 
     void close() {

@@ -1,5 +1,10 @@
 package org.linkgauge.internal.transport.cuda;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
 /**
  * Notes of a few words between two ranks, in order. Each writes into a ring in the other's memory: a note, and then its
  * number, which the reader polls. Nothing holds a writer back, so no more than {@link #SLOTS} notes may be unread.
@@ -9,6 +14,7 @@ abstract class Mailbox implements AutoCloseable {
     static final int WORDS = 15;
     static final int SLOT_BYTES = (1 + WORDS) * Long.BYTES;
     static final int BYTES = SLOTS * SLOT_BYTES;
+    static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private long written;
     private long taken;
@@ -32,6 +38,17 @@ abstract class Mailbox implements AutoCloseable {
 
     @Override
     public abstract void close();
+
+    /** Reads a slot of a ring that the host can touch. */
+    static boolean readIn(ByteBuffer ring, int offset, long number, long[] note) {
+        if ((long) WORD.getAcquire(ring, offset) != number) {
+            return false;
+        }
+        for (int word = 0; word < WORDS; word++) {
+            note[word] = (long) WORD.get(ring, offset + (1 + word) * Long.BYTES);
+        }
+        return true;
+    }
 
     private static int offset(long index) {
         return (int) (index % SLOTS) * SLOT_BYTES;

@@ -1,10 +1,7 @@
 package org.linkgauge.internal.transport.cuda;
 
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +10,6 @@ import org.linkgauge.internal.common.RunFailure;
 
 /** A mailbox between the processes of one host. Its files go as soon as both ends have them, so a crash leaves none. */
 final class SharedMailbox extends Mailbox {
-    private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
-
     private final ByteBuffer inbox;
     private final ByteBuffer outbox;
 
@@ -55,13 +50,7 @@ final class SharedMailbox extends Mailbox {
 
     @Override
     boolean read(int offset, long number, long[] note) {
-        if ((long) WORD.getAcquire(inbox, offset) != number) {
-            return false;
-        }
-        for (int word = 0; word < WORDS; word++) {
-            note[word] = (long) WORD.get(inbox, offset + (1 + word) * Long.BYTES);
-        }
-        return true;
+        return readIn(inbox, offset, number, note);
     }
 
     /** The collector unmaps the rings. */
