@@ -53,6 +53,16 @@ public final class Needs {
         program("mpirun." + abi, abi.equals("mpich") ? "mpich" : "openmpi-bin");
     }
 
+    /** The prefix of conda-forge's {@code openmpi} or {@code mpich}, which has a newer UCX too. */
+    public static Path newer(String abi) {
+        String what = "conda-forge's " + abi + ": install micromamba, and run scripts/newer-libraries";
+        Path prefix = Path.of("/var/cache/linkgauge", abi);
+        Assumptions.assumeFalse(Boolean.getBoolean("linkgauge.test.withoutNewerLibraries"), "needs " + what);
+        that(Files.exists(prefix.resolve("installed")), what);
+        adapter(abi);
+        return prefix;
+    }
+
     public static void root() {
         that(Proc.field("/proc/self/status", "Uid").orElseThrow().startsWith("0\t"), "root");
     }
