@@ -1,4 +1,5 @@
 /* UCX's UCP layer. A message's tag is its sender's rank. A write is followed, after a fence, by a put of its number. */
+#define _GNU_SOURCE
 #include "adapter.h"
 
 #include <sched.h>
@@ -6,11 +7,24 @@
 #include <stdlib.h>
 #include <ucp/api/ucp.h>
 
+/* UCX frees an endpoint that its peer has connected to only with the worker, so after this many the worker is renewed.
+ */
+enum { MOST_CLOSED = 32 };
+
+typedef struct {
+    ucp_ep_h endpoint;
+    ucs_status_t fault;
+} ucx_peer;
+
 typedef struct {
     lg_link base;
     ucp_context_h context;
     ucp_worker_h worker;
-    ucp_ep_h *endpoints;
+    ucx_peer *peers;
+    int connected;
+    int closed;   /* endpoints, since the worker was made */
+    int writes;   /* and their targets, that are prepared */
+    char *config; /* as UCX prints it */
 } ucx_link;
 
 /* Memory that the peer reaches: registered on the target's side, and known by address and key on the other. */
@@ -47,8 +61,18 @@ static lg_status ucx_start_context(ucx_link *self) {
     const char *device = lg_option(link, "device");
     lg_status status =
         device ? ucx_check(link, "ucp_config_modify", ucp_config_modify(config, "NET_DEVICES", device)) : LG_OK;
+    size_t length;
+    FILE *text = open_memstream(&self->config, &length);
+    if (text) {
+        ucp_config_print(config, text, NULL, UCS_CONFIG_PRINT_CONFIG);
+        fclose(text);
+    } else {
+        status = lg_fail(link, "no memory for UCX's settings");
+    }
     if (status == LG_OK) {
-        ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES,
+        /* UCX chooses among its transports by the number of endpoints. Open MPI and MPICH give the job's size too. */
+        ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+                               .estimated_num_eps = (size_t)link->ranks,
                                .features = UCP_FEATURE_TAG | (lg_option(link, "one-sided") ? UCP_FEATURE_RMA : 0)};
         status = ucx_check(link, "ucp_init", ucp_init(&params, config, &self->context));
     }
@@ -56,18 +80,24 @@ static lg_status ucx_start_context(ucx_link *self) {
     return status;
 }
 
-static lg_status ucx_open(lg_link *link) {
-    ucx_link *self = (ucx_link *)link;
-    self->endpoints = calloc((size_t)link->ranks, sizeof(ucp_ep_h));
-    if (!self->endpoints) {
-        return lg_fail(link, "no memory for %d endpoints", link->ranks);
+static lg_status ucx_new_worker(ucx_link *self) {
+    if (self->worker) {
+        ucp_worker_destroy(self->worker);
+        self->worker = NULL;
     }
-    if (ucx_start_context(self) != LG_OK) {
-        return LG_FAILED;
-    }
+    self->closed = 0;
     ucp_worker_params_t params = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                   .thread_mode = UCS_THREAD_MODE_SINGLE};
-    return ucx_check(link, "ucp_worker_create", ucp_worker_create(self->context, &params, &self->worker));
+    return ucx_check(&self->base, "ucp_worker_create", ucp_worker_create(self->context, &params, &self->worker));
+}
+
+static lg_status ucx_open(lg_link *link) {
+    ucx_link *self = (ucx_link *)link;
+    self->peers = calloc((size_t)link->ranks, sizeof(ucx_peer));
+    if (!self->peers) {
+        return lg_fail(link, "no memory for %d endpoints", link->ranks);
+    }
+    return ucx_start_context(self) == LG_OK ? ucx_new_worker(self) : LG_FAILED;
 }
 
 static lg_status ucx_close(lg_link *link) {
@@ -78,13 +108,17 @@ static lg_status ucx_close(lg_link *link) {
     if (self->context) {
         ucp_cleanup(self->context);
     }
-    free(self->endpoints);
+    free(self->peers);
+    free(self->config);
     return LG_OK;
 }
 
 static lg_status ucx_address(lg_link *link, int peer, FILE *out) {
     (void)peer;
     ucx_link *self = (ucx_link *)link;
+    if (self->connected == 0 && self->closed >= MOST_CLOSED && ucx_new_worker(self) != LG_OK) {
+        return LG_FAILED;
+    }
     ucp_address_t *address;
     size_t length;
     if (ucx_check(link, "ucp_worker_get_address", ucp_worker_get_address(self->worker, &address, &length)) != LG_OK) {
@@ -95,18 +129,34 @@ static lg_status ucx_address(lg_link *link, int peer, FILE *out) {
     return LG_OK;
 }
 
+static void ucx_note_fault(void *peer, ucp_ep_h endpoint, ucs_status_t status) {
+    (void)endpoint;
+    ((ucx_peer *)peer)->fault = status;
+}
+
+/*
+ * Without a handler, a peer's failure aborts this process on InfiniBand. The mode of error handling stays the default,
+ * as in MPI, since the other one rules out transports and protocols.
+ */
 static lg_status ucx_connect(lg_link *link, int peer, const void *address, size_t length) {
     (void)length;
     ucx_link *self = (ucx_link *)link;
-    ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = address};
-    return ucx_check(link, "ucp_ep_create", ucp_ep_create(self->worker, &params, &self->endpoints[peer]));
+    ucx_peer *other = &self->peers[peer];
+    ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER,
+                              .address = address,
+                              .err_handler = {.cb = ucx_note_fault, .arg = other}};
+    other->fault = UCS_OK;
+    self->connected++;
+    return ucx_check(link, "ucp_ep_create", ucp_ep_create(self->worker, &params, &other->endpoint));
 }
 
 /* The close's own status is ignored: all messages have arrived, and the peer may have closed its side first. */
 static lg_status ucx_disconnect(lg_link *link, int peer) {
     ucx_link *self = (ucx_link *)link;
-    void *request = ucp_ep_close_nbx(self->endpoints[peer], &PLAIN);
-    self->endpoints[peer] = NULL;
+    void *request = ucp_ep_close_nbx(self->peers[peer].endpoint, &PLAIN);
+    self->peers[peer].endpoint = NULL;
+    self->connected--;
+    self->closed++;
     if (UCS_PTR_IS_PTR(request)) {
         while (ucp_request_check_status(request) == UCS_INPROGRESS) {
             ucp_worker_progress(self->worker);
@@ -145,8 +195,13 @@ static bool ucx_takes(lg_link *link, const lg_transfer *sample) {
            (context.memory_types >> type & 1);
 }
 
+static bool ucx_is_write(const lg_transfer *transfer) {
+    return transfer->direction == LG_WRITE || transfer->direction == LG_WRITE_TARGET;
+}
+
 static lg_status ucx_prepare(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
+    ((ucx_link *)link)->writes += ucx_is_write(transfer);
     if (lg_on_gpu(transfer) && transfer->direction != LG_SEND && transfer->direction != LG_RECEIVE) {
         return lg_fail(link, "UCX's support of puts and gets on GPU memory is incomplete");
     }
@@ -161,6 +216,7 @@ static lg_status ucx_prepare(lg_link *link, lg_transfer *transfer) {
 
 static void ucx_release(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
+    ((ucx_link *)link)->writes -= ucx_is_write(transfer);
     ucx_forget(link, &self->data);
     ucx_forget(link, &self->signal);
     free(self->requests);
@@ -186,7 +242,7 @@ static lg_status ucx_unpack(lg_link *link, int peer, ucx_region *region, const c
     *next = packed + head[1];
     region->address = head[0];
     return ucx_check(link, "ucp_ep_rkey_unpack",
-                     ucp_ep_rkey_unpack(((ucx_link *)link)->endpoints[peer], packed, &region->key));
+                     ucp_ep_rkey_unpack(((ucx_link *)link)->peers[peer].endpoint, packed, &region->key));
 }
 
 static lg_status ucx_key(lg_link *link, lg_transfer *target, FILE *out) {
@@ -224,7 +280,7 @@ static inline lg_status ucx_keep(lg_link *link, ucx_transfer *self, void *reques
 static lg_status ucx_post_one_sided(ucx_link *owner, ucx_transfer *self) {
     lg_link *link = &owner->base;
     lg_transfer *transfer = &self->base;
-    ucp_ep_h endpoint = owner->endpoints[transfer->peer];
+    ucp_ep_h endpoint = owner->peers[transfer->peer].endpoint;
     self->posts++;
     for (int i = 0; i < transfer->count && !lg_is_target(transfer); i++) {
         char *message = lg_message(transfer, i);
@@ -256,7 +312,7 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
     }
     /* Copies, which the compiler need not load again after each call. */
     const lg_transfer own = *transfer;
-    ucp_ep_h endpoint = owner->endpoints[own.peer];
+    ucp_ep_h endpoint = owner->peers[own.peer].endpoint;
     ucp_tag_t tag = (ucp_tag_t)(own.direction == LG_SEND ? link->rank : own.peer);
     for (int i = 0; i < own.count; i++) {
         void *message = lg_message(&own, i);
@@ -270,11 +326,33 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
     return LG_OK;
 }
 
+/* A receive and a write's target belong to no endpoint, so UCX lets them wait for a peer that has failed. */
+static inline lg_status ucx_pending(lg_link *link, int peer) {
+    ucs_status_t fault = ((ucx_link *)link)->peers[peer].fault;
+    return fault == UCS_OK ? LG_PENDING
+                           : lg_fail(link, "UCX lost its connection to the peer: %s", ucs_status_string(fault));
+}
+
+static inline lg_status ucx_finish(lg_link *link, const lg_transfer *transfer, void *request) {
+    ucp_worker_h worker = ((ucx_link *)link)->worker;
+    const ucs_status_t *fault = &((ucx_link *)link)->peers[transfer->peer].fault;
+    ucs_status_t status;
+    while ((status = ucp_request_check_status(request)) == UCS_INPROGRESS) {
+        if (*fault != UCS_OK) {
+            return ucx_pending(link, transfer->peer);
+        }
+        ucp_worker_progress(worker);
+    }
+    return status == UCS_OK ? LG_OK : ucx_check(link, ucx_call(transfer), status);
+}
+
 static lg_status ucx_test(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
     if (transfer->direction == LG_WRITE_TARGET) {
         ucp_worker_progress(((ucx_link *)link)->worker);
-        return atomic_load_explicit(&self->arrivals, memory_order_acquire) >= self->posts ? LG_OK : LG_PENDING;
+        return atomic_load_explicit(&self->arrivals, memory_order_acquire) >= self->posts
+                   ? LG_OK
+                   : ucx_pending(link, transfer->peer);
     }
     if (self->completed < self->posted) {
         ucp_worker_progress(((ucx_link *)link)->worker);
@@ -283,7 +361,8 @@ static lg_status ucx_test(lg_link *link, lg_transfer *transfer) {
         void *request = self->requests[self->completed];
         ucs_status_t status = ucp_request_check_status(request);
         if (status != UCS_OK) {
-            return status == UCS_INPROGRESS ? LG_PENDING : ucx_check(link, ucx_call(transfer), status);
+            return status == UCS_INPROGRESS ? ucx_pending(link, transfer->peer)
+                                            : ucx_check(link, ucx_call(transfer), status);
         }
         ucp_request_free(request);
     }
@@ -293,21 +372,17 @@ static lg_status ucx_test(lg_link *link, lg_transfer *transfer) {
 /* The same in one loop, so that little lies between a message's arrival and the next step. */
 static lg_status ucx_wait(lg_link *link, lg_transfer *transfer) {
     ucx_transfer *self = (ucx_transfer *)transfer;
-    ucp_worker_h worker = ((ucx_link *)link)->worker;
     for (void **next = self->requests + self->completed, **end = self->requests + self->posted; next < end; next++) {
-        ucs_status_t status;
-        while ((status = ucp_request_check_status(*next)) == UCS_INPROGRESS) {
-            ucp_worker_progress(worker);
-        }
-        if (status != UCS_OK) {
-            return ucx_check(link, ucx_call(transfer), status);
+        if (ucx_finish(link, transfer, *next) != LG_OK) {
+            return LG_FAILED;
         }
         ucp_request_free(*next);
     }
     self->completed = self->posted;
-    while (transfer->direction == LG_WRITE_TARGET && ucx_test(link, transfer) == LG_PENDING) {
+    lg_status status = LG_OK;
+    while (transfer->direction == LG_WRITE_TARGET && (status = ucx_test(link, transfer)) == LG_PENDING) {
     }
-    return LG_OK;
+    return status;
 }
 
 /* The receive's request is freed only once the reply is on its way. */
@@ -316,17 +391,12 @@ static lg_status ucx_answer(lg_link *link, lg_transfer *arrival, lg_transfer *re
     if (in->completed == in->posted) {
         return ucx_post(link, reply);
     }
-    ucp_worker_h worker = ((ucx_link *)link)->worker;
-    ucp_ep_h endpoint = ((ucx_link *)link)->endpoints[reply->peer];
+    ucp_ep_h endpoint = ((ucx_link *)link)->peers[reply->peer].endpoint;
     void *received = in->requests[0];
     in->completed = 1;
     out->posted = out->completed = 0;
-    ucs_status_t status;
-    while ((status = ucp_request_check_status(received)) == UCS_INPROGRESS) {
-        ucp_worker_progress(worker);
-    }
-    if (status != UCS_OK) {
-        return ucx_check(link, ucx_call(arrival), status);
+    if (ucx_finish(link, arrival, received) != LG_OK) {
+        return LG_FAILED;
     }
     void *sent = ucp_tag_send_nbx(endpoint, reply->address, reply->size, (ucp_tag_t)link->rank, &PLAIN);
     ucp_request_free(received);
@@ -338,9 +408,14 @@ static void ucx_progress(lg_link *link) {
     }
 }
 
+/* UCX's settings follow while there are writes, since they decide what a fence costs. */
 static void ucx_describe(lg_link *link, int peer, FILE *out) {
+    ucx_link *self = (ucx_link *)link;
     fprintf(out, "UCX %s\n", ucp_get_version_string());
-    ucp_ep_print_info(((ucx_link *)link)->endpoints[peer], out);
+    ucp_ep_print_info(self->peers[peer].endpoint, out);
+    if (self->writes > 0) {
+        fputs(self->config, out);
+    }
 }
 
 LG_EXPORT const lg_adapter linkgauge_adapter = {

@@ -45,7 +45,36 @@ public final class UcpTransport extends NativeTransport {
                 List.of(),
                 setup,
                 options,
-                description -> TrafficClasses.requireApplied(setup, carrier(description), RDMA_LANES));
+                description ->
+                        withFence(TrafficClasses.requireApplied(setup, carrier(description), RDMA_LANES), description));
+    }
+
+    /**
+     * A write's counter follows a fence, which from UCX 1.14 on can be a flush, and so a round trip. The weak fence is not
+     * forced, since it does not order puts that take different lanes.
+     */
+    static Carrier withFence(Carrier lanes, String description) {
+        String mode = setting(description, "FENCE_MODE");
+        if (mode.equals("auto")) {
+            boolean byProtocol = setting(description, "PROTO_ENABLE").equals("y")
+                    && !lanes.library().matches("UCX 1\\.1[45]\\..*");
+            mode = byProtocol || !setting(description, "MAX_RMA_RAILS").equals("1") ? "strong" : "weak";
+        }
+        if (mode.isEmpty() || mode.equals("weak")) {
+            return lanes;
+        }
+        String fence = mode.equals("strong") ? "flush" : mode + "-fence";
+        return new Carrier(
+                lanes.library(), lanes.protocol() == null ? fence : lanes.protocol() + "+" + fence, lanes.device());
+    }
+
+    private static String setting(String description, String name) {
+        return description
+                .lines()
+                .filter(line -> line.startsWith("UCX_" + name + "="))
+                .map(line -> line.substring(line.indexOf('=') + 1))
+                .findFirst()
+                .orElse("");
     }
 
     static Carrier carrier(String description) {
