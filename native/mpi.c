@@ -7,8 +7,13 @@
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
-enum { TAG = 1, UNUSED_TAG = 0, BLOCK_BYTES = 1 << 30 };
+enum { TAG = 1, UNUSED_TAG = 0, BLOCK_BYTES = 1 << 30, ARENA_BYTES = 16 << 20 };
+
+/* A library serves a window that it has allocated fastest. The dynamic one takes the targets that lie elsewhere. */
+enum { ALLOCATED, DYNAMIC, WINDOWS };
 
 static const struct {
     const char *name;
@@ -23,16 +28,26 @@ typedef struct {
     bool running;
     int level;             /* the thread level that MPI provides */
     lg_transfer *deferred; /* a single receive that is posted, but not yet known to MPI */
-    bool has_window;
-    MPI_Win window;
+    MPI_Win windows[WINDOWS];
+    int refusals[WINDOWS]; /* why a window is not there, or MPI_SUCCESS */
+    int users[WINDOWS];    /* how many transfers have each */
+    char *base_address;    /* of the allocated window */
+    char *arena;           /* its whole pages */
+    size_t arena_bytes;
 } mpi_link;
+
+/* Where a target lies. It is the target's key. */
+typedef struct {
+    MPI_Aint window;
+    MPI_Aint displacement;
+} mpi_place;
 
 typedef struct {
     lg_transfer base;
     MPI_Datatype type;
     int elements;
-    bool attached;
-    MPI_Aint remote;
+    bool placed;
+    mpi_place place;
     int request_count;
     MPI_Request *requests;
     MPI_Status *statuses;
@@ -58,15 +73,42 @@ static inline lg_status mpi_check_all(lg_link *link, mpi_transfer *self, const c
     return mpi_check(link, call, code);
 }
 
-/* One dynamic window for the job: any other kind would make each pair's buffers a matter for all ranks. */
-static lg_status mpi_open_window(mpi_link *self) {
-    int code = MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &self->window);
-    if (code != MPI_SUCCESS) {
-        return mpi_fail(&self->base, "this MPI has no one-sided transfers here; MPI_Win_create_dynamic", code);
+/* The ranks of a host map their windows from /dev/shm, which is small in a container. They take half at most. */
+static size_t mpi_arena_bytes(size_t page) {
+    MPI_Comm host;
+    int neighbours = 1;
+    if (MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host) == MPI_SUCCESS) {
+        MPI_Comm_size(host, &neighbours);
+        MPI_Comm_free(&host);
     }
-    self->has_window = true;
-    MPI_Win_set_errhandler(self->window, MPI_ERRORS_RETURN);
-    return mpi_check(&self->base, "MPI_Win_lock_all", MPI_Win_lock_all(MPI_MODE_NOCHECK, self->window));
+    struct statvfs shm;
+    size_t share = statvfs("/dev/shm", &shm) == 0 && shm.f_blocks > 0
+                       ? shm.f_bavail * shm.f_frsize / 2 / (size_t)neighbours
+                       : ARENA_BYTES;
+    return share < ARENA_BYTES ? share / page * page : ARENA_BYTES;
+}
+
+/* Both windows last for the job: one for each point would make each pair's buffers a matter for all ranks. */
+static lg_status mpi_open_windows(mpi_link *self) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = mpi_arena_bytes(page);
+    self->refusals[ALLOCATED] = MPI_Win_allocate((MPI_Aint)(bytes + page), 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+                                                 &self->base_address, &self->windows[ALLOCATED]);
+    self->refusals[DYNAMIC] = MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &self->windows[DYNAMIC]);
+    if (self->refusals[ALLOCATED] == MPI_SUCCESS) {
+        self->arena = self->base_address + -(uintptr_t)self->base_address % page;
+        self->arena_bytes = bytes;
+    } else if (self->refusals[DYNAMIC] != MPI_SUCCESS) {
+        return mpi_fail(&self->base, "this MPI has no one-sided transfers here; MPI_Win_create_dynamic",
+                        self->refusals[DYNAMIC]);
+    }
+    int code = MPI_SUCCESS;
+    for (int i = 0; i < WINDOWS && code == MPI_SUCCESS; i++) {
+        if (self->refusals[i] == MPI_SUCCESS) {
+            MPI_Win_set_errhandler(self->windows[i], MPI_ERRORS_RETURN);
+            code = MPI_Win_lock_all(MPI_MODE_NOCHECK, self->windows[i]);
+        }
+    }
+    return mpi_check(&self->base, "MPI_Win_lock_all", code);
 }
 
 /* The major version, or 0 for another MPI. It can be asked before MPI_Init. */
@@ -107,7 +149,7 @@ static lg_status mpi_open(lg_link *link) {
                        "of this MPI (with srun: --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH)",
                        rank, ranks, link->rank, link->ranks);
     }
-    if (lg_option(link, "one-sided") && mpi_open_window((mpi_link *)link) != LG_OK) {
+    if (lg_option(link, "one-sided") && mpi_open_windows((mpi_link *)link) != LG_OK) {
         return LG_FAILED;
     }
     ((mpi_link *)link)->running = true;
@@ -117,9 +159,11 @@ static lg_status mpi_open(lg_link *link) {
 /* After a failed open the other ranks may never come, and MPI_Finalize would wait for them. */
 static lg_status mpi_close(lg_link *link) {
     mpi_link *self = (mpi_link *)link;
-    if (self->running && self->has_window) {
-        MPI_Win_unlock_all(self->window);
-        MPI_Win_free(&self->window);
+    for (int i = 0; i < WINDOWS && self->running && lg_option(link, "one-sided"); i++) {
+        if (self->refusals[i] == MPI_SUCCESS) {
+            MPI_Win_unlock_all(self->windows[i]);
+            MPI_Win_free(&self->windows[i]);
+        }
     }
     if (self->running) {
         /* MPICH over UCX's TCP hangs in MPI_Finalize if one rank is through before the other begins. */
@@ -148,10 +192,8 @@ static lg_status mpi_long_type(lg_link *link, mpi_transfer *self) {
 
 /* The question is an extension, and covers only the memory that there was when it was added. */
 static bool mpi_takes(lg_link *link, const lg_transfer *sample) {
-    (void)link;
     int (*knows_cuda)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
-
-    return knows_cuda && knows_cuda() &&
+    return lg_number(link, "knows-cuda", knows_cuda && knows_cuda()) &&
            (sample->memory == LG_DEVICE || sample->memory == LG_MANAGED || mpi_open_mpi_version() >= 5);
 }
 
@@ -193,6 +235,34 @@ static lg_status mpi_run_collective(lg_link *link, mpi_transfer *self) {
     return mpi_check(link, "the collective", code);
 }
 
+static void mpi_settle(mpi_link *owner, mpi_transfer *self, mpi_place place) {
+    self->place = place;
+    self->placed = true;
+    owner->users[place.window]++;
+}
+
+static lg_status mpi_expose(mpi_link *owner, mpi_transfer *target) {
+    char *address = target->base.address;
+    size_t span = lg_span(&target->base), offset = (uintptr_t)address - (uintptr_t)owner->arena;
+    if (offset < owner->arena_bytes && span <= owner->arena_bytes - offset) {
+        mpi_settle(owner, target, (mpi_place){ALLOCATED, address - owner->base_address});
+        return LG_OK;
+    }
+    if (owner->refusals[DYNAMIC] != MPI_SUCCESS) {
+        return mpi_fail(&owner->base,
+                        "the buffer is pinned or too large for the allocated window, and this MPI has no other here; "
+                        "MPI_Win_create_dynamic",
+                        owner->refusals[DYNAMIC]);
+    }
+    mpi_place place = {.window = DYNAMIC};
+    MPI_Get_address(address, &place.displacement);
+    int code = MPI_Win_attach(owner->windows[DYNAMIC], address, (MPI_Aint)span);
+    if (code == MPI_SUCCESS) {
+        mpi_settle(owner, target, place);
+    }
+    return mpi_check(&owner->base, "MPI_Win_attach", code);
+}
+
 static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
     self->type = MPI_BYTE;
@@ -207,12 +277,8 @@ static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
     if (!self->requests || !self->statuses) {
         return lg_fail(link, "no memory for %d requests", transfer->count);
     }
-    if (lg_is_target(transfer)) {
-        int code = MPI_Win_attach(((mpi_link *)link)->window, transfer->address, (MPI_Aint)lg_span(transfer));
-        if (code != MPI_SUCCESS) {
-            return mpi_fail(link, "MPI_Win_attach", code);
-        }
-        self->attached = true;
+    if (lg_is_target(transfer) && mpi_expose((mpi_link *)link, self) != LG_OK) {
+        return LG_FAILED;
     }
     self->request_count = transfer->direction == LG_SEND || transfer->direction == LG_RECEIVE ? transfer->count : 1;
     if (transfer->size > INT_MAX) {
@@ -224,8 +290,10 @@ static lg_status mpi_prepare(lg_link *link, lg_transfer *transfer) {
 
 static void mpi_release(lg_link *link, lg_transfer *transfer) {
     mpi_transfer *self = (mpi_transfer *)transfer;
-    if (self->attached) {
-        MPI_Win_detach(((mpi_link *)link)->window, transfer->address);
+    mpi_link *owner = (mpi_link *)link;
+    owner->users[self->place.window] -= self->placed;
+    if (self->place.window == DYNAMIC && lg_is_target(transfer)) {
+        MPI_Win_detach(owner->windows[DYNAMIC], transfer->address);
     }
     if (self->type != MPI_BYTE) {
         MPI_Type_free(&self->type);
@@ -235,14 +303,18 @@ static void mpi_release(lg_link *link, lg_transfer *transfer) {
 }
 
 static lg_status mpi_key(lg_link *link, lg_transfer *target, FILE *out) {
-    MPI_Aint address = 0;
-    int code = MPI_Get_address(target->address, &address);
-    fwrite(&address, sizeof address, 1, out);
-    return mpi_check(link, "MPI_Get_address", code);
+    (void)link;
+    fwrite(&((mpi_transfer *)target)->place, sizeof(mpi_place), 1, out);
+    return LG_OK;
 }
 
 static lg_status mpi_aim(lg_link *link, lg_transfer *transfer, const void *key, size_t length) {
-    return lg_unpack(link, &((mpi_transfer *)transfer)->remote, sizeof(MPI_Aint), key, length);
+    mpi_place place;
+    if (lg_unpack(link, &place, sizeof place, key, length) != LG_OK) {
+        return LG_FAILED;
+    }
+    mpi_settle((mpi_link *)link, (mpi_transfer *)transfer, place);
+    return LG_OK;
 }
 
 /* MPI does not order puts, so the target is told of them only after a flush. A flush cannot be tested, so it is here.
@@ -254,17 +326,18 @@ static lg_status mpi_post_one_sided(mpi_link *owner, mpi_transfer *self) {
     if (self->base.direction == LG_WRITE_TARGET) {
         return mpi_check(link, "MPI_Irecv", MPI_Irecv(NULL, 0, MPI_BYTE, peer, TAG, MPI_COMM_WORLD, self->requests));
     }
+    MPI_Win window = owner->windows[self->place.window];
     for (int i = 0; i < self->base.count; i++) {
         char *message = lg_message(&self->base, i);
-        MPI_Aint remote = self->remote + (message - self->base.address);
+        MPI_Aint remote = self->place.displacement + (message - self->base.address);
         int n = self->elements;
-        int code = writing ? MPI_Put(message, n, self->type, peer, remote, n, self->type, owner->window)
-                           : MPI_Get(message, n, self->type, peer, remote, n, self->type, owner->window);
+        int code = writing ? MPI_Put(message, n, self->type, peer, remote, n, self->type, window)
+                           : MPI_Get(message, n, self->type, peer, remote, n, self->type, window);
         if (code != MPI_SUCCESS) {
             return mpi_fail(link, writing ? "MPI_Put" : "MPI_Get", code);
         }
     }
-    if (mpi_check(link, "MPI_Win_flush", MPI_Win_flush(peer, owner->window)) != LG_OK) {
+    if (mpi_check(link, "MPI_Win_flush", MPI_Win_flush(peer, window)) != LG_OK) {
         return LG_FAILED;
     }
     self->requests[0] = MPI_REQUEST_NULL;
@@ -375,16 +448,46 @@ static void mpi_progress(lg_link *link) {
     MPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
+/* How every component of Open MPI begins, since its version 2. */
+typedef struct {
+    int version[3];
+    char project[16];
+    int project_version[3];
+    char framework[32];
+    int framework_version[3];
+    char name[64];
+} mpi_component;
+
+static void mpi_name_component(const mpi_component *component, const char *framework, FILE *out) {
+    if (component && component->version[0] == 2 && component->version[1] == 1 &&
+        strcmp(component->framework, framework) == 0) {
+        fprintf(out, "\nComponent: %.63s", component->name);
+    }
+}
+
+/* MPI has no call that names its path, but Open MPI exports the components that it has chosen. */
 static void mpi_describe(lg_link *link, int peer, FILE *out) {
     (void)peer;
+    const mpi_link *self = (mpi_link *)link;
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(version, &length);
     fputs(version, out);
     for (size_t i = 0; i < sizeof LEVELS / sizeof *LEVELS; i++) {
-        if (LEVELS[i].level == ((mpi_link *)link)->level) {
+        if (LEVELS[i].level == self->level) {
             fprintf(out, "\nmpi_thread_level=%s", LEVELS[i].name);
         }
+    }
+    const mpi_component **mtl = dlsym(RTLD_DEFAULT, "ompi_mtl_base_selected_component");
+    mpi_name_component(dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component"), "pml", out);
+    mpi_name_component(mtl ? *mtl : NULL, "mtl", out);
+    for (int i = 0; i < WINDOWS; i++) {
+        if (self->users[i] > 0) {
+            fprintf(out, "\nWindow: %s-window", i == ALLOCATED ? "allocated" : "dynamic");
+        }
+    }
+    if (self->arena_bytes > 0) {
+        fprintf(out, "\nArena: %ju %zu", (uintmax_t)(uintptr_t)self->arena, self->arena_bytes);
     }
 }
 

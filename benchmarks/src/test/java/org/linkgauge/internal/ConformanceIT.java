@@ -148,6 +148,11 @@ class ConformanceIT {
                 .extracting(
                         point -> point.key().operation() + " " + point.scale().messagesPerSample())
                 .containsOnly("write 2", "read 1");
+        if (variant.transport().needsMpiLauncher()) {
+            assertThat(ran.result().points())
+                    .extracting(point -> point.route().protocol())
+                    .isSubsetOf("allocated-window+ob1", "allocated-window+ch4:ucx");
+        }
         assertThat(ran.out()).contains("pingpong write", "pingpong read", "Times are of a whole read");
         assertThat(Program.startedIn(folder)).isEmpty();
     }

@@ -3,6 +3,7 @@ package org.linkgauge.internal.engine.link;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import org.linkgauge.internal.engine.memory.Buffer;
 import org.linkgauge.internal.engine.memory.MemoryKind;
 
 /**
@@ -25,6 +26,11 @@ public interface Link extends AutoCloseable {
     /** The same for a collective, if the transport has them. All ranks of the job post it. */
     default Transfer prepare(Collective collective) {
         throw new UnsupportedOperationException();
+    }
+
+    /** A buffer of zeros that a peer will write or read. A library may reach memory of its own faster. */
+    default Buffer allocateTarget(MemoryKind kind, long bytes) {
+        return kind.allocate(bytes);
     }
 
     /** Whether messages may lie in this memory. An empty one may always lie in the host's. */

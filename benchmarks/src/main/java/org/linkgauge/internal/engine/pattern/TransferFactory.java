@@ -100,7 +100,7 @@ public final class TransferFactory implements AutoCloseable {
         if (buffering.checked()) {
             return checked(direction, true);
         }
-        Buffer buffer = allocate(memory, sizeBytes * buffering.count());
+        Buffer buffer = allocate(direction, sizeBytes * buffering.count());
         buffering.payload(rank).fill(buffer);
         return buffering.count() > 1 ? ring(direction, buffer) : prepare(direction, buffer, window);
     }
@@ -112,7 +112,7 @@ public final class TransferFactory implements AutoCloseable {
         if (buffering.checked()) {
             return checked(direction, false);
         }
-        Buffer buffer = allocate(memory, sizeBytes * buffering.count());
+        Buffer buffer = allocate(direction, sizeBytes * buffering.count());
         if (buffering.count() > 1) {
             Ring ring = ring(direction, buffer);
             lastChecks.add(() -> ring.check(buffering.payload(peer)));
@@ -262,7 +262,7 @@ public final class TransferFactory implements AutoCloseable {
     private Ring checked(Direction direction, boolean giving) {
         int misalignment = buffering.misalignment() * (giving ? 1 : 3);
         CheckedSlots.Layout layout = CheckedSlots.Layout.of(sizeBytes, buffering.slots(window), window, misalignment);
-        Buffer buffer = allocate(memory, layout.bytes());
+        Buffer buffer = allocate(direction, layout.bytes());
         CheckedSlots slots = new CheckedSlots(
                 buffer, layout, buffering.payload(giving ? rank : peer), giving, buffering.firstMessage());
         stagings.add(slots::stageNext);
@@ -279,8 +279,16 @@ public final class TransferFactory implements AutoCloseable {
                 this::prepare);
     }
 
+    private Buffer allocate(Direction direction, long bytes) {
+        boolean target = direction == Direction.WRITE_TARGET || direction == Direction.READ_TARGET;
+        return own(target ? link.allocateTarget(memory, bytes) : memory.allocate(bytes));
+    }
+
     private Buffer allocate(MemoryKind kind, long bytes) {
-        Buffer buffer = kind.allocate(bytes);
+        return own(kind.allocate(bytes));
+    }
+
+    private Buffer own(Buffer buffer) {
         buffers.add(buffer);
         return buffer;
     }

@@ -1,15 +1,18 @@
 package org.linkgauge.internal.job.launch;
 
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.control.Ticket;
+import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.transport.adapter.Mpi;
 
-/** Starts the ranks through the mpirun of Open MPI or MPICH. It binds nothing: the job pins its ranks itself. */
+/** Starts the ranks through the mpirun of Open MPI or MPICH, or the mpiexec of PALS. It binds nothing: the job pins its ranks itself. */
 record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
     @Override
     public void start(Ticket ticket, Processes processes, IntPredicate joined) {
@@ -26,6 +29,8 @@ record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
         if (mpi.abi() == Mpi.Abi.OPENMPI) {
             mpirun.command().addAll(forOpenMpi);
             addOpenMpiArguments(mpirun);
+        } else if (mpi.isCray()) {
+            mpirun.command().addAll(palsArguments());
         } else {
             addHydraArguments(mpirun);
         }
@@ -66,6 +71,28 @@ record MpirunLauncher(LaunchSpec spec) implements SpecLauncher {
                             "HYDRA_LAUNCHER_EXTRA_ARGS",
                             String.join(" ", spec.ssh().subList(1, spec.ssh().size())));
         }
+    }
+
+    /** PALS gives each host in turn the same number of ranks, until none is left. */
+    List<String> palsArguments() {
+        List<String> byRank = local() ? Collections.nCopies(ranks(), Host.name()) : spec.hosts();
+        if (byRank.isEmpty()) {
+            return List.of(
+                    "--cpu-bind",
+                    "none",
+                    "--ppn",
+                    Integer.toString(Objects.requireNonNullElse(spec.ranksPerHost(), 1)));
+        }
+        List<String> hosts = byRank.stream().distinct().toList();
+        int perHost = Collections.frequency(byRank, hosts.get(0));
+        if (!byRank.equals(hosts.stream()
+                .flatMap(host -> Collections.nCopies(perHost, host).stream())
+                .limit(ranks())
+                .toList())) {
+            throw new RunFailure(
+                    "the mpiexec of PALS needs as many ranks on each host but the last; name each host once, and set --ranks-per-host");
+        }
+        return List.of("--cpu-bind", "none", "--ppn", Integer.toString(perHost), "--hosts", String.join(",", hosts));
     }
 
     private boolean hasOwnSsh() {

@@ -20,7 +20,7 @@ record SrunLauncher(LaunchSpec spec, boolean forMpi) implements SpecLauncher {
             command.add("--distribution=cyclic");
         }
         if (forMpi) {
-            command.add(Mpi.find(spec.mpi()).abi() == Mpi.Abi.OPENMPI ? "--mpi=pmix" : "--mpi=pmi2");
+            Mpi.find(spec.mpi()).slurmPlugin().ifPresent(plugin -> command.add("--mpi=" + plugin));
         }
         command.addAll(spec.launcherArgs());
         command.addAll(spec.program().command(List.of()));

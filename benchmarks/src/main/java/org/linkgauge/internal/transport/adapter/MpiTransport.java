@@ -1,12 +1,15 @@
 package org.linkgauge.internal.transport.adapter;
 
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Link;
-import org.linkgauge.internal.platform.host.Proc;
+import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.TransportOption;
@@ -54,39 +57,56 @@ public final class MpiTransport implements Transport {
     @Override
     public Link open(LinkSetup setup) {
         Mpi mpi = Mpi.find(setup.options().get(Mpi.OPTION));
+        Path cray = mpi.crayPrefix();
+        Map<String, String> options = cray == null
+                ? Map.of()
+                : new CrayMpich(cray).prepare(setup.options().containsKey(GpuOptions.MEMORY), System.getenv());
         return adapter(mpi)
-                .open(
-                        mpi.libraries(),
-                        setup,
-                        Map.of(),
-                        version -> carrier(version, Proc.read("/proc/self/maps").orElse("")))
-                .withFacts();
+                .open(mpi.libraries(), setup, options, description -> carrier(description, System.getenv()))
+                .withFacts()
+                .withArena();
     }
 
     private static Adapter adapter(Mpi mpi) {
         return new Adapter(Names.of(mpi.abi()), mpi.abi().packages());
     }
 
-    /** MPI has no call that names its path. MPICH's version names its device, and Open MPI unloads unused plug-ins. */
-    static Carrier carrier(String version, String memoryMap) {
-        String library = version.lines()
+    /** The protocol is the window of a one-sided transfer, and then Open MPI's components or MPICH's device. */
+    static Carrier carrier(String description, Map<String, String> environment) {
+        String library = description
+                .lines()
                 .findFirst()
                 .orElse("")
-                .replaceFirst(",.*", "")
-                .replaceFirst(" Version:\\s*| v(?=\\d)", " ");
-        String protocol = version.lines()
-                .filter(line -> line.startsWith("MPICH Device:"))
-                .map(line -> line.substring(line.indexOf(':') + 1).strip())
-                .findFirst()
-                .orElseGet(() -> memoryMap
-                        .lines()
-                        .filter(line -> line.contains("/mca_pml_") || line.contains("/mca_mtl_"))
-                        .map(line -> line.substring(line.lastIndexOf("/mca_") + "/mca_pml_".length())
-                                .replace(".so", ""))
-                        .filter(name -> !name.equals("monitoring") && !name.equals("v"))
-                        .distinct()
-                        .sorted()
-                        .collect(Collectors.joining("+")));
+                .replaceFirst(",.*|^MPI VERSION\\s*:", "")
+                .replaceFirst(" Version:\\s*| v(?=\\d)| version ", " ");
+        String protocol = Stream.of(
+                        values(description, "Window"),
+                        values(description, "Component"),
+                        values(description, "MPICH Device").map(device -> chosen(device, environment)))
+                .flatMap(names -> names)
+                .collect(Collectors.joining("+"));
         return new Carrier(library.strip(), protocol.isEmpty() ? null : protocol, null);
+    }
+
+    private static Stream<String> values(String description, String name) {
+        return description
+                .lines()
+                .filter(line -> line.startsWith(name + ":"))
+                .map(line -> line.substring(name.length() + 1).strip());
+    }
+
+    /** A build with several network modules, as {@code ch4:ucx ofi}, takes the first unless a variable names another. */
+    private static String chosen(String device, Map<String, String> environment) {
+        String[] words = device.split("[:, ]", -1);
+        if (words.length < 3 || !words[0].equals("ch4")) {
+            return device;
+        }
+        return "ch4:"
+                + Stream.of("MPIR_CVAR_", "MPIR_PARAM_", "MPICH_")
+                        .flatMap(prefix -> Stream.ofNullable(environment.get(prefix + "CH4_NETMOD")))
+                        .findFirst()
+                        .filter(name -> !name.isEmpty())
+                        .orElse(words[1])
+                        .toLowerCase(Locale.ROOT);
     }
 }

@@ -22,6 +22,7 @@ import org.linkgauge.internal.engine.link.Messages;
 import org.linkgauge.internal.engine.link.Step;
 import org.linkgauge.internal.engine.link.Threshold;
 import org.linkgauge.internal.engine.link.Transfer;
+import org.linkgauge.internal.engine.memory.Arena;
 import org.linkgauge.internal.engine.memory.Buffer;
 import org.linkgauge.internal.engine.memory.MemoryKind;
 
@@ -36,6 +37,7 @@ final class NativeLink implements Link {
     private String lastDescription = "";
     private @Nullable Carrier lastCarrier;
     private Map<String, String> facts = Map.of();
+    private Arena arena = new Arena(0, 0);
     private boolean onlyOnGpu;
     private boolean withDmaBuf;
     private long activity;
@@ -59,6 +61,21 @@ final class NativeLink implements Link {
                 .map(line -> line.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
         return this;
+    }
+
+    /** For such an adapter that may offer memory for targets, in a line {@code Arena: ADDRESS BYTES}. */
+    NativeLink withArena() {
+        new String(Bridge.describe(handle, 0), StandardCharsets.UTF_8)
+                .lines()
+                .filter(line -> line.startsWith("Arena: "))
+                .map(line -> line.split(" ", -1))
+                .forEach(words -> arena = new Arena(Long.parseUnsignedLong(words[1]), Long.parseLong(words[2])));
+        return this;
+    }
+
+    @Override
+    public Buffer allocateTarget(MemoryKind kind, long bytes) {
+        return arena.allocate(kind, bytes);
     }
 
     @Override
