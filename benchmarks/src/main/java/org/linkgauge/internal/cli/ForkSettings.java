@@ -46,6 +46,7 @@ public final class ForkSettings {
                     LoadSettings.ofTheLoad(),
                     List.of(
                             LaunchSettings.MPI,
+                            LaunchSettings.CPU,
                             LaunchSettings.CLASS_PATH,
                             LaunchSettings.ENV,
                             LaunchSettings.SSH,

@@ -10,6 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.linkgauge.internal.common.Counts;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
@@ -19,6 +22,7 @@ import org.linkgauge.internal.job.launch.DirectStart;
 import org.linkgauge.internal.job.launch.Hosts;
 import org.linkgauge.internal.job.launch.LaunchSpec;
 import org.linkgauge.internal.job.launch.RankProgram;
+import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.adapter.Mpi;
@@ -28,6 +32,7 @@ import org.linkgauge.internal.transport.registry.Transports;
 /** The options that say where and how a job's ranks start, and which transport they open. */
 final class LaunchSettings {
     static final int MAX_RANKS = 1 << 16;
+    private static final int LAST_CPU = 8191;
     private static final long LEAST_RANK_BYTES = 32L << 20;
 
     static final Setting<List<Transport>> TRANSPORT = Setting.list(
@@ -75,6 +80,11 @@ final class LaunchSettings {
     static final Setting<List<String>> SSH = Setting.of(
                     "ssh", "COMMAND", "The ssh command, with any arguments.", LaunchSettings::ssh)
             .orElse("ssh");
+    static final Setting<List<Integer>> CPU = Setting.list(
+            HostCommands.CPU,
+            "LIST",
+            "CPU to pin a rank to: one, or a list such as 2,18 or 4-7, taken by local rank. Default: near its adapter or GPU.",
+            LaunchSettings::cpus);
     static final Setting<Integer> CONTROL_PORT =
             Setting.count("control-port", "Port of the control channel. Default: any free one.", 1, 65_535);
     static final Setting<Path> RENDEZVOUS = Setting.of(
@@ -99,7 +109,7 @@ final class LaunchSettings {
     /** All of these options but {@link #TRANSPORT}. */
     static List<Setting<?>> settings() {
         List<Setting<?>> all = new ArrayList<>(STARTING);
-        all.addAll(List.of(RANKS, CLASS_PATH, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
+        all.addAll(List.of(RANKS, CPU, CLASS_PATH, MPI, CONTROL_PORT, RENDEZVOUS, TIMEOUT));
         all.addAll(TransportSettings.settings());
         all.addAll(GpuSettings.ALL);
         return all;
@@ -123,6 +133,10 @@ final class LaunchSettings {
         Map<String, String> options = TransportSettings.options(invocation, transports);
         invocation.find(MPI).or(() -> direct.map(DirectStart::mpi)).ifPresent(mpi -> options.put(Mpi.OPTION, mpi));
         invocation.find(CLASS_PATH).ifPresent(jars -> options.put(PluginTransport.CLASS_PATH, jars));
+        invocation
+                .find(CPU)
+                .ifPresent(cpus -> options.put(
+                        CPU.name(), cpus.stream().map(String::valueOf).collect(Collectors.joining(","))));
         Duration timeout = invocation.get(TIMEOUT);
         int port = invocation.find(CONTROL_PORT).orElse(0);
         if (direct.isPresent()) {
@@ -239,6 +253,21 @@ final class LaunchSettings {
                     "it is split at spaces, and takes no quotes; put such options in a file for ssh -F");
         }
         return List.of(text.strip().split("\\s+"));
+    }
+
+    private static List<Integer> cpus(String text) {
+        List<Integer> cpus = new ArrayList<>();
+        for (String range : text.split(",", -1)) {
+            if (!range.strip().matches("\\d+(-\\d+)?")) {
+                throw new UsageException(
+                        "'" + range + "' is not a CPU's number or a range of them; write a list as 2,18 or 4-7");
+            }
+            String[] ends = range.split("-", 2);
+            int first = Counts.parse(ends[0], 0, LAST_CPU);
+            IntStream.rangeClosed(first, Counts.parse(ends[ends.length - 1], first, LAST_CPU))
+                    .forEach(cpus::add);
+        }
+        return cpus;
     }
 
     private static Path jdk(String folder) {

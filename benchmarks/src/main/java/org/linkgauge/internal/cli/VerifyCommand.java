@@ -29,7 +29,7 @@ import org.linkgauge.internal.transport.registry.Transports;
 final class VerifyCommand implements Subcommand {
     private static final Setting<List<Long>> SIZE =
             Setting.list("size", "LIST", "Try only these sizes, and bisect between them.", Sizes::parseSweep);
-    private static final Setting<Long> MAX_SIZE = Setting.of(
+    static final Setting<Long> MAX_SIZE = Setting.of(
                     "max-size", "SIZE", "Try each power of two and each threshold up to this size.", Sizes::parse)
             .orElse("8MiB");
     private static final Setting<List<Operation>> OPERATION = Setting.list(
@@ -122,10 +122,11 @@ final class VerifyCommand implements Subcommand {
         }
     }
 
-    private String command(Invocation invocation, JobSpec spec, Workload kind) {
+    /** The command line that tries one size again. */
+    static String command(Invocation invocation, JobSpec spec, Workload kind) {
         List<String> words = new ArrayList<>(List.of(
                 "linkgauge",
-                name(),
+                "verify",
                 "--transport",
                 kind.transport(),
                 kind.collective() ? "--pattern" : "--operation",

@@ -18,6 +18,7 @@ import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.control.Hub;
 import org.linkgauge.internal.job.launch.Processes;
 import org.linkgauge.internal.job.rank.Command;
+import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.job.rank.Wire;
 import org.linkgauge.internal.transport.GpuOptions;
@@ -164,10 +165,12 @@ final class Calls {
         }
     }
 
-    /** A rank opens its link by itself, so each that fails there has a fault of its own. Elsewhere the first is to blame. */
+    /** A rank opens its GPU and its link by itself, so each that fails there has a fault of its own. Elsewhere the first is to blame. */
     private Map<Integer, String> causesBeside(Job.Call<?> failed) {
         List<Job.Call<?>> alike =
-                failed.command() instanceof LinkCommands.Open ? List.copyOf(outstanding) : List.of(failed);
+                failed.command() instanceof LinkCommands.Open || failed.command() instanceof HostCommands.Locate
+                        ? List.copyOf(outstanding)
+                        : List.of(failed);
         settled(alike)
                 .completeOnTimeout(null, OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
@@ -213,6 +216,8 @@ final class Calls {
     }
 
     private static boolean starts(Command<?> command) {
-        return command instanceof LinkCommands.Open || command instanceof LinkCommands.Connect;
+        return command instanceof HostCommands.Locate
+                || command instanceof LinkCommands.Open
+                || command instanceof LinkCommands.Connect;
     }
 }

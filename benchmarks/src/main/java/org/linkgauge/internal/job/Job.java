@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -27,6 +28,7 @@ import org.linkgauge.internal.job.launch.Launcher;
 import org.linkgauge.internal.job.launch.Processes;
 import org.linkgauge.internal.job.launch.ShellLauncher;
 import org.linkgauge.internal.job.rank.Command;
+import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.platform.host.Network;
@@ -54,6 +56,7 @@ public final class Job implements AutoCloseable {
     private final Consumer<List<String>> log;
     private final List<String> remarks = new ArrayList<>();
     private @Nullable Placement placement;
+    private @Nullable RouteHardware hardware;
     private List<Endpoint> parts = List.of();
 
     /** A command on its way. */
@@ -89,16 +92,15 @@ public final class Job implements AutoCloseable {
         calls.awaitJoining(ranks());
         List<LinkCommands.Identity> identities = askEach(ranks(), rank -> new LinkCommands.Identify());
         ranks().forEach(rank -> ownHostNames.put(rank, identities.get(rank).host()));
-        Placement placed = new Placement(identities);
-        placement = placed;
+        Placement anywhere = new Placement(identities);
         String token = Secrets.token();
-        boolean severalHosts = placed.severalHosts();
+        boolean severalHosts = anywhere.severalHosts();
         InetAddress hubAddress = outwardHubAddress();
-        List<RankRecord> records = askEach(ranks(), rank -> {
+        BiFunction<Integer, Placement, LinkSetup> setup = (rank, placed) -> {
             InetAddress address = hub.addressOf(rank).isLoopbackAddress() ? hubAddress : hub.addressOf(rank);
             Map<String, String> options = new TreeMap<>(spec.options());
             options.putAll(ownOptions.apply(rank));
-            LinkSetup setup = new LinkSetup(
+            return new LinkSetup(
                     rank,
                     identities.size(),
                     parts.isEmpty() ? placed.localRank(rank) : parts.get(rank).localRank(),
@@ -108,8 +110,16 @@ public final class Job implements AutoCloseable {
                     token,
                     spec.timeout().toMillis(),
                     options);
-            return new LinkCommands.Open(spec.transport().name(), setup, host(rank), spec.variables());
-        });
+        };
+        String transport = spec.transport().name();
+        Placement near = anywhere.near(
+                askEach(ranks(), rank -> new HostCommands.Locate(transport, setup.apply(rank, anywhere))));
+        placement = near;
+        hardware = new RouteHardware(
+                near, rank -> ask(rank, new HostCommands.ReadPorts()).byName(), this::name);
+        List<RankRecord> records = askEach(
+                ranks(),
+                rank -> new LinkCommands.Open(transport, setup.apply(rank, near), host(rank), spec.variables()));
         if (spec.transport().needsEveryAddress()) {
             List<Integer> everyone = ranks();
             connect(everyone.stream().collect(Collectors.toMap(rank -> rank, rank -> everyone)));
@@ -129,6 +139,10 @@ public final class Job implements AutoCloseable {
 
     public Placement placement() {
         return requireNonNull(placement, "the job has not started");
+    }
+
+    RouteHardware hardware() {
+        return requireNonNull(hardware, "the job has not started");
     }
 
     /** A rank's host, by the name that the user gave it or else by its own. */

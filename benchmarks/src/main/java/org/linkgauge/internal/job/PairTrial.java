@@ -115,6 +115,7 @@ public final class PairTrial {
     /** Prepares both ranks and sets the responder going, unless one of them refuses. */
     public Optional<Skipped> begin() {
         Placement placement = job.placement();
+        job.hardware().watch(initiator, responder);
         List<TrialCommands.Readiness> readiness = job.askEach(
                 pair,
                 rank -> new TrialCommands.Prepare(
@@ -158,7 +159,12 @@ public final class PairTrial {
                 return new Corrupt(corruption(pair.get(side), damage), damage);
             }
         }
-        Route route = route(inspections.get(0).carrier(), inspections.get(1).carrier());
+        Route route = job.hardware()
+                .complete(
+                        route(inspections.get(0).carrier(), inspections.get(1).carrier()),
+                        initiator,
+                        responder,
+                        workload.collective() ? 0 : measured.stopCount() * workload.window() * workload.sizeBytes());
         List<Samples> all = Stream.concat(
                         Stream.of(measured.samples()),
                         inspections.stream().flatMap(seen -> Stream.ofNullable(seen.ownSamples())))

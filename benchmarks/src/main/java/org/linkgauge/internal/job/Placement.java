@@ -7,26 +7,36 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.platform.host.Cpu;
+import org.linkgauge.internal.platform.host.Numa;
 
 /** Which core each rank gets, and who its neighbours are. */
 public final class Placement {
     private final List<LinkCommands.Identity> ranks;
+    private final List<HostCommands.Home> homes;
     private final Cpu[] cpus;
     private final int[] localRanks;
 
     /** Equal for ranks that share a physical core. */
     public record Core(String machineId, int core) {}
 
-    /**
-     * Gives each rank the least used physical core in its own CPU set. Ranks with the fewest choices go first, and core
-     * 0, which takes most interrupts, is given last.
-     */
     Placement(List<LinkCommands.Identity> ranks) {
+        this(ranks, Collections.nCopies(ranks.size(), HostCommands.Home.ANYWHERE));
+    }
+
+    /**
+     * Gives each rank the CPU that the user named, or else the least used physical core in its own CPU set, and of those
+     * the nearest to its GPU or adapter. Ranks with the fewest choices go first, and core 0, which takes most interrupts,
+     * is given last.
+     */
+    private Placement(List<LinkCommands.Identity> ranks, List<HostCommands.Home> homes) {
         this.ranks = ranks;
+        this.homes = homes;
         cpus = new Cpu[ranks.size()];
         localRanks = new int[ranks.size()];
         Map<Core, Integer> coreUsers = new HashMap<>();
@@ -36,11 +46,15 @@ public final class Placement {
                 .sorted(Comparator.comparingInt(rank -> ranks.get(rank).cpus().size()))
                 .forEach(rank -> {
                     String machine = ranks.get(rank).machineId();
+                    HostCommands.Home home = homes.get(rank);
                     cpus[rank] = Collections.min(
-                            ranks.get(rank).cpus(),
+                            ranks.get(rank).cpus().stream()
+                                    .filter(cpu -> home.cpu() == null || home.cpu() == cpu.id())
+                                    .toList(),
                             Comparator.<Cpu>comparingInt(
                                             cpu -> coreUsers.getOrDefault(new Core(machine, cpu.core()), 0))
                                     .thenComparingInt(cpu -> cpuUsers.getOrDefault(new Core(machine, cpu.id()), 0))
+                                    .thenComparingInt(cpu -> home.distances().getOrDefault(cpu.node(), 0))
                                     .thenComparing(cpu -> cpu.core() == 0));
                     coreUsers.merge(core(rank), 1, Integer::sum);
                     cpuUsers.merge(new Core(machine, cpus[rank].id()), 1, Integer::sum);
@@ -55,6 +69,28 @@ public final class Placement {
                                 1,
                                 Integer::sum)
                         - 1);
+    }
+
+    /** The same ranks, placed anew now that each has said where it should run. */
+    Placement near(List<HostCommands.Home> told) {
+        return told.equals(homes) ? this : new Placement(ranks, told);
+    }
+
+    /** A rank's GPU, if that is on another socket than its core. */
+    public Optional<String> farGpu(int rank) {
+        HostCommands.Home home = homes.get(rank);
+        return Optional.ofNullable(home.gpu())
+                .filter(gpu ->
+                        hasDistances(rank) && !Numa.near(home.distances()).contains(cpus[rank].node()));
+    }
+
+    /** Whether some cores of its host are nearer to a rank's GPU or adapter than others. */
+    boolean hasDistances(int rank) {
+        return homes.get(rank).distances().size() > 1;
+    }
+
+    boolean betweenHosts(int one, int other) {
+        return !ranks.get(one).networkId().equals(ranks.get(other).networkId());
     }
 
     public Cpu cpu(int rank) {

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param portFacts its {@code mtu}, {@code firmware} and {@code pcie} link, as far as the kernel tells them
  * @param errorGrowth by how much the port's error counters grew during the run, for those that did; null if unknown
  * @param lost why the run went on without this rank, if it did
+ * @param ports those that its device names
  */
 public record Endpoint(
         int rank,
@@ -30,29 +32,36 @@ public record Endpoint(
         @Nullable String rate,
         @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, String> portFacts,
         @Nullable Map<String, Long> errorGrowth,
-        @Nullable String lost) {
+        @Nullable String lost,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<PortInfo> ports) {
     /** One rank on each of these hosts; a host with several ranks is named several times. */
     public static List<Endpoint> on(List<String> hosts) {
         Map<String, Integer> seen = new HashMap<>();
         List<Endpoint> all = new ArrayList<>();
         for (String host : hosts) {
             int localRank = seen.merge(host, 1, Integer::sum) - 1;
-            all.add(new Endpoint(all.size(), host, localRank, -1, -1, null, null, Map.of(), null, null));
+            all.add(new Endpoint(all.size(), host, localRank, -1, -1, null, null, Map.of(), null, null, List.of()));
         }
         return all;
     }
 
     public Endpoint pinned(int node, int sharedCore) {
-        return new Endpoint(rank, host, localRank, node, sharedCore, device, rate, portFacts, errorGrowth, lost);
+        return new Endpoint(rank, host, localRank, node, sharedCore, device, rate, portFacts, errorGrowth, lost, ports);
     }
 
     public Endpoint withPort(
             String name, @Nullable String portRate, Map<String, String> facts, @Nullable Map<String, Long> growth) {
-        return new Endpoint(rank, host, localRank, numaNode, core, name, portRate, facts, growth, lost);
+        return new Endpoint(rank, host, localRank, numaNode, core, name, portRate, facts, growth, lost, ports);
+    }
+
+    public Endpoint withPorts(List<PortInfo> used) {
+        return new Endpoint(rank, host, localRank, numaNode, core, device, rate, portFacts, errorGrowth, lost, used);
     }
 
     public Endpoint withLoss(@Nullable String why) {
-        return new Endpoint(rank, host, localRank, numaNode, core, device, rate, portFacts, errorGrowth, why);
+        return new Endpoint(rank, host, localRank, numaNode, core, device, rate, portFacts, errorGrowth, why, ports);
     }
 
     /** "rank 5 on n03", for messages. */

@@ -1,5 +1,6 @@
 package org.linkgauge.internal.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param library the library and its version
  * @param protocol what the library chose, such as {@code posix+cma} or {@code tcp}
+ * @param hardware null if the ports and cores at its ends tell nothing
  */
 public record Route(
         @Nullable String srcHost,
@@ -14,6 +16,17 @@ public record Route(
         @Nullable String srcDevice,
         @Nullable String dstDevice,
         @Nullable String library,
-        @Nullable String protocol) {
+        @Nullable String protocol,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Hardware hardware) {
     public static final Route UNKNOWN = new Route(null, null, null, null, null, null);
+
+    public Route(
+            @Nullable String srcHost,
+            @Nullable String dstHost,
+            @Nullable String srcDevice,
+            @Nullable String dstDevice,
+            @Nullable String library,
+            @Nullable String protocol) {
+        this(srcHost, dstHost, srcDevice, dstDevice, library, protocol, null);
+    }
 }

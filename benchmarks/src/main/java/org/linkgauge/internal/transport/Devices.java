@@ -16,7 +16,9 @@ import java.util.stream.Collectors;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.platform.gpu.Gpu;
 import org.linkgauge.internal.platform.host.Network;
+import org.linkgauge.internal.platform.host.Port;
 import org.linkgauge.internal.platform.host.Proc;
+import org.linkgauge.internal.result.PortInfo;
 
 /** Chooses a rank's adapter from what {@code --interface} or {@code --device} says. */
 public final class Devices {
@@ -38,7 +40,12 @@ public final class Devices {
             List<String> outward =
                     names.stream().filter(name -> !name.equals("lo")).toList();
             List<String> automatic = setup.severalHosts() ? outward : List.of("lo");
-            String name = choose(asked, setup, automatic, Devices::numaNode);
+            Map<String, PortInfo> ports = asked.equalsIgnoreCase("auto") ? Port.infos("/sys") : Map.of();
+            String name = choose(
+                    asked,
+                    setup,
+                    automatic,
+                    device -> Port.find(ports, device).map(PortInfo::numaNode).orElse(-1));
             return requireNonNull(present.get(requirePresent("interface with an address", name, names)));
         });
     }
@@ -130,10 +137,5 @@ public final class Devices {
                     + (present.isEmpty() ? "none" : String.join(", ", present)));
         }
         return name;
-    }
-
-    private static int numaNode(String device) {
-        return Integer.parseInt(
-                Proc.read("/sys/class/net/" + device + "/device/numa_node").orElse("-1"));
     }
 }

@@ -9,6 +9,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
@@ -90,7 +91,10 @@ public final class Diagnosis {
 
     /** What was seen and is no fault. */
     public List<String> notes(Matrix matrix) {
-        return new Account(matrix, triages, unsteady).notes();
+        return Stream.concat(
+                        new Account(matrix, triages, unsteady).notes().stream(),
+                        HardwareNotes.of(matrix, pairs).stream())
+                .toList();
     }
 
     public Review review(Matrix matrix) {
@@ -119,7 +123,7 @@ public final class Diagnosis {
         }
     }
 
-    /** The findings, widest first, and one for each fault. {@code matrix} tells which ranks were lost, and of their ports. */
+    /** The findings: one for each fault that was measured, widest first, and then the ports that negotiated too little. {@code matrix} tells which ranks were lost, and of their ports. */
     public List<Finding> findings(Matrix matrix) {
         List<Finding> findings = new ArrayList<>(lostRanks(matrix));
         List<Charge> reported = new ArrayList<>();
@@ -133,6 +137,7 @@ public final class Diagnosis {
                         findings.add(charge.words().get());
                     }
                 });
+        findings.addAll(PortComparison.ofMatrix(matrix.ranks()).findings());
         return findings;
     }
 

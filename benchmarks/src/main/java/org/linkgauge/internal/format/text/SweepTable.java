@@ -5,10 +5,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.Sizes;
 import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Hardware;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Route;
@@ -22,6 +26,7 @@ public final class SweepTable {
         boolean bus = sweep.get(0).scale().busFactor() != null;
         boolean parts = sweep.stream()
                 .anyMatch(point -> point.figures() != null && point.figures().fastestRankNs() != null);
+        boolean shares = sweep.stream().anyMatch(point -> lineShare(point).isPresent());
         List<String> headings = new ArrayList<>(List.of(
                 "size",
                 "mean us",
@@ -34,6 +39,7 @@ public final class SweepTable {
                 bus ? "bus MB/s" : "msg/s",
                 "samples",
                 "notes"));
+        headings.addAll(8, shares ? List.of("of line") : List.of());
         headings.addAll(3, parts ? List.of(sweep.get(0).key().pairs() > 1 ? "each pair" : "each rank") : List.of());
         TextTable table = new TextTable(headings.size() - 1, headings.toArray(String[]::new));
         int mostForks =
@@ -60,10 +66,58 @@ public final class SweepTable {
                     bus ? TextTable.number(figures.busMbS()) : TextTable.number(figures.messagesPerS()),
                     String.valueOf(figures.samples()),
                     notes(point, sweep, mostForks)));
+            cells.addAll(
+                    8, shares ? List.of(lineShare(point).map(Hardware::percent).orElse("-")) : List.of());
             cells.addAll(3, parts ? List.of(TextTable.ranks(figures)) : List.of());
             table.add(cells.toArray(String[]::new));
         }
-        return heading(sweep, mostForks) + table.render();
+        return heading(sweep, mostForks)
+                + table.render()
+                + hardwareNotes(sweep).stream()
+                        .map(note -> "Note: " + note + ".\n")
+                        .collect(Collectors.joining());
+    }
+
+    /** What holds a sweep's figures down, and whether its ports can have carried them. */
+    public static List<String> hardwareNotes(List<Point> sweep) {
+        List<String> notes = new ArrayList<>(sweep.stream()
+                .flatMap(SweepTable::hardware)
+                .flatMap(hardware -> hardware.notes().stream())
+                .distinct()
+                .toList());
+        if (sweep.stream().anyMatch(SweepTable::aboveLine)) {
+            notes.add("a figure is above the line rate, so its data took another path than the ports named,"
+                    + " such as a further adapter, NVLink or shared memory");
+        }
+        return notes;
+    }
+
+    /** Each direction's bandwidth as a share of the line rate, if one pair ran and all its forks had the same. */
+    public static Optional<Double> lineShare(Point point) {
+        Double bandwidth = point.figures() == null ? null : point.figures().bandwidthMbS();
+        List<Optional<Double>> rates = point.forks().stream()
+                .map(fork -> lineMbS(fork.route()))
+                .distinct()
+                .toList();
+        return bandwidth == null
+                        || rates.size() != 1
+                        || point.key().pairs() > 1
+                        || point.key().info().collective()
+                ? Optional.empty()
+                : rates.get(0).map(line -> bandwidth / (point.scale().streams() * line));
+    }
+
+    private static boolean aboveLine(Point point) {
+        return lineShare(point).filter(Hardware::aboveLine).isPresent();
+    }
+
+    private static Optional<Double> lineMbS(Route route) {
+        return Optional.ofNullable(route.hardware()).map(Hardware::lineMbS);
+    }
+
+    private static Stream<Hardware> hardware(Point point) {
+        return point.forks().stream()
+                .flatMap(fork -> Stream.ofNullable(fork.route().hardware()));
     }
 
     /** One line, so that a wrong path or a slow link shows before the sweep is over. */
@@ -109,7 +163,10 @@ public final class SweepTable {
         return end(key.srcRank(), route.srcHost(), route.srcDevice()) + " -> "
                 + end(key.dstRank(), route.dstHost(), route.dstDevice())
                 + (route.library() == null ? "" : ", carried by " + route.library())
-                + (route.protocol() == null ? "" : " over " + route.protocol());
+                + (route.protocol() == null ? "" : " over " + route.protocol())
+                + lineMbS(route)
+                        .map(line -> ", line rate " + TextTable.number(line) + " MB/s")
+                        .orElse("");
     }
 
     private static String end(int rank, @Nullable String host, @Nullable String device) {
@@ -119,6 +176,9 @@ public final class SweepTable {
     private static String notes(Point point, List<Point> sweep, int usualForks) {
         List<String> notes =
                 new ArrayList<>(point.disturbances().stream().map(Names::of).toList());
+        if (aboveLine(point)) {
+            notes.add("above line rate");
+        }
         if (point.key().info().ofLibrary()
                 && point.route().protocol() != null
                 && sweep.stream()

@@ -4,7 +4,6 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Installation;
@@ -15,7 +14,6 @@ import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
-import org.linkgauge.internal.transport.plugin.PluginTransport;
 import org.linkgauge.internal.transport.registry.Transports;
 
 /** The commands that open, connect and close a rank's link, in the order of their use. */
@@ -38,7 +36,7 @@ public final class LinkCommands {
     }
 
     /**
-     * Pins the rank, and then opens its link, so that the library's memory is near its core too.
+     * Pins the rank, and then opens its link, so that the library's memory is near its core too. It follows {@link HostCommands.Locate}.
      *
      * @param variables those that the user set, for the record
      */
@@ -51,16 +49,11 @@ public final class LinkCommands {
 
         @Override
         public RankRecord execute(Rank rank) {
-            Optional.ofNullable(setup.options().get(PluginTransport.CLASS_PATH)).ifPresent(Transports::load);
             Map<String, String> facts = Host.facts();
             facts.put("linkgauge_build", Installation.build());
             facts.put("numa_node", Integer.toString(setup.cpu().node()));
             if (GpuOptions.needGpu(Transports.named(transport), setup.options())) {
-                // Before the link, which takes the context that it finds; and before pinning, which the driver's
-                // threads would inherit.
-                Gpu gpu = GpuOptions.open(setup);
-                rank.adopt(gpu);
-                facts.putAll(gpu.facts());
+                facts.putAll(Gpu.current().facts());
             }
             setup.cpu().pin();
             rank.adopt(Transports.named(transport).open(setup));

@@ -12,15 +12,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.job.rank.Command;
-import org.linkgauge.internal.job.rank.Rank;
+import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.platform.host.Port;
 import org.linkgauge.internal.result.Endpoint;
 
 /** The ranks of a matrix, with what has become known of each: its core, its port, and whether it was lost. */
 final class RankTable {
-    /** RDMA ports count words of 4 bytes. Management traffic stays below this. */
-    private static final long TRAFFIC_WORDS = 1 << 16;
+    /** Management traffic stays below this. */
+    private static final long TRAFFIC_BYTES = 1 << 19;
 
     private final List<Endpoint> ranks;
     private final Map<Integer, String> devices = new HashMap<>();
@@ -30,21 +29,6 @@ final class RankTable {
 
     RankTable(List<Endpoint> ranks) {
         this.ranks = new ArrayList<>(ranks);
-    }
-
-    /** The ports of a rank's host, by name. */
-    record Ports(Map<String, Port> byName) {}
-
-    record ReadPorts() implements Command<Ports> {
-        @Override
-        public Class<Ports> replyType() {
-            return Ports.class;
-        }
-
-        @Override
-        public Ports execute(Rank rank) {
-            return new Ports(Port.all("/sys"));
-        }
     }
 
     List<Endpoint> all() {
@@ -88,7 +72,7 @@ final class RankTable {
         return !get(pair.src()).host().equals(get(pair.dst()).host());
     }
 
-    void saw(int rank, Ports ports) {
+    void saw(int rank, HostCommands.Ports ports) {
         if (firstSeen.putIfAbsent(rank, ports.byName()) != null) {
             lastSeen.put(rank, ports.byName());
         }
@@ -109,7 +93,8 @@ final class RankTable {
         Map<String, String> facts = new TreeMap<>();
         boolean counted = rank.errorGrowth() != null;
         for (String given : names) {
-            String name = before.containsKey(given) ? given : given + ":1";
+            String name =
+                    Port.find(before, given).map(port -> port.info().name()).orElse(given);
             Port first = before.get(name);
             Port last = after.get(name);
             Optional<Port> latest = Optional.ofNullable(last != null ? last : first);
@@ -123,16 +108,17 @@ final class RankTable {
             }
         }
         return rank.withPort(
-                device, rates.isEmpty() ? null : String.join(" and ", rates), facts, counted ? growth : null);
+                        device, rates.isEmpty() ? null : String.join(" and ", rates), facts, counted ? growth : null)
+                .withPorts(Port.named(after.isEmpty() ? before : after, device));
     }
 
     /** MPI names no device, but the ports that moved data did its work. */
     private static String busyRdmaPorts(Map<String, Port> before, Map<String, Port> after) {
         return after.entrySet().stream()
-                .filter(port -> port.getValue().received()
+                .filter(port -> port.getValue().movedBytes()
                                 - before.getOrDefault(port.getKey(), port.getValue())
-                                        .received()
-                        > TRAFFIC_WORDS)
+                                        .movedBytes()
+                        > TRAFFIC_BYTES)
                 .map(Map.Entry::getKey)
                 .collect(Collectors.joining("+"));
     }

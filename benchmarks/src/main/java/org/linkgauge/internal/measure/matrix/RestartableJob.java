@@ -18,13 +18,16 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Interruption;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.RankFailure;
 import org.linkgauge.internal.job.launch.ShellLauncher;
+import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Hardware;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.RankRecord;
 
@@ -135,8 +138,8 @@ final class RestartableJob implements AutoCloseable {
     /** Reads the counters of every rank's ports. */
     void readPorts() {
         List<Integer> ranks = List.copyOf(seats.keySet());
-        List<RankTable.Ports> ports =
-                job().askEach(ranks.stream().map(this::seat).toList(), seat -> new RankTable.ReadPorts());
+        List<HostCommands.Ports> ports =
+                job().askEach(ranks.stream().map(this::seat).toList(), seat -> new HostCommands.ReadPorts());
         for (int i = 0; i < ranks.size(); i++) {
             store.rankTable().saw(ranks.get(i), ports.get(i));
         }
@@ -225,6 +228,18 @@ final class RestartableJob implements AutoCloseable {
             store.rankTable().pinned(rank.rank(), next.placement().cpu(seat).node(), core);
         }
         store.add(new JobRecord(spec.transport().name(), 1, renumbered));
+        List<String> far = next.ranks().stream()
+                .flatMap(seat -> next
+                        .placement()
+                        .farGpu(seat)
+                        .map(gpu -> next.name(seat) + " (node "
+                                + next.placement().cpu(seat).node() + ", " + gpu + ")")
+                        .stream())
+                .toList();
+        if (!far.isEmpty()) {
+            store.note("a rank ran far from the NUMA node of its GPU, " + Hardware.MOVE_NEARER + ": "
+                    + Names.some(far, 4));
+        }
     }
 
     private void loseHostsThatDoNotStart(RunFailure failure) {

@@ -17,20 +17,21 @@ import org.linkgauge.internal.common.RunFailure;
 public record Cpu(int id, int core, int node) {
     /** The CPUs that the calling thread may use. */
     public static List<Cpu> allowed() {
+        return among("/sys", allowedList());
+    }
+
+    /** Those of a list that are online, as a sysfs tells of them. */
+    public static List<Cpu> among(String sys, String list) {
         Map<Integer, Integer> nodes = new HashMap<>();
-        for (int node : parseList(Proc.read("/sys/devices/system/node/online").orElse(""))) {
-            parseList(Proc.read("/sys/devices/system/node/node" + node + "/cpulist")
-                            .orElse(""))
-                    .forEach(id -> nodes.put(id, node));
-        }
-        List<Integer> ids = parseList(allowedList());
-        Proc.read("/sys/devices/system/cpu/online").map(Cpu::parseList).ifPresent(ids::retainAll);
+        new Numa(sys).cpus().forEach((node, ids) -> ids.forEach(id -> nodes.put(id, node)));
+        List<Integer> ids = parseList(list);
+        Proc.read(sys + "/devices/system/cpu/online").map(Cpu::parseList).ifPresent(ids::retainAll);
         return ids.stream()
-                .map(id -> new Cpu(id, coreOf(id), nodes.getOrDefault(id, 0)))
+                .map(id -> new Cpu(id, coreOf(sys, id), nodes.getOrDefault(id, 0)))
                 .toList();
     }
 
-    /** The same as the kernel writes it, such as {@code 0-3,8}. */
+    /** The allowed CPUs as the kernel writes them, such as {@code 0-3,8}. */
     public static String allowedList() {
         return Proc.field("/proc/thread-self/status", "Cpus_allowed_list")
                 .orElseThrow(() -> new RunFailure("cannot read /proc/thread-self/status; Linkgauge needs Linux"));
@@ -47,13 +48,13 @@ public record Cpu(int id, int core, int node) {
         }
     }
 
-    private static int coreOf(int id) {
-        return Proc.read("/sys/devices/system/cpu/cpu" + id + "/topology/thread_siblings_list")
+    private static int coreOf(String sys, int id) {
+        return Proc.read(sys + "/devices/system/cpu/cpu" + id + "/topology/thread_siblings_list")
                 .map(siblings -> parseList(siblings).get(0))
                 .orElse(id);
     }
 
-    private static List<Integer> parseList(String text) {
+    static List<Integer> parseList(String text) {
         List<Integer> ids = new ArrayList<>();
         for (String range : text.split(",", -1)) {
             if (!range.isEmpty()) {

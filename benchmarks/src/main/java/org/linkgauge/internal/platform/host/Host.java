@@ -1,5 +1,7 @@
 package org.linkgauge.internal.platform.host;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** This machine's identity and provenance. */
 public final class Host {
@@ -74,6 +77,7 @@ public final class Host {
         facts.put("kernel", System.getProperty("os.version"));
         facts.put("architecture", System.getProperty("os.arch"));
         facts.put("allowed_cpus", Cpu.allowedList());
+        memoryPolicy().ifPresent(policy -> facts.put("memory_policy", policy));
         Proc.field("/proc/cpuinfo", "model name").ifPresent(model -> facts.put("processor", model));
         Map.of(
                         "clock_source", "/sys/devices/system/clocksource/clocksource0/current_clocksource",
@@ -87,12 +91,14 @@ public final class Host {
     /** The variables that steer communication libraries, and those named. */
     public static Map<String, String> environment(Collection<String> named) {
         Map<String, String> variables = new TreeMap<>(System.getenv());
-        variables
-                .keySet()
-                .removeIf(name -> !named.contains(name)
-                        && (RELEVANT_PREFIXES.stream().noneMatch(name::startsWith)
-                                || PRIVATE_PREFIXES.stream().anyMatch(name::startsWith)));
+        variables.keySet().removeIf(name -> !named.contains(name) && !steersLibraries(name));
         return variables;
+    }
+
+    /** Whether a variable is one of those that every record keeps. */
+    public static boolean steersLibraries(String name) {
+        return RELEVANT_PREFIXES.stream().anyMatch(name::startsWith)
+                && PRIVATE_PREFIXES.stream().noneMatch(name::startsWith);
     }
 
     /** Finds a program on PATH. */
@@ -101,6 +107,16 @@ public final class Host {
                 .map(folder -> Path.of(folder).resolve(program).toAbsolutePath())
                 .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
                 .findFirst();
+    }
+
+    /** One that numactl or Slurm has set, and that may so keep buffers off their core's node. */
+    private static Optional<String> memoryPolicy() {
+        try (Stream<String> regions =
+                Files.lines(Path.of("/proc/thread-self/numa_maps"), StandardCharsets.ISO_8859_1)) {
+            return regions.findFirst().map(line -> line.split(" ", 3)[1]).filter(policy -> !policy.equals("default"));
+        } catch (IOException withoutNuma) {
+            return Optional.empty();
+        }
     }
 
     private static String kernelName() {

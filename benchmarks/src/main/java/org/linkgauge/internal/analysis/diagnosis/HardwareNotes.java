@@ -1,0 +1,73 @@
+package org.linkgauge.internal.analysis.diagnosis;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.linkgauge.internal.common.Names;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Hardware;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Quantiles;
+import org.linkgauge.internal.result.Series;
+
+/** Holds a matrix's bandwidths against the line rates of its ports, and its ranks' cores against their places. */
+final class HardwareNotes {
+    private static final int MOST_NAMED = 4;
+
+    private HardwareNotes() {}
+
+    static List<String> of(Matrix matrix, Pairs pairs) {
+        List<String> notes = new ArrayList<>();
+        boolean anyRate =
+                matrix.ranks().stream().anyMatch(rank -> Hardware.lineMbS(rank.ports(), rank.ports()) != null);
+        for (int series = 0; anyRate && series < matrix.series().size(); series++) {
+            if (!matrix.series().get(series).measuresLatency()) {
+                addShares(notes, matrix, series, pairs);
+            }
+        }
+        List<String> far = matrix.ranks().stream()
+                .filter(rank -> Hardware.far(rank.numaNode(), rank.ports()))
+                .map(rank -> rank.name() + " (node " + rank.numaNode() + ", "
+                        + rank.ports().get(0).name() + " on node "
+                        + rank.ports().get(0).numaNode() + ")")
+                .toList();
+        if (!far.isEmpty()) {
+            notes.add("a rank ran far from the NUMA node of its adapter, " + Hardware.MOVE_NEARER + ": "
+                    + Names.some(far, MOST_NAMED));
+        }
+        notes.addAll(PortComparison.ofMatrix(matrix.ranks()).notes());
+        return notes;
+    }
+
+    private static void addShares(List<String> notes, Matrix matrix, int index, Pairs pairs) {
+        Series series = matrix.series().get(index);
+        Quantiles shares = new Quantiles();
+        long above = 0;
+        String example = "";
+        for (Endpoint src : matrix.ranks()) {
+            for (Cell cell : pairs.row(index, src.rank())) {
+                Endpoint dst = matrix.ranks().get(cell.dst());
+                Double line = Hardware.lineMbS(src.ports(), dst.ports());
+                if (cell.ok() && line != null && !src.host().equals(dst.host())) {
+                    double share =
+                            series.bandwidthMbS(cell.meanNs()) / (series.scale().streams() * line);
+                    shares.add(share);
+                    if (Hardware.aboveLine(share) && above++ == 0) {
+                        example = src.name() + " to " + dst.name() + " with " + Hardware.percent(share);
+                    }
+                }
+            }
+        }
+        if (shares.count() > 0) {
+            notes.add(series.name() + ": as a share of line rate, the best of "
+                    + Names.count(shares.count(), "directed pair") + " between hosts has "
+                    + Hardware.percent(shares.at(100)) + ", the median " + Hardware.percent(shares.at(50))
+                    + ", the worst " + Hardware.percent(shares.at(0)));
+        }
+        if (above > 0) {
+            notes.add(series.name() + ": " + Names.count(above, "directed pair") + " exceeded the line rate, such as "
+                    + example + ", so their data took another path than the ports named");
+        }
+    }
+}
