@@ -1,6 +1,7 @@
 /* Exposes any adapter's table to Bridge.java. Handles are addresses, and a failure becomes a RunFailure. */
 #define _GNU_SOURCE
 #include "adapter.h"
+#include "signals.h"
 
 #include <dlfcn.h>
 #include <jni.h>
@@ -88,7 +89,8 @@ static jbyteArray capture_end(JNIEnv *env, capture *output) {
 /* Global scope lets the library's own plug-ins, and an adapter that is not linked to it, find its symbols. */
 BRIDGE(jlong, load)(JNIEnv *env, jclass type UNUSED, jbyteArray file) {
     char *name = copy_in(env, file);
-    void *library = dlopen(name, RTLD_NOW | RTLD_GLOBAL);
+    void *library;
+    LG_KEEPING_SIGNALS(library = dlopen(name, RTLD_NOW | RTLD_GLOBAL));
     free(name);
     if (!library) {
         throw_failure(env, dlerror());
@@ -97,7 +99,8 @@ BRIDGE(jlong, load)(JNIEnv *env, jclass type UNUSED, jbyteArray file) {
 }
 
 static lg_status close_session(JNIEnv *env, session *self) {
-    lg_status status = self->adapter->close(self->link);
+    lg_status status;
+    LG_KEEPING_SIGNALS(status = self->adapter->close(self->link));
     if (!(*env)->ExceptionCheck(env)) {
         check(env, self, status);
     }
@@ -127,7 +130,9 @@ BRIDGE(jlong, open)(JNIEnv *env, jclass type UNUSED, jlong library, jint rank, j
     }
     self->link = zeroed(env, adapter->link_size);
     *self->link = (lg_link){.rank = rank, .ranks = ranks, .options = self->options};
-    if (check(env, self, adapter->open(self->link)) == LG_FAILED) {
+    lg_status status;
+    LG_KEEPING_SIGNALS(status = adapter->open(self->link));
+    if (check(env, self, status) == LG_FAILED) {
         close_session(env, self);
         return 0;
     }
@@ -152,7 +157,10 @@ BRIDGE(void, connect)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer, 
     session *self = pointer(handle);
     if (self->adapter->connect) {
         char *bytes = copy_in(env, address);
-        check(env, self, self->adapter->connect(self->link, peer, bytes, (size_t)(*env)->GetArrayLength(env, address)));
+        size_t length = (size_t)(*env)->GetArrayLength(env, address);
+        lg_status status;
+        LG_KEEPING_SIGNALS(status = self->adapter->connect(self->link, peer, bytes, length));
+        check(env, self, status);
         free(bytes);
     }
 }
