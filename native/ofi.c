@@ -1,6 +1,7 @@
 /*
  * libfabric's reliable datagram endpoints. A message's tag is its sender's rank. Each write carries its target's number
- * as completion data, so the target counts what is in place and depends on no ordering of the provider's.
+ * as completion data, so the target counts what is in place and depends on no ordering of the provider's. Where writes
+ * cannot carry data, a post's writes are awaited until they are delivered, and then an empty message is their notice.
  */
 #define _POSIX_C_SOURCE 200809L
 #include "ofi.h"
@@ -9,6 +10,9 @@
 #include <rdma/fi_tagged.h>
 
 enum { BATCH = 16, LONGEST_PIECE = 1 << 30 };
+
+/* With a target's number, the tag of its notices. It is above any rank, and within the 48 bits of cxi. */
+static const uint64_t NOTICE = 1ull << 32;
 
 /* The provider may use the first member for as long as the piece is in flight. */
 typedef struct {
@@ -26,6 +30,8 @@ struct ofi_transfer {
     lg_pieces pieces;
     ofi_context *contexts;
     bool injected;
+    bool receiving;
+    bool counting; /* a target, of completion data */
     struct fid_mr *region;
     void *descriptor;
     ofi_key target; /* its own if it is one, and otherwise the peer's */
@@ -83,8 +89,17 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
     ofi_transfer *self = (ofi_transfer *)transfer;
     const struct fi_info *info = owner->info;
     lg_cut(&self->pieces, info->ep_attr->max_msg_size < LONGEST_PIECE ? info->ep_attr->max_msg_size : LONGEST_PIECE);
-    self->injected = (transfer->direction == LG_SEND || transfer->direction == LG_WRITE) && !lg_on_gpu(transfer) &&
-                     transfer->size <= info->tx_attr->inject_size;
+    self->counting = transfer->direction == LG_WRITE_TARGET && !owner->notices;
+    self->receiving = transfer->direction == LG_RECEIVE || (transfer->direction == LG_WRITE_TARGET && owner->notices);
+    if (owner->notices && transfer->direction == LG_WRITE) {
+        self->pieces.total++;
+    } else if (owner->notices && transfer->direction == LG_WRITE_TARGET) {
+        self->pieces.total = 1;
+    }
+    /* In opx this entry is null. */
+    bool injectable = transfer->direction == LG_SEND ||
+                      (transfer->direction == LG_WRITE && !owner->notices && owner->endpoint->rma->injectdata);
+    self->injected = injectable && !lg_on_gpu(transfer) && transfer->size <= info->tx_attr->inject_size;
     /* In shm, messages that come early take the room of receives, and once it is all taken, none can be posted. */
     if (transfer->direction == LG_RECEIVE && ofi_is(owner, "shm") &&
         (self->pieces.total + 2) * owner->connected > info->rx_attr->size) {
@@ -93,11 +108,7 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
                        "--env FI_SHM_RX_SIZE=N",
                        info->rx_attr->size);
     }
-    if (transfer->direction == LG_WRITE_TARGET) {
-        if (info->domain_attr->cq_data_size < sizeof owner->regions) {
-            return lg_fail(link, "the provider %s cannot tell a target that a write has arrived",
-                           info->fabric_attr->prov_name);
-        }
+    if (self->counting) {
         self->next_target = owner->targets;
         owner->targets = self;
     }
@@ -137,8 +148,32 @@ static lg_status ofi_aim(lg_link *link, lg_transfer *transfer, const void *key, 
     return lg_unpack(link, &((ofi_transfer *)transfer)->target, sizeof(ofi_key), key, length);
 }
 
+/* The last piece is the notice, which waits in the backlog until the others are delivered. */
+__attribute__((noinline)) static ssize_t ofi_issue_with_notice(ofi_link *owner, ofi_transfer *self, size_t index) {
+    fi_addr_t peer = owner->peers[self->pieces.base.peer].address;
+    void *context = &self->contexts[index];
+    if (index + 1 == self->pieces.total) {
+        return self->pieces.finished < index
+                   ? -FI_EAGAIN
+                   : fi_tsend(owner->endpoint, NULL, 0, NULL, peer, NOTICE | self->target.number, context);
+    }
+    lg_piece piece = lg_piece_at(&self->pieces, index);
+    struct fi_msg_rma write = {
+        .msg_iov = &(struct iovec){self->pieces.base.address + piece.offset, piece.length},
+        .desc = &self->descriptor,
+        .iov_count = 1,
+        .addr = peer,
+        .rma_iov = &(struct fi_rma_iov){self->target.address + piece.offset, piece.length, self->target.key},
+        .rma_iov_count = 1,
+        .context = context};
+    return fi_writemsg(owner->endpoint, &write, FI_COMPLETION | FI_DELIVERY_COMPLETE);
+}
+
 static inline ssize_t ofi_issue_piece(ofi_link *owner, ofi_transfer *self, size_t index) {
     const lg_transfer *transfer = &self->pieces.base;
+    if (owner->notices && transfer->direction == LG_WRITE) {
+        return ofi_issue_with_notice(owner, self, index);
+    }
     lg_piece piece = lg_piece_at(&self->pieces, index);
     struct fid_ep *ep = owner->endpoint;
     char *at = transfer->address + piece.offset;
@@ -152,6 +187,8 @@ static inline ssize_t ofi_issue_piece(ofi_link *owner, ofi_transfer *self, size_
                               : fi_tsend(ep, at, piece.length, self->descriptor, peer, tag, context);
     case LG_RECEIVE:
         return fi_trecv(ep, at, piece.length, self->descriptor, FI_ADDR_UNSPEC, (uint64_t)transfer->peer, 0, context);
+    case LG_WRITE_TARGET:
+        return fi_trecv(ep, NULL, 0, NULL, FI_ADDR_UNSPEC, NOTICE | self->target.number, 0, context);
     case LG_WRITE:
         return self->injected
                    ? fi_inject_writedata(ep, at, piece.length, self->target.number, peer, remote, self->target.key)
@@ -163,12 +200,15 @@ static inline ssize_t ofi_issue_piece(ofi_link *owner, ofi_transfer *self, size_
 }
 
 static inline lg_status ofi_issue(lg_link *link, lg_pieces *pieces) {
-    static const char *const CALLS[] = {
-        [LG_SEND] = "fi_tsend", [LG_RECEIVE] = "fi_trecv", [LG_WRITE] = "fi_writedata", [LG_READ] = "fi_read"};
+    static const char *const CALLS[] = {[LG_SEND] = "fi_tsend",
+                                        [LG_RECEIVE] = "fi_trecv",
+                                        [LG_WRITE] = "fi_write",
+                                        [LG_WRITE_TARGET] = "fi_trecv",
+                                        [LG_READ] = "fi_read"};
     ofi_transfer *self = (ofi_transfer *)pieces;
     ofi_link *owner = (ofi_link *)link;
     ofi_peer *peer = &owner->peers[pieces->base.peer];
-    bool receiving = pieces->base.direction == LG_RECEIVE;
+    bool receiving = self->receiving;
     for (; pieces->issued < pieces->total; pieces->issued++) {
         if (receiving && peer->receiving > 0 && (peer->receiving + 1) * owner->connected > owner->info->rx_attr->size) {
             return LG_PENDING;
@@ -186,7 +226,7 @@ static inline lg_status ofi_issue(lg_link *link, lg_pieces *pieces) {
 __attribute__((flatten)) static lg_status ofi_post(lg_link *link, lg_transfer *transfer) {
     ofi_link *owner = (ofi_link *)link;
     ofi_transfer *self = (ofi_transfer *)transfer;
-    if (transfer->direction == LG_WRITE_TARGET) {
+    if (self->counting) {
         self->awaited += self->pieces.total;
         return LG_OK;
     }
@@ -199,9 +239,8 @@ __attribute__((flatten)) static lg_status ofi_post(lg_link *link, lg_transfer *t
             return ofi_check(link, "fi_tinject", code);
         }
     }
-    return lg_submit(link,
-                     transfer->direction == LG_RECEIVE ? &owner->peers[transfer->peer].incoming : &owner->outgoing,
-                     &self->pieces, ofi_issue);
+    return lg_submit(link, self->receiving ? &owner->peers[transfer->peer].incoming : &owner->outgoing, &self->pieces,
+                     ofi_issue);
 }
 
 __attribute__((cold)) static lg_status ofi_explain(ofi_link *self, ssize_t code) {
@@ -218,7 +257,7 @@ __attribute__((cold)) static lg_status ofi_explain(ofi_link *self, ssize_t code)
 static inline lg_status ofi_finish(ofi_link *self, const ofi_context *context) {
     lg_pieces *pieces = &context->transfer->pieces;
     pieces->finished++;
-    if (pieces->base.direction != LG_RECEIVE) {
+    if (!context->transfer->receiving) {
         return LG_OK;
     }
     ofi_peer *peer = &self->peers[pieces->base.peer];
@@ -259,8 +298,7 @@ static inline lg_status ofi_poll(ofi_link *self, int peer) {
 }
 
 static inline bool ofi_complete(const ofi_transfer *self) {
-    return self->pieces.base.direction == LG_WRITE_TARGET ? self->arrived >= self->awaited
-                                                          : self->pieces.finished == self->pieces.total;
+    return self->counting ? self->arrived >= self->awaited : self->pieces.finished == self->pieces.total;
 }
 
 static lg_status ofi_test(lg_link *link, lg_transfer *transfer) {

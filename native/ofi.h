@@ -24,6 +24,7 @@ typedef struct {
     struct fi_info *offers;
     struct fi_info *gpu_offers;
     struct fi_info *info;
+    const char *device; /* NULL if the provider does not tell */
     struct fid_fabric *fabric;
     struct fid_domain *domain;
     struct fid_av *vector;
@@ -32,6 +33,7 @@ typedef struct {
     ofi_peer *peers;
     size_t connected;
     bool one_sided;
+    bool notices; /* whether a message tells a target of writes, as they carry no completion data */
     lg_backlog outgoing;
     ofi_transfer *targets;
     uint32_t regions;

@@ -1,11 +1,20 @@
 /* Chooses a libfabric provider, opens a reliable datagram endpoint on it, and keeps the peers' addresses. */
 #define _POSIX_C_SOURCE 200809L
 #include "ofi.h"
+#include "signals.h"
 
 #include <rdma/fi_cm.h>
-#include <signal.h>
+#include <strings.h>
 
-enum { NAME_BYTES = 256, ARRIVING_WRITES = 16384 };
+enum { NAME_BYTES = 256, ARRIVING_WRITES = 16384, FEWEST_PEERS = 16, USUAL_PEERS = 1024 };
+
+/*
+ * Below version 1.18, efa leaves the RDMA of its first two generations of adapters unused. Later versions have longer
+ * structures, which the headers of this build may not know.
+ */
+static uint32_t ofi_api(void) {
+    return fi_version() < FI_VERSION(1, 18) ? fi_version() : FI_VERSION(1, 18);
+}
 
 /* Most providers take any class and ignore it, so only those that are known to apply one get it. */
 static lg_status ofi_set_class(ofi_link *self) {
@@ -35,7 +44,11 @@ static struct fi_info *ofi_hints(const lg_link *link, const char *provider) {
     if (!hints) {
         return NULL;
     }
-    hints->caps = FI_TAGGED | (one_sided ? FI_RMA : 0) | (lg_option(link, "several-hosts") ? FI_REMOTE_COMM : 0);
+    hints->caps = FI_TAGGED | (one_sided ? FI_RMA : 0);
+    /* Asked for remote peers alone, opx has no path within a host, and efa a slower one. */
+    if (lg_option(link, "several-hosts")) {
+        hints->caps |= FI_REMOTE_COMM | FI_LOCAL_COMM;
+    }
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
@@ -48,6 +61,15 @@ static struct fi_info *ofi_hints(const lg_link *link, const char *provider) {
     return hints;
 }
 
+/* Below a verbs endpoint is one queue for as many peers as this variable says, which is too long for some devices. */
+static void ofi_expect_peers(int ranks) {
+    if (ranks < USUAL_PEERS) {
+        char peers[16];
+        snprintf(peers, sizeof peers, "%d", ranks < FEWEST_PEERS ? FEWEST_PEERS : ranks);
+        setenv("FI_UNIVERSE_SIZE", peers, 0);
+    }
+}
+
 static lg_status ofi_find_offers(ofi_link *self) {
     lg_link *link = &self->base;
     const char *provider = lg_option(link, "provider");
@@ -56,7 +78,7 @@ static lg_status ofi_find_offers(ofi_link *self) {
     if (!hints) {
         return lg_fail(link, "no memory for hints");
     }
-    int code = fi_getinfo(FI_VERSION(1, 9), NULL, NULL, 0, hints, &self->offers);
+    int code = fi_getinfo(ofi_api(), NULL, NULL, 0, hints, &self->offers);
     fi_freeinfo(hints);
     if (code == -FI_ENODATA) {
         return lg_fail(link,
@@ -68,45 +90,101 @@ static lg_status ofi_find_offers(ofi_link *self) {
     return ofi_check(link, "fi_getinfo", code);
 }
 
-/* Some providers add to a device's name, as in rdmap0s6-rdm. */
+static bool ofi_is_by(const struct fi_info *offer, const char *provider) {
+    return strcmp(offer->fabric_attr->prov_name, provider) == 0;
+}
+
+/* The number of an Omni-Path adapter, by the kernel's name for it or by that of opx; or -1. */
+static int ofi_unit(const char *device) {
+    int unit;
+    return sscanf(device, "hfi1_%d", &unit) == 1 || sscanf(device, "ib%d", &unit) == 1 ? unit : -1;
+}
+
+/* Some providers add to a device's name, as in rdmap0s6-rdm. Any offer of opx serves for any of its adapters. */
 static bool ofi_is_on(const struct fi_info *offer, const char *device) {
     const char *name = offer->domain_attr->name;
     size_t length = strlen(device);
-    return strncmp(name, device, length) == 0 && (name[length] == '\0' || name[length] == '-');
+    return (strncmp(name, device, length) == 0 && (name[length] == '\0' || name[length] == '-')) ||
+           (ofi_is_by(offer, "opx") && strncmp(device, "hfi1_", 5) == 0);
 }
 
-/* The first offer is the best. With no domain asked for, its provider stays, but on the usual interface if it can. */
-static lg_status ofi_choose(ofi_link *self) {
-    const char *asked = lg_option(&self->base, "domain");
-    const char *wanted = asked ? asked : lg_option(&self->base, "usual-domain");
-    const char *best = self->offers->fabric_attr->prov_name;
-    for (self->info = self->offers; wanted && self->info; self->info = self->info->next) {
-        if (ofi_is_on(self->info, wanted) && (asked || strcmp(self->info->fabric_attr->prov_name, best) == 0)) {
-            return LG_OK;
+/* The first offer of a provider on a device. NULL stands for any. */
+static struct fi_info *ofi_first(struct fi_info *offer, const char *provider, const char *device) {
+    while (offer && ((provider && !ofi_is_by(offer, provider)) || (device && !ofi_is_on(offer, device)))) {
+        offer = offer->next;
+    }
+    return offer;
+}
+
+/* Intel's psm3 comes before verbs on any RDMA adapter, but it is made for Intel's, and by default uses no RDMA. */
+static struct fi_info *ofi_best(struct fi_info *offers, const char *device) {
+    struct fi_info *first = ofi_first(offers, NULL, device), *verbs = ofi_first(offers, "verbs;ofi_rxm", device);
+    if (!verbs || !ofi_is_by(first, "psm3")) {
+        return first;
+    }
+    for (struct fi_info *offer = first; offer; offer = ofi_first(offer->next, "psm3", device)) {
+        const char *vendor = offer->nic && offer->nic->device_attr ? offer->nic->device_attr->vendor_id : NULL;
+        if (vendor && strtol(vendor, NULL, 16) == 0x8086) {
+            return first;
         }
     }
-    self->info = self->offers;
-    return asked ? lg_fail(&self->base,
-                           "libfabric offers no domain '%s'; its first offer is %s on %s, and fi_info lists all", asked,
-                           best, self->offers->domain_attr->name)
-                 : LG_OK;
+    return verbs;
 }
 
-/*
- * The shm provider takes signals here, with no switch against it, and would delete its files at the JVM's next null
- * check. It has no files before fi_enable, so the handlers are given back in time.
- */
-static lg_status ofi_create_endpoint(ofi_link *self) {
-    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGINT, SIGTERM};
-    struct sigaction handlers[sizeof SIGNALS / sizeof *SIGNALS];
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
-        sigaction(SIGNALS[i], NULL, &handlers[i]);
+/* With no domain asked for, the best provider stays, but on the nearest adapter or the usual interface if it can. */
+static lg_status ofi_choose(ofi_link *self) {
+    const char *asked = lg_option(&self->base, "domain");
+    self->info = ofi_best(self->offers, asked);
+    if (!self->info) {
+        return lg_fail(&self->base,
+                       "libfabric offers no domain '%s'; its first offer is %s on %s, and fi_info lists all", asked,
+                       self->offers->fabric_attr->prov_name, self->offers->domain_attr->name);
     }
-    int code = fi_endpoint(self->domain, self->info, &self->endpoint, NULL);
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
-        sigaction(SIGNALS[i], &handlers[i], NULL);
+    const char *preferred[] = {lg_option(&self->base, "near-domain"), lg_option(&self->base, "usual-domain")};
+    for (size_t i = 0; !asked && i < sizeof preferred / sizeof *preferred; i++) {
+        struct fi_info *offer = ofi_first(self->info, self->info->fabric_attr->prov_name, preferred[i]);
+        if (preferred[i] && offer) {
+            self->info = offer;
+            break;
+        }
     }
-    return ofi_check(&self->base, "fi_endpoint", code);
+    self->device = self->info->domain_attr->name;
+    /* Whatever its domain is called, opx takes the adapter that this variable names, or else the nearest. */
+    if (ofi_is(self, "opx")) {
+        self->device = asked && ofi_unit(asked) >= 0 ? asked : NULL;
+        if (self->device) {
+            char unit[16];
+            snprintf(unit, sizeof unit, "%d", ofi_unit(asked));
+            setenv("FI_OPX_HFI_SELECT", unit, 1);
+        }
+    }
+    return LG_OK;
+}
+
+static bool ofi_is_set(const char *variable) {
+    const char *value = getenv(variable);
+    return value &&
+           !(strcmp(value, "1") && strcasecmp(value, "on") && strcasecmp(value, "yes") && strcasecmp(value, "true"));
+}
+
+/* Both cxi and opx offer completion data even where only their messages can carry it. */
+static bool ofi_writes_carry_data(const ofi_link *self) {
+    if (ofi_is(self, "cxi")) {
+        return fi_version() >= FI_VERSION(2, 5) && ofi_is_set("FI_CXI_ENABLE_WRITEDATA");
+    }
+    return self->info->domain_attr->cq_data_size >= sizeof self->regions &&
+           (!ofi_is(self, "opx") || fi_version() >= FI_VERSION(2, 1));
+}
+
+static lg_status ofi_open_domain(ofi_link *self) {
+    int code = fi_domain(self->fabric, self->info, &self->domain, NULL);
+    if (code == -FI_ENOSYS && ofi_is(self, "cxi")) {
+        return lg_fail(&self->base,
+                       "this rank has no Slingshot VNI on %s; the scheduler grants one, so start the ranks with "
+                       "srun or PALS and not over ssh, and within one node set SLURM_NETWORK=single_node_vni",
+                       self->device);
+    }
+    return ofi_check(&self->base, "fi_domain", code);
 }
 
 /* The provider and domain stay those that host memory gets. If they cannot have FI_HMEM too, GPU memory is staged. */
@@ -117,7 +195,7 @@ static void ofi_ask_for_gpu_memory(ofi_link *self) {
     }
     hints->caps |= FI_HMEM;
     hints->domain_attr->mr_mode |= FI_MR_HMEM;
-    if (fi_getinfo(FI_VERSION(1, 11), NULL, NULL, 0, hints, &self->gpu_offers) != 0) {
+    if (fi_getinfo(ofi_api(), NULL, NULL, 0, hints, &self->gpu_offers) != 0) {
         self->gpu_offers = NULL;
     }
     fi_freeinfo(hints);
@@ -136,23 +214,33 @@ lg_status ofi_open(lg_link *link) {
     if (!self->peers) {
         return lg_fail(link, "no memory for %d peers", link->ranks);
     }
-    if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK || ofi_set_class(self) != LG_OK) {
+    ofi_expect_peers(link->ranks);
+    if (ofi_find_offers(self) != LG_OK || ofi_choose(self) != LG_OK) {
         return LG_FAILED;
     }
     if (lg_option(link, "gpu-memory") && !lg_option(link, "staged")) {
         ofi_ask_for_gpu_memory(self);
     }
+    if (ofi_set_class(self) != LG_OK) {
+        return LG_FAILED;
+    }
     /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
     size_t in_flight = self->info->tx_attr->size + self->info->rx_attr->size;
     self->one_sided = lg_option(link, "one-sided");
+    self->notices = self->one_sided && !ofi_writes_carry_data(self);
     struct fi_av_attr vector = {.type = self->info->domain_attr->av_type};
     struct fi_cq_attr completions = {.format = self->one_sided ? FI_CQ_FORMAT_DATA : FI_CQ_FORMAT_CONTEXT,
                                      .size = in_flight + (self->one_sided ? ARRIVING_WRITES : 0)};
-    OFI_TRY(link, fi_fabric, self->info->fabric_attr, &self->fabric, NULL)
-    OFI_TRY(link, fi_domain, self->fabric, self->info, &self->domain, NULL)
+    /* Here opx takes SIGSEGV, and shm in fi_endpoint. The JVM's other threads cannot wait for the bridge's guard. */
+    int code;
+    LG_KEEPING_SIGNALS(code = fi_fabric(self->info->fabric_attr, &self->fabric, NULL));
+    if (ofi_check(link, "fi_fabric", code) != LG_OK || ofi_open_domain(self) != LG_OK) {
+        return LG_FAILED;
+    }
     OFI_TRY(link, fi_av_open, self->domain, &vector, &self->vector, NULL)
     OFI_TRY(link, fi_cq_open, self->domain, &completions, &self->completions, NULL)
-    if (ofi_create_endpoint(self) != LG_OK) {
+    LG_KEEPING_SIGNALS(code = fi_endpoint(self->domain, self->info, &self->endpoint, NULL));
+    if (ofi_check(link, "fi_endpoint", code) != LG_OK) {
         return LG_FAILED;
     }
     OFI_TRY(link, fi_ep_bind, self->endpoint, &self->vector->fid, 0)
@@ -194,11 +282,14 @@ lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t lengt
     return inserted == 1 ? LG_OK : ofi_check(link, "fi_av_insert", inserted < 0 ? inserted : -FI_EADDRNOTAVAIL);
 }
 
-/* The shm provider can crash when a peer that it has removed comes back, so it keeps them all: those of one host. */
+/*
+ * An address is removed only where that frees a connection. Removing one while the provider's own acknowledgements
+ * are in flight is undefined, and shm, which efa uses within a host, can crash when a removed peer comes back.
+ */
 lg_status ofi_disconnect(lg_link *link, int peer) {
     ofi_link *self = (ofi_link *)link;
     self->connected--;
-    if (ofi_is(self, "shm")) {
+    if (!strstr(self->info->fabric_attr->prov_name, "ofi_rxm") && !ofi_is(self, "tcp") && !ofi_is(self, "net")) {
         return LG_OK;
     }
     self->peers[peer].known = false;
@@ -207,10 +298,10 @@ lg_status ofi_disconnect(lg_link *link, int peer) {
 
 void ofi_describe(lg_link *link, int peer, FILE *out) {
     (void)peer;
-    const struct fi_info *info = ((ofi_link *)link)->info;
+    const ofi_link *self = (ofi_link *)link;
     uint32_t version = fi_version();
-    fprintf(out, "libfabric %u.%u\n%s\n%s", FI_MAJOR(version), FI_MINOR(version), info->fabric_attr->prov_name,
-            info->domain_attr->name);
+    fprintf(out, "libfabric %u.%u\n%s%s\n%s", FI_MAJOR(version), FI_MINOR(version), self->info->fabric_attr->prov_name,
+            self->notices ? ", writes confirmed by a message" : "", self->device ? self->device : "");
 }
 
 void ofi_thresholds(lg_link *link, int peer, FILE *out) {

@@ -2,7 +2,7 @@
  * Usage: exercise BOARD_FILE [OPTION VALUE]...
  * Holds the adapter that it is linked with to adapter.h, on three ranks and with no JVM, so that the sanitizers see
  * every byte. Under mpirun it is one rank; otherwise it forks all three. The ranks meet in BOARD_FILE, which must be
- * new.
+ * new. With the option "brief", only two ranks exchange, and little.
  */
 #define _GNU_SOURCE
 #include "adapter.h"
@@ -221,12 +221,26 @@ static void step(unsigned members, const shape *forms, size_t count) {
         adapter->describe(own, peer, out);
         REQUIRE(ftell(out) > 0);
         fclose(out);
+        /* In one write, so that no line of another rank comes between. */
+        dprintf(STDOUT_FILENO, "%s\n", board->notes[own->rank][peer].bytes);
     }
     meet();
     EACH_PEER(peers) {
         REQUIRE(!adapter->disconnect || adapter->disconnect(own, peer) == LG_OK);
     }
     meet();
+}
+
+static void take_every_step(void) {
+    shape few[] = {{8, 1}, {70001, 3}};
+    shape many[] = {{0, 2}, {1, 1}, {221, 33}, {4097, 64}, {5, lg_number(own, "deepest", 2500)}};
+    shape longest = {(size_t)lg_number(own, "longest", 1048583), 1};
+    unsigned pairs[] = {0x3, 0x5, 0x6, 0x3};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        step(pairs[i], few, sizeof few / sizeof *few);
+    }
+    step(0x7, many, sizeof many / sizeof *many);
+    step(0x6, &longest, 1);
 }
 
 static int serve(int rank, char **arguments) {
@@ -241,15 +255,11 @@ static int serve(int rank, char **arguments) {
     if (lg_option(own, "every-address")) {
         connect_to((1 << RANKS) - 1);
     }
-    shape few[] = {{8, 1}, {70001, 3}};
-    shape many[] = {{0, 2}, {1, 1}, {221, 33}, {4097, 64}, {5, lg_number(own, "deepest", 2500)}};
-    shape longest = {(size_t)lg_number(own, "longest", 1048583), 1};
-    unsigned pairs[] = {0x3, 0x5, 0x6, 0x3};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        step(pairs[i], few, sizeof few / sizeof *few);
+    if (lg_option(own, "brief")) {
+        step(0x3, (shape[]){{96, 2}, {97, 2}}, 2);
+    } else {
+        take_every_step();
     }
-    step(0x7, many, sizeof many / sizeof *many);
-    step(0x6, &longest, 1);
     REQUIRE(adapter->close(own) == LG_OK);
     free(own);
     printf("rank %d passed\n", rank);

@@ -21,7 +21,7 @@ import org.linkgauge.internal.testing.Program;
  */
 class AdapterIT {
     /** These leak for themselves. What an adapter allocates has none of them on its stack. */
-    private static final String LEAKING_LIBRARIES = "leak:libpsm2.so\nleak:libportals.so\n";
+    static final String LEAKING_LIBRARIES = "leak:libpsm2.so\nleak:libportals.so\n";
 
     @TempDir
     Path folder;

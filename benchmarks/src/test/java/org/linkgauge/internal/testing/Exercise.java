@@ -10,8 +10,8 @@ public final class Exercise {
 
     private Exercise() {}
 
-    /** The program is {@code exercise} in the folder. CPPFLAGS and LDFLAGS are honoured, as by native/build. */
-    public static Path build(Path folder, String compiler, String adapter, String libraries) {
+    /** The program is {@code exercise} in the folder. CPPFLAGS and LDFLAGS are honoured, as by native/build. {@code doubles} are further files of {@code src/test/c}. */
+    public static Path build(Path folder, String compiler, String adapter, String libraries, String... doubles) {
         Path program = folder.resolve("exercise");
         Program.run(
                         folder,
@@ -23,6 +23,9 @@ public final class Exercise {
                         Stream.of(".c", "_link.c")
                                 .map(ending -> Program.ROOT.resolve("native/" + adapter + ending))
                                 .filter(Files::exists)
+                                .toList(),
+                        Stream.of(doubles)
+                                .map(Program.ROOT.resolve("benchmarks/src/test/c")::resolve)
                                 .toList(),
                         "-o",
                         program,
