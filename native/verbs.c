@@ -30,7 +30,7 @@ typedef struct {
     uint64_t key;
 } rc_key;
 
-static void rc_build(rc_transfer *self, size_t index) {
+static void rc_build(const rc_link *owner, rc_transfer *self, size_t index) {
     const lg_transfer *transfer = &self->pieces.base;
     rc_request *request = &self->requests[index];
     lg_piece piece = lg_piece_at(&self->pieces, index);
@@ -54,10 +54,9 @@ static void rc_build(rc_transfer *self, size_t index) {
                   : reading                      ? IBV_WR_RDMA_READ
                   : last                         ? IBV_WR_RDMA_WRITE_WITH_IMM
                                                  : IBV_WR_RDMA_WRITE,
-        .send_flags = (last || (index + 1) % GROUP == 0 ? IBV_SEND_SIGNALED : 0) |
-                      (!reading && entries && !lg_on_gpu(transfer) && piece.length <= self->connection->inline_bytes
-                           ? IBV_SEND_INLINE
-                           : 0)};
+        .send_flags =
+            (last || (index + 1) % GROUP == 0 ? IBV_SEND_SIGNALED : 0) |
+            (!reading && entries && !lg_on_gpu(transfer) && piece.length <= owner->inline_bytes ? IBV_SEND_INLINE : 0)};
 }
 
 /* GPU memory is registered as any other where nvidia-peermem is loaded, and otherwise as a dma-buf. */
@@ -66,7 +65,8 @@ static struct ibv_mr *rc_register(rc_link *owner, const lg_transfer *transfer) {
                                  [LG_WRITE_TARGET] = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE,
                                  [LG_READ] = IBV_ACCESS_LOCAL_WRITE,
                                  [LG_READ_TARGET] = IBV_ACCESS_REMOTE_READ};
-    int access = ACCESS[transfer->direction];
+    /* Without it some hosts fall short of line rate. A completion still follows its data, and no buffer is polled. */
+    int access = ACCESS[transfer->direction] | IBV_ACCESS_RELAXED_ORDERING;
     struct ibv_mr *region = ibv_reg_mr(owner->domain, transfer->address, lg_span(transfer), (unsigned)access);
     if (region || !lg_on_gpu(transfer) || transfer->dma_buf < 0) {
         return region;
@@ -103,7 +103,7 @@ static lg_status rc_prepare(lg_link *link, lg_transfer *transfer) {
         return lg_fail(link, "no memory for %zu requests", self->pieces.total);
     }
     for (size_t i = 0; i < self->pieces.total; i++) {
-        rc_build(self, i);
+        rc_build(owner, self, i);
     }
     return LG_OK;
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t mtu;
     uint32_t longest;
     uint32_t reads;
+    uint32_t partition_key;
 } rc_address;
 
 typedef struct {
@@ -26,7 +27,6 @@ typedef struct rc_connection {
     struct ibv_cq *completions;
     struct ibv_qp *pair;
     rc_address own; /* with the limits of both ends, once it is connected */
-    uint32_t inline_bytes;
     rc_queue sends;
     rc_queue receives;
     struct rc_connection *next;
@@ -40,6 +40,8 @@ typedef struct {
     struct ibv_port_attr port;
     uint8_t port_number;
     uint8_t gid_index;
+    uint16_t partition_index;
+    uint32_t inline_bytes;
     bool routed;
     rc_address own;
     rc_connection **peers;

@@ -2,10 +2,14 @@
 #define _DEFAULT_SOURCE
 #include "verbs.h"
 
+#include <endian.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 
-enum { DEPTH = 512, USUAL_INLINE = 220 };
+enum { DEPTH = 512, USUAL_INLINE = 220, INLINE_STEP = 16 };
+
+/* A partition key is a partition's number, and a bit that full members have. Two limited members cannot talk. */
+enum { FULL_MEMBER = 0x8000, PARTITION = 0x7fff, DEFAULT_PARTITION = 0x7fff };
 
 /* A lost packet is sent again after 4.096 us * 2^16, which is 0.27 s, and one that found no receive after 10 us. */
 /* Soft-RoCE takes 7 retries to mean that it should never give up. */
@@ -46,6 +50,28 @@ static lg_status rc_open_device(rc_link *self, const char *name) {
     return status;
 }
 
+/* Takes the port's first key of full membership, or else its first; of the partition asked for, if one is. */
+static lg_status rc_choose_partition(rc_link *self) {
+    const char *asked = lg_option(&self->base, "partition-key");
+    long wanted = asked ? strtol(asked, NULL, 16) & PARTITION : 0;
+    uint32_t *chosen = &self->own.partition_key;
+    for (uint16_t index = 0; index < self->port.pkey_tbl_len && !(*chosen & FULL_MEMBER); index++) {
+        __be16 entry;
+        uint16_t key = ibv_query_pkey(self->context, self->port_number, index, &entry) == 0 ? be16toh(entry) : 0;
+        if ((key & PARTITION) && (!asked || (key & PARTITION) == wanted) && (!*chosen || (key & FULL_MEMBER))) {
+            *chosen = key;
+            self->partition_index = index;
+        }
+    }
+    if (*chosen) {
+        return LG_OK;
+    }
+    return lg_fail(&self->base,
+                   "the port has no partition key%s%s; the subnet manager assigns them, and "
+                   "/sys/class/infiniband/%s/ports/%d/pkeys lists them",
+                   asked ? " " : "", asked ? asked : "", ibv_get_device_name(self->context->device), self->port_number);
+}
+
 lg_status rc_open(lg_link *link) {
     rc_link *self = (rc_link *)link;
     self->peers = calloc((size_t)link->ranks, sizeof(rc_connection *));
@@ -62,6 +88,10 @@ lg_status rc_open(lg_link *link) {
         ibv_query_gid(self->context, self->port_number, self->gid_index, &self->own.gid)) {
         return rc_fail(link, "query the port", errno);
     }
+    if (rc_choose_partition(self) != LG_OK) {
+        return LG_FAILED;
+    }
+    self->inline_bytes = (uint32_t)lg_number(link, "inline", USUAL_INLINE);
     self->routed = self->port.link_layer == IBV_LINK_LAYER_ETHERNET || (self->port.flags & IBV_QPF_GRH_REQUIRED) ||
                    lg_option(link, "gid-index") || lg_option(link, "traffic-class");
     int active = 128 << self->port.active_mtu;
@@ -115,7 +145,22 @@ lg_status rc_close(lg_link *link) {
     return LG_OK;
 }
 
-/* No call tells how much a device can send inline, so the default is lowered until the device agrees. */
+/* Returns an error number. Broadcom's driver refuses an inline size without setting one. */
+static int rc_try_pair(rc_link *self, rc_connection *connection, uint32_t inline_bytes) {
+    struct ibv_qp_init_attr attributes = {.send_cq = connection->completions,
+                                          .recv_cq = connection->completions,
+                                          .cap = {.max_send_wr = (uint32_t)connection->sends.room,
+                                                  .max_recv_wr = (uint32_t)connection->receives.room,
+                                                  .max_send_sge = 1,
+                                                  .max_recv_sge = 1,
+                                                  .max_inline_data = inline_bytes},
+                                          .qp_type = IBV_QPT_RC};
+    errno = 0;
+    connection->pair = ibv_create_qp(self->domain, &attributes);
+    return connection->pair ? 0 : errno ? errno : EINVAL;
+}
+
+/* No call tells how much a device can send inline, so the size is lowered until it agrees. A refusal costs little. */
 static lg_status rc_create_pair(rc_link *self, rc_connection *connection) {
     uint32_t depth = least(DEPTH, (uint32_t)self->device.max_qp_wr);
     connection->sends.room = connection->receives.room = depth;
@@ -123,27 +168,14 @@ static lg_status rc_create_pair(rc_link *self, rc_connection *connection) {
     if (!connection->completions) {
         return rc_fail(&self->base, "create a completion queue", errno);
     }
-    bool asked = lg_option(&self->base, "inline");
-    for (uint32_t bytes = (uint32_t)lg_number(&self->base, "inline", USUAL_INLINE);; bytes /= 2) {
-        struct ibv_qp_init_attr attributes = {.send_cq = connection->completions,
-                                              .recv_cq = connection->completions,
-                                              .cap = {.max_send_wr = depth,
-                                                      .max_recv_wr = depth,
-                                                      .max_send_sge = 1,
-                                                      .max_recv_sge = 1,
-                                                      .max_inline_data = bytes},
-                                              .qp_type = IBV_QPT_RC};
-        connection->inline_bytes = bytes;
-        if ((connection->pair = ibv_create_qp(self->domain, &attributes))) {
-            return LG_OK;
+    int code;
+    while ((code = rc_try_pair(self, connection, self->inline_bytes)) == EINVAL && self->inline_bytes > 0) {
+        if (lg_option(&self->base, "inline")) {
+            return lg_fail(&self->base, "the device cannot send %u bytes inline; lower --inline", self->inline_bytes);
         }
-        if (errno != EINVAL || bytes == 0) {
-            return rc_fail(&self->base, "create a queue pair", errno);
-        }
-        if (asked) {
-            return lg_fail(&self->base, "the device cannot send %u bytes inline; lower --inline", bytes);
-        }
+        self->inline_bytes = (self->inline_bytes - 1) / INLINE_STEP * INLINE_STEP;
     }
+    return code == 0 ? LG_OK : rc_fail(&self->base, "create a queue pair", code);
 }
 
 static lg_status rc_add_connection(rc_link *self, int peer) {
@@ -184,10 +216,18 @@ lg_status rc_connect(lg_link *link, int peer, const void *address, size_t length
     if (lg_unpack(link, &other, sizeof other, address, length) != LG_OK) {
         return LG_FAILED;
     }
+    if ((own->partition_key ^ other.partition_key) & PARTITION ||
+        !((own->partition_key | other.partition_key) & FULL_MEMBER)) {
+        return lg_fail(link,
+                       "the partition key 0x%04x cannot reach rank %d, which has 0x%04x; with --partition-key, name a "
+                       "partition that both ports are in, and one as a full member",
+                       own->partition_key, peer, other.partition_key);
+    }
     own->mtu = least(own->mtu, other.mtu);
     own->longest = least(own->longest, other.longest);
     own->reads = least(own->reads, other.reads);
     struct ibv_qp_attr state = {.qp_state = IBV_QPS_INIT,
+                                .pkey_index = self->partition_index,
                                 .port_num = self->port_number,
                                 .qp_access_flags = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
                                 .path_mtu = (enum ibv_mtu)own->mtu,
@@ -234,7 +274,10 @@ void rc_describe(lg_link *link, int peer, FILE *out) {
     const rc_connection *connection = self->peers[peer];
     fprintf(out, "libibverbs, firmware %s\nRC on %s, MTU %d, inline %u", self->device.fw_ver,
             self->port.link_layer == IBV_LINK_LAYER_ETHERNET ? "RoCE" : "InfiniBand", 128 << connection->own.mtu,
-            connection->inline_bytes);
+            self->inline_bytes);
+    if ((self->own.partition_key & PARTITION) != DEFAULT_PARTITION) {
+        fprintf(out, ", partition 0x%04x", self->own.partition_key & PARTITION);
+    }
     if (self->routed) {
         fprintf(out, ", GID %d", self->gid_index);
     }
@@ -243,6 +286,6 @@ void rc_describe(lg_link *link, int peer, FILE *out) {
 
 void rc_thresholds(lg_link *link, int peer, FILE *out) {
     const rc_connection *connection = ((rc_link *)link)->peers[peer];
-    fprintf(out, "%u --inline\n%d --mtu\n%u the port's longest message\n", connection->inline_bytes,
+    fprintf(out, "%u --inline\n%d --mtu\n%u the port's longest message\n", ((rc_link *)link)->inline_bytes,
             128 << connection->own.mtu, connection->own.longest);
 }

@@ -2,6 +2,8 @@ package org.linkgauge.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +22,7 @@ import org.linkgauge.internal.testing.Exercise;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
-/** The verbs transport over soft-RoCE. An emulated guest is slow to boot, so the cases share two. */
+/** The verbs transport, and libfabric's verbs provider, over soft-RoCE. An emulated guest is slow to boot, so the cases share two. */
 @Execution(ExecutionMode.CONCURRENT)
 class VerbsIT {
     /** Soft-RoCE's longest message is 8 MiB. Root may lock any amount, unless it gives up that capability. */
@@ -32,7 +34,7 @@ class VerbsIT {
               (cd "$1" && "${@:2}" >stdout 2>stderr; echo $? >status)
             }
             run() {
-              attempt "$1" "$linkgauge" run --out out --transport verbs --forks 1 --warmup 0 --min-runtime 5ms \\
+              attempt "$1" "$linkgauge" run --out out --forks 1 --warmup 0 --min-runtime 5ms \\
                 --timeout 10min "${@:2}"
             }
             if [[ $2 == adapter ]]; then
@@ -40,17 +42,31 @@ class VerbsIT {
             attempt memlock setpriv --bounding-set -ipc_lock prlimit --memlock=65536 \\
               ../exercise /dev/shm/b device rxe0 gid-index 1
             attempt inline ../exercise /dev/shm/c device rxe0 gid-index 1 inline 4096
+            brief() {
+              attempt "$1" env "${@:3}" ../exercise "/dev/shm/$1" device rxe0 gid-index 1 brief yes $2
+            }
+            brief tenant "" PORT_INLINE=96 PORT_KEYS=7fff,0,8005,8006
+            brief asked "partition-key 0x0006" PORT_KEYS=ffff,0006
+            brief apart "" PORT_KEYS=8001/8002/8003
+            brief absent "partition-key 0x0006"
+            attempt provider env IPATH_NO_BACKTRACE=1 LSAN_OPTIONS=suppressions=../leaks \\
+              ../ofi/exercise /dev/shm/d one-sided yes several-hosts yes deepest 300 longest 300007
             exit
             fi
-            run patterns --pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 \\
-              --size 0,4097
+            every=(--pattern pingpong,unidirectional,bidirectional --operation send,write,read --window 3 --size 0,4097)
+            run patterns --transport verbs "${every[@]}"
             [[ $2 == all ]] || exit 0
+            run libfabric --transport ofi "${every[@]}"
             # With no need for ARP the ranks still connect, and it is the first message that is lost.
             ip neigh replace 192.0.2.2 dev veth0 nud permanent lladdr "$(</sys/class/net/veth1/address)"
             ip neigh replace 192.0.2.1 dev veth1 nud permanent lladdr "$(</sys/class/net/veth0/address)"
             tc qdisc add dev veth0 root netem loss 100%
-            run lossy --size 8 --device rxe0,rxe1:1 --mtu 1024 --inline 0 --gid-index 1 --traffic-class 104
+            run lossy --transport verbs --size 8 --device rxe0,rxe1:1 --mtu 1024 --inline 0 --gid-index 1 \\
+              --traffic-class 104 --partition-key 0xffff
             """;
+
+    private static final String WRAPPED = "-Wl,--wrap=ibv_open_device,--wrap=ibv_query_pkey,--wrap=ibv_create_cq,"
+            + "--wrap=ibv_create_qp,--wrap=ibv_modify_qp,--wrap=ibv_reg_mr_iova2";
 
     @TempDir
     static Path folder;
@@ -58,13 +74,16 @@ class VerbsIT {
     /** The guests get only the CPU time that the other tests leave, so their time limits are long. */
     @BeforeAll
     @Timeout(value = 1, unit = TimeUnit.HOURS)
-    static void runInGuest() {
+    static void runInGuest() throws IOException {
         Needs.adapter("verbs");
+        Needs.adapter("ofi");
         Needs.program("qemu-system-x86_64", "qemu-system-x86");
         Needs.root();
         // The first use after a build prepares the JVM's class archive, which would take the guest minutes.
         Program.linkgauge(folder, "--version").exited(0);
-        Exercise.build(folder, "cc", "verbs", "-libverbs");
+        Exercise.build(folder, "cc", "verbs", "-libverbs " + WRAPPED, "other-port.c");
+        Exercise.build(Files.createDirectory(folder.resolve("ofi")), "cc", "ofi", "-lfabric");
+        Files.writeString(folder.resolve("leaks"), AdapterIT.LEAKING_LIBRARIES);
         for (String part : List.of("adapter", Needs.byHand() ? "all" : "jobs")) {
             List<String> cases = List.of("bash", "-c", CASES, "cases", Program.SCRIPT, part);
             try (Program guest = Program.start(
@@ -96,6 +115,45 @@ class VerbsIT {
                     assertThat(point.route().dstDevice()).isEqualTo("rxe1:1");
                     assertThat(point.route().protocol()).isEqualTo("RC on RoCE, MTU 4096, inline 220, GID 1");
                 });
+    }
+
+    @Test
+    void registersEveryBufferWithRelaxedOrdering() {
+        assertThat(ran("sanitized").out()).contains("has relaxed ordering").doesNotContain("has strict ordering");
+    }
+
+    @Test
+    void findsTheInlineSizeOfADeviceThatRefusesWithoutAnErrorNumber() {
+        assertThat(ran("tenant").exited(0).out()).matches(Exercise.PASSED).contains("inline 96");
+    }
+
+    @Test
+    void takesTheFirstPartitionOfWhichThePortIsAFullMember() {
+        assertThat(ran("tenant").exited(0).out()).contains("packets have the key 8005", "partition 0x0005");
+    }
+
+    @Test
+    void explainsPartitionsThatCarryNothing() {
+        assertThat(ran("asked").exited(1).err()).containsPattern("key 0x0006 cannot reach rank ., which has 0x0006");
+        assertThat(ran("apart").exited(1).err()).contains("cannot reach rank", "--partition-key");
+        assertThat(ran("absent").exited(1).err()).contains("no partition key 0x0006", "rxe0/ports/1/pkeys");
+    }
+
+    /** It wants every buffer registered, chooses the keys, and by itself asks for a longer queue than soft-RoCE has. */
+    @Test
+    void theOfiAdapterPassesOnLibfabricsVerbsProvider() {
+        assertThat(ran("provider").exited(0).out()).matches(Exercise.PASSED).contains("verbs;ofi_rxm\nrxe0");
+    }
+
+    @Test
+    @EnabledIfEnvironmentVariable(named = "LINKGAUGE_BY_HAND", matches = ".*", disabledReason = "CI has no time for it")
+    void libfabricsVerbsProviderCarriesEveryPatternWithEveryOperation() {
+        assertThat(ran("libfabric").exited(0).result().points())
+                .filteredOn(point ->
+                        point.key().sizeBytes() > 0 || point.key().operation().equals("send"))
+                .hasSize(12)
+                .allSatisfy(ConformanceIT::assertSound)
+                .allSatisfy(point -> assertThat(point.route().protocol()).isEqualTo("verbs;ofi_rxm"));
     }
 
     @Test
