@@ -60,6 +60,11 @@ public interface Link extends AutoCloseable {
         };
     }
 
+    /** Whether a message that comes before its receive is refused, and sent again only after a pause. */
+    default boolean refusesEarlyMessages() {
+        return false;
+    }
+
     /** Sets whether waiting lets others have the CPU, as it must when ranks share a core. */
     void giveWay(boolean shared);
 

@@ -40,6 +40,7 @@ final class NativeLink implements Link {
     private Arena arena = new Arena(0, 0);
     private boolean onlyOnGpu;
     private boolean withDmaBuf;
+    private boolean refusesEarlyMessages;
     private long activity;
 
     NativeLink(long handle, Function<String, Carrier> describer) {
@@ -81,6 +82,17 @@ final class NativeLink implements Link {
     @Override
     public Map<String, String> facts() {
         return facts;
+    }
+
+    /** For an adapter whose library has no buffers of its own for messages that come early. */
+    NativeLink refusingEarlyMessages() {
+        refusesEarlyMessages = true;
+        return this;
+    }
+
+    @Override
+    public boolean refusesEarlyMessages() {
+        return refusesEarlyMessages;
     }
 
     /** For an adapter that can register a dma-buf. */

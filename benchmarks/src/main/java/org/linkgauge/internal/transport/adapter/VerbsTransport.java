@@ -60,6 +60,6 @@ public final class VerbsTransport extends NativeTransport {
         if (setup.option(GID_INDEX).isEmpty() && port.isEthernet()) {
             options.put(GID_INDEX.name(), port.bestGid());
         }
-        return adapter.open(setup, options).withDmaBuf();
+        return adapter.open(setup, options).withDmaBuf().refusingEarlyMessages();
     }
 }

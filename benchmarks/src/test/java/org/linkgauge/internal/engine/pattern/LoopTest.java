@@ -50,6 +50,23 @@ class LoopTest {
     }
 
     @Test
+    void whereEarlyMessagesAreRefusedEachSidePostsTheNextWindowsReceivesBeforeItWaitsForItsSends() {
+        List<RelayLink> links = RelayLink.pair(0);
+        links.forEach(link -> link.refusesEarlyMessages = true);
+
+        Samples samples = exchange(links, Patterns.named("bidirectional"), 8, 1, Duration.ZERO);
+
+        long all = links.get(0).sent.get();
+        assertThat(links.get(1).receivesAtSends)
+                .containsExactlyElementsOf(LongStream.rangeClosed(1, all)
+                        .mapToObj(window -> Math.min(window + 1, all))
+                        .toList());
+        assertThat(links.get(0).receivesAtSends).startsWith(2L, 3L);
+        assertThat(links.get(0).receivesPosted).hasValue(links.get(1).sent.get());
+        assertThat(samples.count()).isPositive();
+    }
+
+    @Test
     void aWindowEndsAtTheReceiversReceiptAndNotWhenItsSendsComplete() {
         Samples samples = exchange(RelayLink.pair(1000), Patterns.UNIDIRECTIONAL, 1024, 64, Duration.ZERO);
 

@@ -2,6 +2,7 @@ package org.linkgauge.internal.engine.pattern;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -18,6 +19,11 @@ import org.linkgauge.internal.engine.link.Transfer;
 class RelayLink implements Link {
     final AtomicLong sent = new AtomicLong();
     final AtomicLong receivesPosted = new AtomicLong();
+
+    /** How many receives were posted, at each wait for sends. */
+    final List<Long> receivesAtSends = new ArrayList<>();
+
+    boolean refusesEarlyMessages;
 
     private final BlockingQueue<Long> arrivalsNs = new LinkedBlockingQueue<>();
     private RelayLink peer = this;
@@ -49,6 +55,9 @@ class RelayLink implements Link {
 
             @Override
             public void await() {
+                if (sending) {
+                    receivesAtSends.add(receivesPosted.get());
+                }
                 for (int i = 0; !sending && i < messages.count(); i++) {
                     awaitArrival();
                 }
@@ -86,6 +95,11 @@ class RelayLink implements Link {
 
     @Override
     public void disconnect() {}
+
+    @Override
+    public boolean refusesEarlyMessages() {
+        return refusesEarlyMessages;
+    }
 
     @Override
     public void giveWay(boolean shared) {}
