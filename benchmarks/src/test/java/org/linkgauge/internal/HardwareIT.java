@@ -77,6 +77,7 @@ class HardwareIT {
         assertThat(ran.out())
                 .contains("rank 1 on h2 runs on NUMA node 1, far from eth0 on node 0", "took another path")
                 .doesNotContain("rank 0 on h1 runs");
+        assertThat(folder.resolve("out/report.html")).content().contains("of line rate", "took another path");
     }
 
     @Test

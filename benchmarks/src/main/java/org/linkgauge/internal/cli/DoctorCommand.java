@@ -82,8 +82,9 @@ final class DoctorCommand implements Subcommand {
             TextFiles.writeAtomically(file, report.text());
             invocation
                     .err()
-                    .println("For a bug report, attach " + file
-                            + ". It names hosts and folders, and withholds passwords, keys and your own variables.");
+                    .println(
+                            "For a bug report, attach " + file
+                                    + ". Passwords, keys and your own variables are withheld; read it first, as it names hosts and folders, and quotes what the ranks printed.");
         }
     }
 
@@ -114,14 +115,14 @@ final class DoctorCommand implements Subcommand {
             }
             allWork &= works;
         }
-        int ofData = doctor.conclude(invocation);
         Invocation plain = withOptionsOf(null, invocation);
-        int ofPorts = !hosts.isEmpty() || invocation.get(THOROUGH)
-                ? PortDoctor.examine(plain, doctor.devices(), report)
-                : ExitStatus.FINE;
         if (transports.stream().anyMatch(Transport::needsGpu)) {
             GpuDoctor.examine(plain);
         }
+        int ofData = doctor.conclude(invocation);
+        int ofPorts = !hosts.isEmpty() || invocation.get(THOROUGH)
+                ? PortDoctor.examine(plain, doctor.devices(), report)
+                : ExitStatus.FINE;
         if (ofData == ExitStatus.FINDING || ofPorts == ExitStatus.FINDING) {
             return ExitStatus.FINDING;
         }

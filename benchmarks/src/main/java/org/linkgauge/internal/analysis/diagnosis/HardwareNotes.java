@@ -42,7 +42,8 @@ final class HardwareNotes {
 
     private static void addShares(List<String> notes, Matrix matrix, int index, Pairs pairs) {
         Series series = matrix.series().get(index);
-        Quantiles shares = new Quantiles();
+        // Of times, so that the median is the heat map's pair.
+        Quantiles slowdowns = new Quantiles();
         long above = 0;
         String example = "";
         for (Endpoint src : matrix.ranks()) {
@@ -52,18 +53,18 @@ final class HardwareNotes {
                 if (cell.ok() && line != null && !src.host().equals(dst.host())) {
                     double share =
                             series.bandwidthMbS(cell.meanNs()) / (series.scale().streams() * line);
-                    shares.add(share);
+                    slowdowns.add(1 / share);
                     if (Hardware.aboveLine(share) && above++ == 0) {
                         example = src.name() + " to " + dst.name() + " with " + Hardware.percent(share);
                     }
                 }
             }
         }
-        if (shares.count() > 0) {
+        if (slowdowns.count() > 0) {
             notes.add(series.name() + ": as a share of line rate, the best of "
-                    + Names.count(shares.count(), "directed pair") + " between hosts has "
-                    + Hardware.percent(shares.at(100)) + ", the median " + Hardware.percent(shares.at(50))
-                    + ", the worst " + Hardware.percent(shares.at(0)));
+                    + Names.count(slowdowns.count(), "directed pair") + " between hosts has "
+                    + Hardware.percent(1 / slowdowns.at(0)) + ", the median " + Hardware.percent(1 / slowdowns.at(50))
+                    + ", the worst " + Hardware.percent(1 / slowdowns.at(100)));
         }
         if (above > 0) {
             notes.add(series.name() + ": " + Names.count(above, "directed pair") + " exceeded the line rate, such as "

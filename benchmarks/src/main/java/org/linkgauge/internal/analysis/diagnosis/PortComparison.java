@@ -113,7 +113,7 @@ public final class PortComparison {
                 alike,
                 "slow-pcie",
                 port -> requireNonNull(port.pcie()).mbS(),
-                port -> "a PCIe link of " + port.pcie(),
+                port -> "PCIe " + port.pcie(),
                 "Reseat the card, and check its slot and riser");
     }
 

@@ -16,8 +16,10 @@ import org.linkgauge.internal.format.chart.Quantity;
 import org.linkgauge.internal.format.text.CheckTable;
 import org.linkgauge.internal.format.text.LoadTable;
 import org.linkgauge.internal.format.text.Section;
+import org.linkgauge.internal.format.text.SweepTable;
 import org.linkgauge.internal.format.text.TextTable;
 import org.linkgauge.internal.result.Figures;
+import org.linkgauge.internal.result.Hardware;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Result;
@@ -30,10 +32,11 @@ final class ResultSections {
 
     static Section figures(String title, List<Point> sweep) {
         List<List<String>> rows = new ArrayList<>();
+        boolean shares =
+                sweep.stream().anyMatch(point -> SweepTable.lineShare(point).isPresent());
         for (Point point : sweep) {
             Figures all = point.measured();
-
-            rows.add(List.of(
+            List<String> row = new ArrayList<>(List.of(
                     Sizes.format(point.key().sizeBytes()),
                     Integer.toString(point.key().window()),
                     Integer.toString(point.forks().size()),
@@ -47,8 +50,16 @@ final class ResultSections {
                     TextTable.interval(all.bandwidthLowMbS(), all.bandwidthHighMbS()),
                     TextTable.number(Quantity.RATE.of(point, 0)),
                     point.disturbedBy()));
+            row.addAll(
+                    11,
+                    shares
+                            ? List.of(SweepTable.lineShare(point)
+                                    .map(Hardware::percent)
+                                    .orElse("-"))
+                            : List.of());
+            rows.add(row);
         }
-        List<String> headings = List.of(
+        List<String> headings = new ArrayList<>(List.of(
                 "size",
                 "window",
                 "forks",
@@ -61,9 +72,12 @@ final class ResultSections {
                 "MB/s",
                 "95% interval",
                 "messages/s",
-                "disturbed by");
-        return new Section(
-                title, 12, headings, rows, List.of(Titles.units(sweep.get(0).key())));
+                "disturbed by"));
+        headings.addAll(11, shares ? List.of("of line rate") : List.of());
+        List<String> sentences =
+                new ArrayList<>(List.of(Titles.units(sweep.get(0).key())));
+        SweepTable.hardwareNotes(sweep).forEach(note -> sentences.add("Note: " + note + "."));
+        return new Section(title, headings.size() - 1, headings, rows, sentences);
     }
 
     /** Each sweep by its time at the shortest message, and by its best bandwidth. */
