@@ -6,15 +6,14 @@
  *   DOUBLE_GPUS=N          GPUs of the host, 4 by default. CUDA_VISIBLE_DEVICES applies.
  *   DOUBLE_BYTES=N         memory of each
  *   DOUBLE_FABRIC=none     no fabric handles; with "closed", no IMEX channel; with "split", a clique for each GPU; with
- *                          "apart", handles that no peer can import; with "degraded", a health mask that says so; with
- *                          "gpu-only", no handles of the host's memory
+ *                          "apart", a bad health mask, and handles that no peer can import; with "gpu-only", no
+ *                          handles of the host's memory
  *   DOUBLE_MIG=1           each GPU is an instance, with a UUID of its own
  *   DOUBLE_BUSY=N          another process runs on this GPU
  *   DOUBLE_NVLINK=FILE     where all processes count what they copy into other GPUs; without it NVML has no counters
  *   DOUBLE_LATE=N          the end of an NCCL message above N bytes lands only in the receiver's next call of NCCL
  *   DOUBLE_HANG=N          an NCCL message above N bytes never leaves
  *   DOUBLE_START=N         NCCL takes N seconds to start
- *   DOUBLE_NCCL=N          NCCL's version code
  *   DOUBLE_CALLS=1         report NCCL's traffic classes, and its collectives, groups, events and waits
  *   DOUBLE_DROP=N          copies of exactly N bytes are lost
  *   DOUBLE_TRACE=1         report the context's beginning and end, with MPI's state then

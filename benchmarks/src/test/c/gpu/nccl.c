@@ -9,6 +9,7 @@
 #include <nccl.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 enum { MOST_RANKS = 8, CHUNK_BYTES = 1 << 18, STACK_BYTES = 8 << 20, LATE_BYTES = 512 };
 
@@ -20,7 +21,7 @@ typedef struct {
 
 typedef struct {
     atomic_int joined;
-    int gpus[MOST_RANKS];
+    long gpus[MOST_RANKS];
     pipe_end pipes[MOST_RANKS][MOST_RANKS];
 } board;
 
@@ -88,7 +89,7 @@ static void *plugin_context;
 static int wanted_events;
 
 ncclResult_t ncclGetVersion(int *version) {
-    *version = (int)double_number("DOUBLE_NCCL", NCCL_VERSION_CODE);
+    *version = NCCL_VERSION_CODE;
     return ncclSuccess;
 }
 
@@ -119,7 +120,7 @@ static void require_stacks(void) {
 
 static void load_plugin(int ranks, int rank) {
     const char *file = getenv("NCCL_PROFILER_PLUGIN");
-    void *library = file && double_number("DOUBLE_NCCL", 22700) >= 22700 ? dlopen(file, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = file ? dlopen(strcmp(file, "STATIC_PLUGIN") == 0 ? NULL : file, RTLD_NOW | RTLD_LOCAL) : NULL;
     plugin = library ? dlsym(library, "ncclProfiler_v4") : NULL;
     if (plugin && plugin->init(&plugin_context, &wanted_events, NULL, 1, 1, ranks, rank, NULL) != ncclSuccess) {
         plugin = NULL;
@@ -167,7 +168,9 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int ranks, ncclUniqueId id, int 
     REQUIRE(descriptor >= 0 && ranks <= MOST_RANKS, ncclInvalidArgument);
     board *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     close(descriptor);
-    shared->gpus[rank] = double_current_gpu();
+    struct stat host = {0};
+    stat("/proc/self/ns/net", &host);
+    shared->gpus[rank] = (long)host.st_ino << 8 | double_current_gpu();
     for (shared->joined++; shared->joined < ranks;) {
         usleep(100);
     }

@@ -115,8 +115,8 @@ nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV
         fputs("misuse of NVML: a wrong version word\n", stderr);
         return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
     }
-    info->healthMask = 0x1a8 | (double_fabric_is("degraded") ? NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE
-                                                             : NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_FALSE);
+    info->healthMask = 0x1a8 | (double_fabric_is("apart") ? NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE
+                                                          : NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_FALSE);
     DESCRIBE_FABRIC(info, device)
     return NVML_SUCCESS;
 }

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.common.Json;
+import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
@@ -47,6 +49,26 @@ class AbIT {
         Needs.mpi("mpich");
         Program.Ran ran = Program.linkgauge(folder, BRIEF, "--transport mpi --a-mpi openmpi --b-mpi mpich --budget 1s");
         assertThat(ran.out()).as(ran.err()).containsPattern("mpi library +Open MPI.* MPICH");
+    }
+
+    @Test
+    void aLoadedRunTakesAClassForEachSide() {
+        Program.Ran ran = Program.linkgauge(
+                folder,
+                BRIEF,
+                "--pattern loaded --load 5MB/s --b-probe-traffic-class 184 --budget 1s",
+                Program.QUICK_JIT);
+
+        assertThat(ran.status()).as(ran.err()).isIn(0, 1);
+        assertThat(ran.out()).contains("tcp loaded load 5MB/s");
+        for (String side : List.of("a", "b")) {
+            Result result = ResultFixtures.read(folder.resolve("out/" + side)).result();
+            assertThat(result.plan().get("probe-traffic-class")).isEqualTo(side.equals("b") ? "184" : null);
+            assertThat(result.points())
+                    .hasSize(2)
+                    .allMatch(point -> point.forks().size() == 2);
+            assertThat(result.points().get(1).loadMbS().orElseThrow()).isPositive();
+        }
     }
 
     @Test

@@ -75,6 +75,24 @@ class GpuHostsIT {
                 .containsPattern("fabric import +ok");
     }
 
+    @Test
+    void theControlClassProfileMeasuresALoadedRunWithAndWithoutIt() {
+        Program.Ran ran = start(
+                "DOUBLE_CALLS=1",
+                "ab --profile control-class --out out --load 0 --warmup 0 --min-runtime 5ms --budget 1s",
+                Program.QUICK_JIT);
+
+        assertThat(ran.status()).as(ran.err()).isIn(0, 1);
+        assertThat(folder.resolve("out/a/ranks.log"))
+                .content()
+                .contains("data in 104 and control in 104")
+                .doesNotContain("control in 184");
+        assertThat(folder.resolve("out/b/ranks.log"))
+                .content()
+                .contains("data in 104 and control in 184")
+                .doesNotContain("control in 104");
+    }
+
     private static List<String> mailboxes() {
         return Proc.list("/dev/shm").stream()
                 .filter(name -> name.startsWith("linkgauge-"))
@@ -82,17 +100,17 @@ class GpuHostsIT {
     }
 
     private Program.Ran run(String fabric, Object... arguments) {
-        List<String> variables = GpuDouble.environment("DOUBLE_FABRIC=" + fabric).stream()
+        return start("DOUBLE_FABRIC=" + fabric, Program.words(arguments), "--transport cuda");
+    }
+
+    private Program.Ran start(String state, Object... arguments) {
+        List<String> variables = GpuDouble.environment(state).stream()
                 .skip(1)
                 .map(setting -> "--env=" + setting)
                 .toList();
         return GpuDouble.wellUsed(Program.run(
                 folder,
                 network.on(TestNetwork.HEAD),
-                Program.command(
-                        Program.words(arguments),
-                        "--transport cuda --hosts h1,h2",
-                        variables,
-                        network.sshOptions(folder))));
+                Program.command(Program.words(arguments), "--hosts h1,h2", variables, network.sshOptions(folder))));
     }
 }

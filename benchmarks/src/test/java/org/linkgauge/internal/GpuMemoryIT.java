@@ -2,6 +2,7 @@ package org.linkgauge.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -111,13 +112,28 @@ class GpuMemoryIT {
                                 entry("gpu_clique", "abababab-abab-abab-abab-abababababab.7")));
     }
 
-    @Test
-    void aMigInstanceHasTheFactsOfItsGpuAndASickFabricIsRecorded() {
-        Program.Ran ran =
-                run(GpuDouble.environment("DOUBLE_MIG=1", "DOUBLE_FABRIC=degraded"), "--transport cuda --size 8");
+    /** The receiver has GPU 1 or GPU 0, whose counters are of different generations. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0,1", "1,0"})
+    void theCountersSayWhetherNvLinkCarriedTheData(String gpus) {
+        Program.Ran ran = run(
+                        GpuDouble.environment("DOUBLE_NVLINK=" + folder.resolve("counters")),
+                        "--transport",
+                        gpus.equals("0,1") ? "cuda,tcp" : "cuda",
+                        "--pattern unidirectional --window 2 --memory device,async-fabric --size 8,128KiB --gpu",
+                        gpus)
+                .exited(0);
 
-        assertThat(ran.exited(0).result().jobs().get(0).ranks().get(0).facts())
-                .contains(entry("gpu_model", "Test double 0"), entry("gpu_fabric_health", "degraded bandwidth"));
+        assertThat(ran.result().points()).allSatisfy(point -> {
+            if (point.key().sizeBytes() == 8) {
+                assertThat(point.route().nvlinkShare()).isNull();
+            } else {
+                assertThat(point.route().nvlinkShare())
+                        .isCloseTo(point.key().transport().equals("cuda") ? 1 : 0, within(0.01));
+            }
+        });
+        assertThat(ran.out()).containsPattern("async-fabric +- +(SLOW )?NVLink s ");
+        assertThat(ran.out().contains("no-NVLink s ")).isEqualTo(gpus.equals("0,1"));
     }
 
     @Test
@@ -233,6 +249,7 @@ class GpuMemoryIT {
         assertThat(gpus(ran)).containsExactly("0=0", "1=1");
     }
 
+    /** They are MIG instances, which NVML does not know by the UUID that CUDA gives. */
     @ParameterizedTest
     @CsvSource(
             delimiter = ';',
@@ -242,7 +259,10 @@ class GpuMemoryIT {
                 "CUDA_VISIBLE_DEVICES=2; ''; 0=2 0=2"
             })
     void ranksTakeTheVisibleGpusByLocalRank(String visible, String option, String expected) {
-        Program.Ran ran = run(GpuDouble.environment(visible, "DOUBLE_BUSY=0"), "--transport cuda --size 8", option)
+        Program.Ran ran = run(
+                        GpuDouble.environment(visible, "DOUBLE_BUSY=0", "DOUBLE_MIG=1"),
+                        "--transport cuda --size 8",
+                        option)
                 .exited(0);
 
         assertThat(String.join(" ", gpus(ran))).isEqualTo(expected);
@@ -335,7 +355,7 @@ class GpuMemoryIT {
             delimiter = ';',
             value = {
                 "open; same clique +ok\\s+fabric health +unknown.*\\s+fabric allocation +ok\\s+fabric import +ok\\s+UCX_CUDA_IPC_ENABLE_MNNVL +ok",
-                "apart; allocation +ok\\s+fabric import +missing .*CUDA_ERROR_NOT_PERMITTED",
+                "apart; degraded bandwidth.*\\s+fabric allocation +ok\\s+fabric import +missing .*CUDA_ERROR_NOT_PERMITTED",
                 "split; same clique +missing +rank 1 .* is in \\S+\\.8, and that of \\S+ in \\S+\\.7",
                 "closed; fabric allocation +missing .*CUDA_ERROR_NOT_PERMITTED.* nvidia-imex"
             })
@@ -358,15 +378,16 @@ class GpuMemoryIT {
                 folder,
                 GpuDouble.environment(),
                 Program.command(
-                        "ab --profile mnnvl --out out --interface lo --size 8 --warmup 0 --min-runtime 1ms --budget 1s"));
+                        "ab --profile mnnvl --out out --interface lo --pattern pingpong --memory fabric,host:async-fabric --size 8 --warmup 0 --min-runtime 1ms --budget 1s",
+                        Program.QUICK_JIT));
 
         assertThat(ran.status()).as(ran.err()).isIn(0, 1);
         for (String side : List.of("a", "b")) {
             Result result = Json.MAPPER.readValue(
                     folder.resolve("out/" + side + "/result.json").toFile(), Result.class);
-            assertThat(result.points())
-                    .allSatisfy(point -> assertThat(point.key().srcMemory() + " " + point.status())
-                            .isEqualTo("fabric ok"));
+            assertThat(result.points()).hasSize(2).allMatch(point -> point.status() == Point.Status.OK);
+            assertThat(ran.err())
+                    .containsPattern("(?s)Side " + side.toUpperCase(Locale.ROOT) + ".*to +async-fabric +fabric");
             assertThat(result.jobs().get(0).ranks().get(1).environment())
                     .containsEntry("UCX_CUDA_IPC_ENABLE_MNNVL", side.equals("a") ? "n" : "y");
         }

@@ -12,9 +12,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.linkgauge.internal.result.Check;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
@@ -90,6 +92,39 @@ class VerifyIT {
                     .as("UCX's own thresholds, which are no powers of two")
                     .isGreaterThanOrEqualTo(53 + 6);
         }
+    }
+
+    @Test
+    void findsTheSizeFromWhichGpuDataLandsAfterItsCompletion() {
+        Program.Ran ran = onNccl("DOUBLE_LATE=65432", "--pattern unidirectional --size 65400,65500");
+
+        assertThat(ran.exited(1).result().findings())
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.evidence())
+                        .containsEntry("first_size_bytes", 65_433)
+                        .containsEntry("damage", "late"));
+    }
+
+    @Test
+    void bisectsAHangInNewJobsAndGoesOn() {
+        Program.Ran ran =
+                onNccl("DOUBLE_HANG=1001", "--pattern unidirectional,allgather --size 1000,1003 --timeout 4s");
+
+        Result result = ran.exited(1).result();
+        assertThat(result.findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.kind()).isEqualTo("hang");
+            assertThat(finding.evidence()).containsEntry("first_size_bytes", 1002);
+        });
+        assertThat(result.failures()).isEmpty();
+        assertThat(result.checks()).extracting(Check::skipped).containsExactly("from 1002 bytes: it HANGS", null);
+        Program.assertNothingLeft(folder);
+    }
+
+    private Program.Ran onNccl(String fault, String options) {
+        return Program.run(
+                folder,
+                GpuDouble.environment(fault),
+                Program.command("verify --out out --transport nccl", options, Program.QUICK_JIT));
     }
 
     private Program.Ran damaged(String damage, String command) {

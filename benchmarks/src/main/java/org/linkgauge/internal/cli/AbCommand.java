@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.linkgauge.internal.analysis.compare.Comparison;
@@ -21,21 +24,30 @@ import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.TextFiles;
 import org.linkgauge.internal.format.html.HtmlReport;
+import org.linkgauge.internal.format.text.GpuTable;
+import org.linkgauge.internal.format.text.LoadTable;
+import org.linkgauge.internal.format.text.MemoryGrid;
 import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.job.JobSpec;
+import org.linkgauge.internal.measure.load.LoadPlan;
+import org.linkgauge.internal.measure.load.LoadedRun;
 import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.measure.sweep.Alternation;
 import org.linkgauge.internal.measure.sweep.Plan;
 import org.linkgauge.internal.measure.sweep.Sweeps;
+import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
+import org.linkgauge.internal.transport.Transport;
 
 /** {@code linkgauge ab}. Side A is the base. */
 final class AbCommand implements Subcommand {
-    private static final List<Setting<?>> PER_SIDE =
-            List.of(LaunchSettings.JDK, LaunchSettings.ENV, LaunchSettings.MPI, LaunchSettings.JVM_ARG);
+    private static final List<Setting<?>> PER_SIDE = Stream.<Setting<?>>concat(
+                    Stream.of(LaunchSettings.JDK, LaunchSettings.ENV, LaunchSettings.MPI, LaunchSettings.JVM_ARG),
+                    LoadSettings.classes().stream())
+            .toList();
     private static final Setting<Duration> BUDGET = Setting.of(
                     "budget",
                     "TIME",
@@ -48,6 +60,10 @@ final class AbCommand implements Subcommand {
             0,
             Integer.MAX_VALUE);
 
+    /** What a side measures, and its means to measure one fork of that in a frame. */
+    private record Work(
+            List<JobSpec> jobs, List<Point> planned, Function<JobFrame, BiPredicate<JobSpec, Integer>> forks) {}
+
     @Override
     public String name() {
         return "ab";
@@ -55,7 +71,7 @@ final class AbCommand implements Subcommand {
 
     @Override
     public String summary() {
-        return "Measure two JDKs or library settings in turn until it is clear whether B is slower than A.";
+        return "Measure two JDKs, library settings or traffic classes in turn until it is clear whether B is slower than A.";
     }
 
     @Override
@@ -74,9 +90,13 @@ final class AbCommand implements Subcommand {
     }
 
     private static List<Setting<?>> common() {
-        return Stream.of(SweepSettings.settings(), List.<Setting<?>>of(SweepSettings.PROF), LaunchSettings.settings())
+        return Stream.of(
+                        SweepSettings.settings(),
+                        List.<Setting<?>>of(SweepSettings.PROF),
+                        LoadSettings.settings(),
+                        LaunchSettings.settings())
                 .flatMap(List::stream)
-                .filter(setting -> !setting.equals(BufferSettings.SEED))
+                .filter(setting -> !setting.equals(BufferSettings.SEED) && !setting.equals(LoadSettings.CHECK_QOS))
                 .filter(setting -> !setting.equals(SweepSettings.FORKS) && !setting.equals(SweepSettings.STRICT))
                 .toList();
     }
@@ -93,18 +113,20 @@ final class AbCommand implements Subcommand {
             throw LaunchSettings.needsLauncher("ab, which takes many jobs");
         }
         int seed = given.find(SEED).orElseGet(() -> new Random().nextInt(Integer.MAX_VALUE));
-        Invocation invocation = SweepSettings.withTimeToProfile(given.with(SEED, Integer.toString(seed)));
-        Plan plan = SweepSettings.plan(invocation, 1);
-        List<JobSpec> jobsOfA = jobs(forSide("a", invocation));
-        List<JobSpec> jobsOfB = jobs(forSide("b", invocation));
+        Invocation seeded = given.with(SEED, Integer.toString(seed));
+        Invocation invocation = LoadSettings.asked(seeded)
+                ? LoadSettings.withUsualValues(seeded)
+                : SweepSettings.withTimeToProfile(seeded);
+        Work workOfA = work(forSide("a", invocation));
+        Work workOfB = work(forSide("b", invocation));
         Rules rules = VerdictSettings.rules(invocation);
         Duration budget = invocation.get(BUDGET);
         String experiment = UUID.randomUUID().toString();
         try (ResultFolder folder = invocation.newFolder();
                 ResultFolder ofA = ResultFolder.create(folder.path().resolve("a"));
                 ResultFolder ofB = ResultFolder.create(folder.path().resolve("b"))) {
-            Alternation.Side a = side("a", invocation, plan, jobsOfA, ofA, experiment);
-            Alternation.Side b = side("b", invocation, plan, jobsOfB, ofB, experiment);
+            Alternation.Side a = side("a", invocation, workOfA, ofA, experiment);
+            Alternation.Side b = side("b", invocation, workOfB, ofB, experiment);
             new Alternation(a, b, rules, budget, seed).run(invocation.progressBar(budget.toMillis() + 1));
             return conclude(invocation, folder.path(), List.of(a, b), rules);
         }
@@ -127,21 +149,40 @@ final class AbCommand implements Subcommand {
         return new Invocation(invocation.arguments(), given, List.of(), invocation.out(), invocation.err());
     }
 
-    private static List<JobSpec> jobs(Invocation ofSide) {
-        return new LaunchSettings(ofSide).jobs(ofSide.get(LaunchSettings.TRANSPORT), hosts -> 2);
+    private static Work work(Invocation ofSide) {
+        boolean loaded = LoadSettings.asked(ofSide);
+        List<Transport> transports = ofSide.get(LaunchSettings.TRANSPORT);
+        List<JobSpec> jobs = new LaunchSettings(ofSide)
+                .jobs(transports, hosts -> loaded ? LoadSettings.usualRanks(ofSide, hosts) : 2);
+        if (loaded) {
+            LoadPlan plan = LoadSettings.plan(ofSide, jobs, 1);
+            return new Work(
+                    jobs,
+                    jobs.stream()
+                            .flatMap(job -> LoadedRun.planned(plan, job).stream())
+                            .toList(),
+                    frame -> new LoadedRun(plan, frame, ProgressBar.silent())::measureFork);
+        }
+        Plan plan = SweepSettings.plan(ofSide, 1);
+        return new Work(
+                jobs,
+                Sweeps.planned(plan, transports),
+                frame -> new Sweeps(plan, frame, ProgressBar.silent())::measureFork);
     }
 
     private Alternation.Side side(
-            String side, Invocation invocation, Plan plan, List<JobSpec> jobs, ResultFolder folder, String experiment) {
+            String side, Invocation invocation, Work work, ResultFolder folder, String experiment) {
         Map<String, String> inForce = forSide(side, invocation).inForce(common());
+        if (!LoadSettings.asked(invocation)) {
+            LoadSettings.settings().forEach(setting -> inForce.remove(setting.name()));
+        }
         inForce.putAll(invocation.inForce(List.of(BUDGET, SEED, VerdictSettings.THRESHOLD)));
         Recording recording = new Recording(
                 new Recording.Heading(name(), invocation.arguments(), label(side, invocation), inForce, experiment),
                 result -> {});
-        recording.plan(Sweeps.planned(plan, invocation.get(LaunchSettings.TRANSPORT)));
-
+        recording.plan(work.planned());
         return new Alternation.Side(
-                jobs, new Sweeps(plan, new JobFrame(recording, folder), ProgressBar.silent()), recording, folder);
+                work.jobs(), work.forks().apply(new JobFrame(recording, folder)), recording, folder);
     }
 
     /** "A: UCX_TLS=sm". A JDK goes by the name of its folder. */
@@ -150,7 +191,7 @@ final class AbCommand implements Subcommand {
                 .flatMap(setting -> invocation.given().getOrDefault(side + "-" + setting.name(), List.of()).stream()
                         .map(text -> setting.equals(LaunchSettings.JDK)
                                 ? String.valueOf(Path.of(text).getFileName())
-                                : text))
+                                : LoadSettings.classes().contains(setting) ? setting.name() + " " + text : text))
                 .collect(Collectors.joining(" "));
         return invocation.find(SweepSettings.LABEL).map(label -> label + " ").orElse("")
                 + side.toUpperCase(Locale.ROOT)
@@ -160,6 +201,8 @@ final class AbCommand implements Subcommand {
     private static int conclude(Invocation invocation, Path folder, List<Alternation.Side> sides, Rules rules) {
         List<Source> sources = sides.stream().map(Alternation.Side::source).toList();
         Comparison comparison = Judge.compare(sources.subList(0, 1), sources.subList(1, 2), rules);
+        // Standard output is for the comparison alone.
+        sides.forEach(side -> describe(side.recording().result()).forEach(invocation.err()::println));
         if (comparison.overlaps()) {
             TextFiles.writeAtomically(folder.resolve("comparison.json"), Json.pretty(comparison));
             TextFiles.writeAtomically(folder.resolve(HtmlReport.FILE), HtmlReport.render(sources, List.of(comparison)));
@@ -189,5 +232,17 @@ final class AbCommand implements Subcommand {
                             .orElse(""));
         }
         return VerdictSettings.status(invocation, comparison);
+    }
+
+    /** What the comparison does not show of a side: the load that it reached, its pairs of memory, and shared GPUs. */
+    private static List<String> describe(Result side) {
+        List<String> texts = new ArrayList<>();
+        side.points().stream()
+                .filter(point -> point.key().load() != null && point.figures() != null)
+                .collect(Collectors.groupingBy(point -> point.key().transport(), TreeMap::new, Collectors.toList()))
+                .forEach((transport, points) -> texts.add(LoadTable.render(points)));
+        MemoryGrid.of(side.points()).forEach(grid -> texts.add(grid.text()));
+        GpuTable.of(side).ifPresent(gpus -> texts.add(gpus.text()));
+        return texts.isEmpty() ? texts : List.of("Side " + side.label() + "\n" + String.join("\n", texts));
     }
 }

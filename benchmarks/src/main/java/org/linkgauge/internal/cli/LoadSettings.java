@@ -64,6 +64,15 @@ final class LoadSettings {
                 .toList();
     }
 
+    /** The options that put the load, the probe or NCCL's control traffic into a class. */
+    static List<Setting<?>> classes() {
+        return Stream.<Setting<?>>concat(
+                        Stream.of(TrafficClasses.CLASS, TrafficClasses.SERVICE_LEVEL, TrafficClasses.CONTROL_CLASS)
+                                .map(TransportSettings::of),
+                        OF_PROBE.values().stream())
+                .toList();
+    }
+
     /** Whether the run is one under load. Options that do not go with the answer are refused. */
     static boolean asked(Invocation invocation) {
         List<Pattern> patterns = invocation.get(SweepSettings.PATTERN);

@@ -18,7 +18,7 @@ import org.linkgauge.internal.common.UsageException;
 /** A named run: a TOML file whose keys are the long options, without their dashes. */
 final class Profile {
     static final List<String> BUILT_IN =
-            List.of("quick", "paper", "acceptance", "health", "regression", "qos", "gpu", "mnnvl");
+            List.of("quick", "paper", "acceptance", "health", "regression", "qos", "gpu", "mnnvl", "control-class");
 
     static final Setting<String> OPTION = Setting.of(
             "profile",
@@ -77,7 +77,7 @@ final class Profile {
         try {
             return Names.choose("key", key.replaceFirst("^--", ""), allowed, Setting::name);
         } catch (UsageException e) {
-            if (key.matches("[ab]-(env|jdk|mpi|jvm-arg)")) {
+            if (key.matches("[ab]-(env|jdk|mpi|jvm-arg|.*traffic-class|.*service-level)")) {
                 throw new UsageException(origin + " compares two settings, so it is for linkgauge ab", e);
             }
             throw new UsageException(origin + ": " + e.getMessage(), e);

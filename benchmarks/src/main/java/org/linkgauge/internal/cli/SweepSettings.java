@@ -24,7 +24,7 @@ final class SweepSettings {
                     "LIST",
                     "One or more of "
                             + PatternInfo.ALL.stream().map(PatternInfo::name).collect(Collectors.joining(", "))
-                            + ". Only run has loaded.",
+                            + ". Only run and ab have loaded.",
                     Setting.each(Patterns::parse))
             .orElse("pingpong");
     static final Setting<List<Operation>> OPERATION = Setting.list(
@@ -37,7 +37,7 @@ final class SweepSettings {
     static final Setting<List<MemoryPair>> MEMORY = Setting.list(
                     "memory",
                     "LIST",
-                    "host, pinned, managed, device, async or fabric; SRC:DST; or all. With cuda and nccl alone, the default is device.",
+                    "host, pinned, managed, device, async, fabric or async-fabric; SRC:DST; or all, for every pair of the first six. With cuda and nccl alone, the default is device.",
                     MemoryPair::parseList)
             .orElse("host");
     static final Setting<List<Long>> SIZE = Setting.list(
@@ -102,7 +102,7 @@ final class SweepSettings {
     /** The patterns of a command that makes no load. */
     static List<Pattern> unloaded(List<Pattern> patterns) {
         if (patterns.contains(Patterns.LOADED)) {
-            throw new UsageException("the pattern loaded is for 'linkgauge run' only");
+            throw new UsageException("the pattern loaded is for 'linkgauge run' and 'linkgauge ab' only");
         }
         return patterns;
     }

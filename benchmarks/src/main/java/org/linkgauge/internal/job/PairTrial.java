@@ -161,7 +161,7 @@ public final class PairTrial {
         }
         Route route = job.hardware()
                 .complete(
-                        route(inspections.get(0).carrier(), inspections.get(1).carrier()),
+                        route(inspections.get(0), inspections.get(1)),
                         initiator,
                         responder,
                         workload.collective() ? 0 : measured.stopCount() * workload.window() * workload.sizeBytes());
@@ -196,11 +196,20 @@ public final class PairTrial {
     }
 
     /** The side that gets payload in every pattern knows best how that came. */
-    private Route route(Carrier src, Carrier dst) {
+    private Route route(TrialCommands.Inspection ofSrc, TrialCommands.Inspection ofDst) {
+        Carrier src = ofSrc.carrier();
+        Carrier dst = ofDst.carrier();
         String library = src.library().equals(dst.library()) ? src.library() : src.library() + " and " + dst.library();
-        Carrier getter = workload.operation() == Operation.READ ? src : dst;
+        TrialCommands.Inspection getter = workload.operation() == Operation.READ ? ofSrc : ofDst;
         return new Route(
-                job.host(initiator), job.host(responder), src.device(), dst.device(), library, getter.protocol());
+                job.host(initiator),
+                job.host(responder),
+                src.device(),
+                dst.device(),
+                library,
+                getter.carrier().protocol(),
+                null,
+                getter.nvLinkShare());
     }
 
     private List<Disturbance> disturbances(List<Interference> sides, TrialCommands.@Nullable OfJmh jmh) {

@@ -53,7 +53,8 @@ final class RouteHardware {
                 device(route.dstDevice(), to),
                 route.library(),
                 route.protocol(),
-                line == null && notes.isEmpty() ? null : new Hardware(line, notes));
+                line == null && notes.isEmpty() ? null : new Hardware(line, notes),
+                route.nvlinkShare());
     }
 
     private static @Nullable String device(@Nullable String told, List<PortInfo> ports) {

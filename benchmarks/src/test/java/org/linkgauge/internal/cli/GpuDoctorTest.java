@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.linkgauge.internal.engine.memory.MemoryPair;
 import org.linkgauge.internal.format.text.GpuTable;
 import org.linkgauge.internal.job.rank.GpuCommands;
 import org.linkgauge.internal.result.RankRecord;
@@ -77,5 +78,16 @@ class GpuDoctorTest {
 
     private static RankRecord rank(int number, String host, Map<String, String> facts) {
         return new RankRecord(number, host, 0, facts, Map.of(), List.of());
+    }
+
+    @Test
+    void theMnnvlProfileHasEveryPairOfSixKinds() {
+        List<MemoryPair> pairs = SweepSettings.MEMORY.parse(
+                Profile.read("mnnvl", new AbCommand().settings()).get("memory"), "memory");
+
+        assertThat(pairs)
+                .hasSize(36)
+                .doesNotHaveDuplicates()
+                .noneMatch(pair -> pair.toString().contains("pinned"));
     }
 }

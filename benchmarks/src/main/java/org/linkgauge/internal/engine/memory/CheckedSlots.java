@@ -1,5 +1,8 @@
 package org.linkgauge.internal.engine.memory;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,6 +24,11 @@ public final class CheckedSlots {
     private final long firstMessage;
     private long staged;
     private boolean unchecked;
+
+    /** The ends of the window's messages, last first, and its damage, as they were on completion. */
+    private List<byte[]> earlyEnds = List.of();
+
+    private Optional<Damage> earlyDamage = Optional.empty();
 
     /**
      * Where the slots lie.
@@ -62,16 +70,63 @@ public final class CheckedSlots {
         unchecked = !giving;
     }
 
+    /**
+     * Of a receiver, at the moment when the library reports the window complete. A copy that is still under way may land
+     * while the messages are compared, so their ends are read first.
+     */
+    public void lookAtOnce() {
+        earlyEnds = ends();
+        earlyDamage = damage();
+    }
+
     /** Of a receiver, once the window has arrived. */
     public Optional<Damage> checkLast() {
+        Optional<Damage> damage = unchecked ? damage().or(this::lateness) : Optional.empty();
+        unchecked = false;
+        return damage;
+    }
+
+    /** The window is right now, so whatever differed on completion came late. */
+    private Optional<Damage> lateness() {
+        if (earlyDamage.isPresent()) {
+            return earlyDamage.map(seen -> late(seen.offset(), seen.expected(), seen.actual()));
+        }
+        List<byte[]> ends = earlyEnds.isEmpty() ? earlyEnds : ends();
+        for (int i = 0; i < ends.size(); i++) {
+            byte[] right = ends.get(i);
+            int at = Arrays.mismatch(right, earlyEnds.get(i));
+            if (at >= 0) {
+                return Optional.of(late(
+                        layout.size() - right.length + at,
+                        Byte.toUnsignedInt(right[at]),
+                        Byte.toUnsignedInt(earlyEnds.get(i)[at])));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Damage late(long offset, int expected, int actual) {
+        return new Damage(
+                Damage.Kind.LATE, offset, expected, actual, "it landed only after the library had reported completion");
+    }
+
+    private List<byte[]> ends() {
+        int bytes = (int) Math.min(GUARD_BYTES, layout.size());
+        List<byte[]> ends = new ArrayList<>();
+        for (long index = staged - 1; index >= staged - layout.window(); index--) {
+            ends.add(slot(index).read(layout.size() - bytes, bytes));
+        }
+        return ends;
+    }
+
+    private Optional<Damage> damage() {
         Optional<Damage> damage = Optional.empty();
         long start = staged - layout.window();
-        for (long index = start; unchecked && index < staged && damage.isEmpty(); index++) {
+        for (long index = start; index < staged && damage.isEmpty(); index++) {
             Slot slot = slot(index);
             damage = payload.check(slot, firstMessage + start);
             damage = damage.isPresent() ? damage : checkGuards(slot, index % layout.count() == 0);
         }
-        unchecked = false;
         return damage;
     }
 

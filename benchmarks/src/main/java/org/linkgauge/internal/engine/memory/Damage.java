@@ -13,7 +13,7 @@ import org.linkgauge.internal.common.Names;
  * @param detail what the wrong data is, in words
  */
 public record Damage(Kind kind, long offset, int expected, int actual, String detail) {
-    /** What happened to the data. Telling any but the first three and the last three takes 4 wrong bytes. */
+    /** What happened to the data. Telling any but the first three and the last four takes 4 wrong bytes. */
     public enum Kind {
         MISSING,
         TRUNCATED,
@@ -24,6 +24,8 @@ public record Damage(Kind kind, long offset, int expected, int actual, String de
         SHIFTED,
         OVERRUN,
         ALTERED,
+        /** Right in the end, but not yet when the library reported the message as received. */
+        LATE,
         /** Of a barrier, and so of no byte. */
         EARLY;
 

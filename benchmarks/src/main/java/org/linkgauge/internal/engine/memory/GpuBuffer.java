@@ -26,6 +26,7 @@ public final class GpuBuffer implements Buffer {
             case DEVICE -> GpuMemory.device(gpu, size);
             case MANAGED -> GpuMemory.managed(gpu, size);
             case ASYNC -> GpuMemory.pooled(gpu, size);
+            case ASYNC_FABRIC -> GpuMemory.pooledOnFabric(gpu, size);
             case FABRIC -> GpuMemory.fabric(gpu, size);
             case HOST, PINNED -> throw new IllegalArgumentException(kind + " is not on the GPU");
         };

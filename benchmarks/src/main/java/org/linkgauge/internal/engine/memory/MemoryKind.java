@@ -16,7 +16,9 @@ public enum MemoryKind {
     /** Device memory from the stream-ordered pool. */
     ASYNC,
     /** Device memory that other hosts can map over NVLink. */
-    FABRIC;
+    FABRIC,
+    /** Device memory from a stream-ordered pool with fabric handles. */
+    ASYNC_FABRIC;
 
     public static MemoryKind parse(String name) {
         return Names.choose("memory kind", name, List.of(values()), Names::of);

@@ -1,7 +1,9 @@
 package org.linkgauge.internal.engine.memory;
 
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.linkgauge.internal.common.Names;
 
 /** The memory of the source rank's buffers, and of the destination rank's. */
@@ -12,11 +14,12 @@ public record MemoryPair(MemoryKind src, MemoryKind dst) {
         return new MemoryPair(MemoryKind.parse(kinds[0]), MemoryKind.parse(kinds[kinds.length - 1]));
     }
 
-    /** Parses a list of pairs, or {@code all}. */
+    /** Parses a list of pairs, or {@code all}, which leaves out the second pool. */
     public static List<MemoryPair> parseList(String text) {
         if (text.strip().equalsIgnoreCase("all")) {
-            return Arrays.stream(MemoryKind.values())
-                    .flatMap(src -> Arrays.stream(MemoryKind.values()).map(dst -> new MemoryPair(src, dst)))
+            Set<MemoryKind> kinds = EnumSet.range(MemoryKind.HOST, MemoryKind.FABRIC);
+            return kinds.stream()
+                    .flatMap(src -> kinds.stream().map(dst -> new MemoryPair(src, dst)))
                     .toList();
         }
         return Arrays.stream(text.split(",", -1))

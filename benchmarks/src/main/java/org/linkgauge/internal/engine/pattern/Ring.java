@@ -20,6 +20,7 @@ final class Ring implements Transfer {
     /** For each place of the ring, the runs of neighbouring slots that make up its window. */
     private final Transfer[][] windows;
 
+    private Runnable onCompletion = () -> {};
     private int place = -1;
     private long filledSlots;
 
@@ -69,11 +70,18 @@ final class Ring implements Transfer {
         for (Transfer run : windows[place]) {
             run.await();
         }
+        onCompletion.run();
     }
 
     @Override
     public boolean test() {
         throw new UnsupportedOperationException("a ring is only awaited");
+    }
+
+    /** Sets what to do as soon as a window is complete, before the library is called again. */
+    Ring then(Runnable action) {
+        onCompletion = action;
+        return this;
     }
 
     /** Compares every slot that a message has reached, all of which were filled as one. */

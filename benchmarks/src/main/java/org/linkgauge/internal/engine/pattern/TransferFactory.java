@@ -269,7 +269,8 @@ public final class TransferFactory implements AutoCloseable {
         lastChecks.add(slots::checkLast);
         Messages whole =
                 new Messages(direction, peer, buffer, layout.offset(), sizeBytes, layout.stride(), layout.count());
-        return new Ring(whole, window, this::prepare);
+        Ring ring = new Ring(whole, window, this::prepare);
+        return buffering.atOnce() && !giving ? ring.then(slots::lookAtOnce) : ring;
     }
 
     private Ring ring(Direction direction, Buffer buffer) {

@@ -82,6 +82,7 @@ public final class Csv implements Exporter {
 
         row.put("label", label);
         addFields(row, "", Route.class, point.route());
+        row.remove("nvlink_share");
         row.remove("hardware");
         row.put(
                 perFork ? "fork" : "forks",

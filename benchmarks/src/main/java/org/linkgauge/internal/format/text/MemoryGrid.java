@@ -21,7 +21,8 @@ import org.linkgauge.internal.result.Titles;
 /** Source memory by destination memory, for one transport, pattern and size. */
 public final class MemoryGrid {
     private static final double SLOW_FACTOR = 2;
-    private static final List<String> KINDS = List.of("host", "pinned", "managed", "device", "async", "fabric");
+    private static final List<String> KINDS =
+            List.of("host", "pinned", "managed", "device", "async", "async-fabric", "fabric");
 
     private MemoryGrid() {}
 
@@ -74,8 +75,11 @@ public final class MemoryGrid {
                 SLOW_FACTOR,
                 reference.key().srcMemory(),
                 reference.key().dstMemory());
+        boolean counted =
+                measured.stream().anyMatch(point -> NvLinkMark.of(point).isPresent());
         String title = Titles.point(onHost(reference.key())) + (latency ? ": mean us" : ": MB/s");
-        return new Section(title, headings.size(), headings, rows, List.of(legend));
+        return new Section(
+                title, headings.size(), headings, rows, counted ? List.of(legend, NvLinkMark.LEGEND) : List.of(legend));
     }
 
     /** The marks come first, so that the figures line up. */
@@ -85,6 +89,7 @@ public final class MemoryGrid {
             return Names.of(point.status());
         }
         return (meanNs(point) > SLOW_FACTOR * meanNs(reference) ? "SLOW " : "")
+                + NvLinkMark.of(point).map(mark -> mark + " ").orElse("")
                 + (point.key().path().equals("staged") ? "s " : "")
                 + (point.disturbances().isEmpty() ? "" : "d ")
                 + (latency ? TextTable.micros(figures.latencyMeanNs()) : TextTable.number(figures.bandwidthMbS()));

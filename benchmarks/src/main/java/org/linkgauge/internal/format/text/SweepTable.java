@@ -189,6 +189,7 @@ public final class SweepTable {
                         > 1) {
             notes.add(point.route().protocol());
         }
+        NvLinkMark.of(point).ifPresent(notes::add);
         if (point.key().window() != sweep.get(0).key().window()) {
             notes.add("window " + point.key().window());
         }

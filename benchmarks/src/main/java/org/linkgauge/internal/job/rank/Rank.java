@@ -122,6 +122,11 @@ public final class Rank {
         gpu = opened;
     }
 
+    @Nullable
+    Gpu gpu() {
+        return gpu;
+    }
+
     Staging staging() {
         return staging;
     }

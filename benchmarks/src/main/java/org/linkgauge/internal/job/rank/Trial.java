@@ -17,6 +17,7 @@ import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.engine.pattern.Role;
 import org.linkgauge.internal.engine.pattern.Stopwatch;
 import org.linkgauge.internal.engine.pattern.TransferFactory;
+import org.linkgauge.internal.platform.gpu.Gpu;
 import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.platform.host.TcpTraffic;
 import org.linkgauge.internal.result.Samples;
@@ -31,6 +32,7 @@ public final class Trial implements AutoCloseable {
     private final TrialCommands.Prepare order;
     private final TransferFactory transfers;
     private final Loop loop;
+    private final @Nullable NvLinkMeter nvLink;
     private final Interference.Meter meter = new Interference.Meter();
     private final TcpTraffic tcpTraffic = new TcpTraffic();
     private @Nullable Bursts bursts;
@@ -83,6 +85,14 @@ public final class Trial implements AutoCloseable {
             throw e;
         }
         link.giveWay(order.giveWay());
+        Gpu gpu = rank.gpu();
+        boolean getsPayload = order.initiator() == (workload.operation() == Operation.READ);
+        nvLink = gpu != null
+                        && getsPayload
+                        && !workload.collective()
+                        && workload.sizeBytes() >= NvLinkMeter.LEAST_MESSAGE_BYTES
+                ? new NvLinkMeter(gpu)
+                : null;
     }
 
     /** The initiator's means to time this point. */
@@ -168,7 +178,8 @@ public final class Trial implements AutoCloseable {
     }
 
     TrialCommands.Inspection inspect() {
-        return new TrialCommands.Inspection(carrier(), transfers.check().orElse(null), ownSamples);
+        Double share = nvLink == null ? null : nvLink.shareOf(loop.exchanges() * transfers.bytesPerExchange());
+        return new TrialCommands.Inspection(carrier(), transfers.check().orElse(null), ownSamples, share);
     }
 
     @Override

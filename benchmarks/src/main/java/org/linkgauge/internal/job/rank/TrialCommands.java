@@ -149,11 +149,12 @@ public final class TrialCommands {
         }
     }
 
-    /** What carried a rank's data, the first wrong byte that it received if any, and its times if it is a responder that keeps them. */
+    /** What carried a rank's data and how much of it NVLink did, the first wrong byte that it received if any, and its times if it is a responder that keeps them. */
     public record Inspection(
             Carrier carrier,
             @Nullable Damage damage,
-            @Nullable Samples ownSamples) {}
+            @Nullable Samples ownSamples,
+            @Nullable Double nvLinkShare) {}
 
     public record Inspect() implements Command<Inspection> {
         @Override

@@ -68,6 +68,11 @@ public final class LoadedRun {
         });
     }
 
+    /** Runs one fork with the probe in its own class, and returns whether it did not fail. */
+    public boolean measureFork(JobSpec spec, int fork) {
+        return frame.attempt(spec, () -> measureFork(spec, fork, true));
+    }
+
     private void measureFork(JobSpec spec, int fork, boolean ownClass) {
         List<Integer> ends = List.of(0, spec.launcher().ranks() - 1);
         frame.run(spec, fork, rank -> ownClass && ends.contains(rank) ? plan.probeOptions() : Map.of(), job -> {

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.linkgauge.internal.analysis.compare.EarlyStopping;
 import org.linkgauge.internal.analysis.compare.Rules;
 import org.linkgauge.internal.format.text.ProgressBar;
@@ -27,8 +28,9 @@ public final class Alternation {
     private final Duration budget;
     private final Random random;
 
-    /** {@code jobs} has one job for each transport. */
-    public record Side(List<JobSpec> jobs, Sweeps sweeps, Recording recording, ResultFolder folder) {
+    /** {@code jobs} has one job for each transport. {@code forks} measures one by its number, and says whether it did not fail. */
+    public record Side(
+            List<JobSpec> jobs, BiPredicate<JobSpec, Integer> forks, Recording recording, ResultFolder folder) {
         public Source source() {
             return Source.of(folder.path(), recording.result());
         }
@@ -95,7 +97,7 @@ public final class Alternation {
             List<Side> order = new ArrayList<>(sides);
             Collections.shuffle(order, random);
             for (Side side : order) {
-                if (!side.sweeps().measureFork(side.jobs().get(transport), round)) {
+                if (!side.forks().test(side.jobs().get(transport), round)) {
                     return false;
                 }
             }

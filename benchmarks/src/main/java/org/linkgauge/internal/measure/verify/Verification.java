@@ -1,12 +1,16 @@
 package org.linkgauge.internal.measure.verify;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,6 +38,7 @@ public final class Verification {
     private final Plan plan;
     private final JobFrame frame;
     private final ProgressBar progress;
+    private final Set<Long> hangingFrom = new TreeSet<>();
 
     /**
      * What to verify.
@@ -97,13 +102,9 @@ public final class Verification {
         }
         int jobsBefore = frame.recording().result().jobs().size();
         try {
-            frame.run(spec, 1, rank -> Transports.optionsFor(operations), job -> {
-                job.connectAll(
-                        kinds.stream().anyMatch(Workload::collective)
-                                ? job.ranks().size()
-                                : 2);
-                kinds.forEach(kind -> verify(job, spec, kind));
-            });
+            for (Deque<Workload> left = new ArrayDeque<>(kinds); !left.isEmpty(); ) {
+                verifyUntilHang(spec, operations, left);
+            }
         } catch (RankFailure e) {
             // A library may have one-sided transfers on one network and not on another, and then refuses to open.
             boolean opened = frame.recording().result().jobs().size() > jobsBefore;
@@ -113,6 +114,52 @@ public final class Verification {
             kinds.forEach(kind ->
                     frame.recording().add(new Check(kind.key(), Route.UNKNOWN, 0, 0, 0, 0, RunFailure.explain(e))));
         }
+    }
+
+    /** Takes kinds off the queue in one job. If one hangs, further jobs find the size from which it does. */
+    private void verifyUntilHang(JobSpec spec, List<Operation> operations, Deque<Workload> left) {
+        boolean collective = left.stream().anyMatch(Workload::collective);
+        Consumer<Consumer<Job>> inNewJob =
+                work -> frame.run(spec, 1, rank -> Transports.optionsFor(operations), job -> {
+                    job.connectAll(collective ? job.ranks().size() : 2);
+                    work.accept(job);
+                });
+        Deque<Verifier> begun = new ArrayDeque<>();
+        try {
+            inNewJob.accept(job -> {
+                for (; !left.isEmpty(); left.removeFirst()) {
+                    begun.addLast(verifier(job, left.getFirst()));
+                    verify(begun.getLast(), spec, left.getFirst());
+                }
+            });
+        } catch (Hang hang) {
+            Workload kind = left.removeFirst();
+            Verifier stuck = begun.getLast();
+            long passing = stuck.sentBelow(hang.sizeBytes())
+                    .filter(size -> !plan.oneJob())
+                    .orElseThrow(() -> hang);
+            progress.note("Note: " + kind.ofSize(hang.sizeBytes())
+                    + " hangs; new jobs look for the first size that does, and each hang takes a --timeout.");
+            Hang first = new HangSearch(passing, hang, stuck::fitting, hangingFrom)
+                    .search(work -> inNewJob.accept(job -> work.accept(verifier(job, kind)::fails)))
+                    .orElseThrow(() -> hang);
+            hangingFrom.add(first.sizeBytes());
+            frame.recording().add(stuck.finding(first, plan.command().apply(spec, kind.ofSize(first.sizeBytes()))));
+            Check sent = stuck.coverage(stuck.findingsSoFar(size -> "").size());
+            frame.recording()
+                    .add(new Check(
+                            sent.key(),
+                            sent.route(),
+                            sent.sizes(),
+                            sent.messages(),
+                            sent.bytes(),
+                            sent.failingRanges(),
+                            "from " + first.sizeBytes() + " bytes: it HANGS"));
+        }
+    }
+
+    private Verifier verifier(Job job, Workload kind) {
+        return new Verifier(job, kind, plan.seed(), progress::show);
     }
 
     private List<Pattern> patterns(Transport transport) {
@@ -126,8 +173,7 @@ public final class Verification {
                 : Stream.concat(Stream.of(Patterns.UNIDIRECTIONAL), collectives).toList();
     }
 
-    private void verify(Job job, JobSpec spec, Workload kind) {
-        Verifier verifier = new Verifier(job, kind, plan.seed(), progress::show);
+    private void verify(Verifier verifier, JobSpec spec, Workload kind) {
         LongFunction<String> command = size -> plan.command().apply(spec, kind.ofSize(size));
         List<Finding> findings;
         try {

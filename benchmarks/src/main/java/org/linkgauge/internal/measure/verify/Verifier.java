@@ -22,6 +22,7 @@ import org.linkgauge.internal.engine.memory.Damage;
 import org.linkgauge.internal.engine.pattern.Buffering;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.PairTrial;
+import org.linkgauge.internal.job.Stall;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.job.rank.TrialCommands;
 import org.linkgauge.internal.job.rank.Workload;
@@ -107,7 +108,26 @@ public final class Verifier {
                 skipped);
     }
 
-    private boolean fails(long asked) {
+    /** The largest size below another that has been sent, if any. */
+    Optional<Long> sentBelow(long size) {
+        return tried.keySet().stream().filter(sent -> sent < size).max(Long::compare);
+    }
+
+    /** That of the first size that hangs, after smaller ones did not. */
+    Finding finding(Hang hang, String command) {
+        List<Integer> ranks = kind.collective() ? job.ranks() : List.of(0, 1);
+        String message = String.format(
+                Locale.ROOT,
+                "%s: messages hang from %d bytes%s, also in a new job, and larger ones were not verified. To see it again: %s",
+                subject(),
+                hang.sizeBytes(),
+                through(),
+                command);
+        return new Finding(
+                "hang", message, ranks, ranks.stream().map(job::host).toList(), evidence(hang.sizeBytes(), command));
+    }
+
+    boolean fails(long asked) {
         long size = fitting(asked);
         if (!tried.containsKey(size)) {
             boolean nothingCrosses = size == 0 && kind.operation() != Operation.SEND;
@@ -138,7 +158,8 @@ public final class Verifier {
     }
 
     private PairTrial.Outcome send(long size, int window, Way way) {
-        Workload workload = workload(size, window).with(new Buffering(1, true, seed, way.misalignment(), messages));
+        Workload workload = workload(size, window)
+                .with(new Buffering(1, true, seed, way.misalignment(), messages).verifiedAtOnce());
         // A read is started by the rank that gets the data.
         int initiator = kind.operation() == Operation.READ ? 1 - way.sender() : way.sender();
         try {
@@ -146,7 +167,8 @@ public final class Verifier {
                     .run(new TrialCommands.Probe(0));
         } catch (RunFailure e) {
             Interruption.check();
-            throw new RunFailure("with " + size + " bytes, " + way.words() + ": " + e.getMessage(), e);
+            String message = "with " + size + " bytes, " + way.words() + ": " + e.getMessage();
+            throw e instanceof Stall ? new Hang(size, message, e) : new RunFailure(message, e);
         }
     }
 
@@ -161,7 +183,7 @@ public final class Verifier {
                 .among(job.ranks().size());
     }
 
-    private long fitting(long size) {
+    long fitting(long size) {
         return workload(size, 1).sizeBytes();
     }
 
@@ -173,20 +195,35 @@ public final class Verifier {
                 : "from " + range.first() + " to " + range.last() + " bytes";
         String message = String.format(
                 Locale.ROOT,
-                "%s %s, %s memory: messages %s%s arrive wrong%s. At %d bytes, %s: %s. To see it again: %s",
-                kind.transport(),
-                kind.collective() ? kind.pattern() : Names.of(kind.operation()),
-                kind.memory(),
+                "%s: messages %s%s arrive wrong%s. At %d bytes, %s: %s. To see it again: %s",
+                subject(),
                 extent,
                 range.last() == sizes.last() && sizes.size() > 1 ? " (the largest tried)" : "",
-                job.transport().foreignCode().map(code -> " through " + code).orElse(""),
+                through(),
                 range.first(),
                 fault.way().words()
                         + (kind.collective() ? "" : " from " + job.name(sender) + " to " + job.name(1 - sender)),
                 fault.damage().describe(),
                 command);
         Map<String, Object> evidence = fault.damage().evidence();
-        evidence.putAll(Map.of(
+        evidence.putAll(evidence(range.first(), command));
+        evidence.put("last_size_bytes", range.last());
+        List<Integer> ranks = kind.collective() ? job.ranks() : List.of(sender, 1 - sender);
+        return new Finding(
+                "corrupt-data", message, ranks, ranks.stream().map(job::host).toList(), evidence);
+    }
+
+    private String subject() {
+        return kind.transport() + " " + (kind.collective() ? kind.pattern() : Names.of(kind.operation())) + ", "
+                + kind.memory() + " memory";
+    }
+
+    private String through() {
+        return job.transport().foreignCode().map(code -> " through " + code).orElse("");
+    }
+
+    private Map<String, Object> evidence(long firstBytes, String command) {
+        return new TreeMap<>(Map.of(
                 "transport",
                 kind.transport(),
                 "operation",
@@ -196,13 +233,8 @@ public final class Verifier {
                 "memory",
                 kind.memory().toString(),
                 "first_size_bytes",
-                range.first(),
-                "last_size_bytes",
-                range.last(),
+                firstBytes,
                 "command",
                 command));
-        List<Integer> ranks = kind.collective() ? job.ranks() : List.of(sender, 1 - sender);
-        return new Finding(
-                "corrupt-data", message, ranks, ranks.stream().map(job::host).toList(), evidence);
     }
 }

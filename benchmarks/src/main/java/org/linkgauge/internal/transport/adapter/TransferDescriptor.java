@@ -4,6 +4,7 @@ import org.linkgauge.internal.engine.link.Collective;
 import org.linkgauge.internal.engine.link.Messages;
 import org.linkgauge.internal.engine.memory.Buffer;
 import org.linkgauge.internal.engine.memory.GpuBuffer;
+import org.linkgauge.internal.engine.memory.MemoryKind;
 import org.linkgauge.internal.platform.host.Libc;
 
 /** A transfer as the fields of C's {@code lg_transfer}. It owns the dma-buf among them, if there is one. */
@@ -24,7 +25,7 @@ record TransferDescriptor(long[] fields, int dmaBuf) implements AutoCloseable {
             messages.stride(),
             messages.count(),
             0,
-            buffer.kind().ordinal(),
+            memory(buffer),
             dmaBuf,
             buffer.address()
         };
@@ -44,7 +45,7 @@ record TransferDescriptor(long[] fields, int dmaBuf) implements AutoCloseable {
             collective.stride(),
             collective.count(),
             (onlyGives ? input : collective.output()).address(),
-            input.kind().ordinal(),
+            memory(input),
             NONE,
             0
         };
@@ -56,5 +57,10 @@ record TransferDescriptor(long[] fields, int dmaBuf) implements AutoCloseable {
         if (dmaBuf != NONE) {
             Libc.close(dmaBuf);
         }
+    }
+
+    /** To a library, both kinds with fabric handles are alike. */
+    private static int memory(Buffer buffer) {
+        return (buffer.kind() == MemoryKind.ASYNC_FABRIC ? MemoryKind.FABRIC : buffer.kind()).ordinal();
     }
 }
