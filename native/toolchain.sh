@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # How our C code is compiled. The caller sets `out` to the folder for the libraries. CC, CPPFLAGS, CFLAGS and LDFLAGS
-# are honoured, MPI is found through the compiler wrappers on PATH, and CUDA and NCCL through CUDA_HOME and NCCL_HOME.
+# are honoured, MPI is found through the compiler wrappers on PATH or CRAY_MPICH_DIR, and CUDA and NCCL through
+# CUDA_HOME and NCCL_HOME.
 
 read -ra cc <<<"${CC:-cc}"
 read -ra site_cflags <<<"${CPPFLAGS:-} ${CFLAGS:-}"
@@ -39,5 +40,7 @@ find_mpi() {
       return 0
     fi
   done
-  return 1
+  # Cray's wrapper is cc, which has no -show.
+  mpi_cflags=(-isystem "${CRAY_MPICH_DIR:-}/include")
+  [[ $1 == mpich && -n ${CRAY_MPICH_DIR:-} && -e $CRAY_MPICH_DIR/include/mpi.h ]]
 }

@@ -22,8 +22,8 @@ final class BuildAdaptersCommand implements Subcommand {
             "DIR",
             "Where a library such as UCX, libfabric or Portals is installed, with include and lib below it.",
             BuildAdaptersCommand::prefix);
-    private static final Setting<Path> MPI = Setting.of(
-            "mpi", "DIR", "The prefix of an MPI. Default: those whose mpicc is on PATH.", BuildAdaptersCommand::mpicc);
+    private static final Setting<Map.Entry<String, String>> MPI = Setting.of(
+            "mpi", "DIR", "The prefix of an MPI. Default: those whose mpicc is on PATH.", BuildAdaptersCommand::mpi);
     private static final Setting<Path> OUT = Setting.of(
             "out",
             "DIR",
@@ -66,7 +66,7 @@ final class BuildAdaptersCommand implements Subcommand {
         prepend(environment, "C_INCLUDE_PATH", invocation.all(PREFIX), "include");
         prepend(environment, "LIBRARY_PATH", invocation.all(PREFIX), "lib64", "lib");
         prepend(environment, "LD_RUN_PATH", invocation.all(PREFIX), "lib64", "lib");
-        invocation.find(MPI).ifPresent(wrapper -> environment.put("MPICC", wrapper.toString()));
+        invocation.find(MPI).ifPresent(variable -> environment.put(variable.getKey(), variable.getValue()));
         boolean whole = compile(build, invocation.err());
         TextFiles.writeAtomically(out.resolve(Installation.BUILT_BY), Installation.build() + "\n");
 
@@ -110,11 +110,16 @@ final class BuildAdaptersCommand implements Subcommand {
         return prefix;
     }
 
-    private static Path mpicc(String text) {
-        Path wrapper = Path.of(text, "bin", "mpicc").toAbsolutePath();
-        if (!Files.isExecutable(wrapper)) {
+    /** The variable by which the build finds it. */
+    private static Map.Entry<String, String> mpi(String text) {
+        Path prefix = Path.of(text).toAbsolutePath();
+        Path wrapper = prefix.resolve("bin/mpicc");
+        if (Files.isExecutable(wrapper)) {
+            return Map.entry("MPICC", wrapper.toString());
+        }
+        if (!Files.isDirectory(prefix.resolve("lib-abi-mpich"))) {
             throw new UsageException("there is no " + wrapper);
         }
-        return wrapper;
+        return Map.entry("CRAY_MPICH_DIR", prefix.toString());
     }
 }
