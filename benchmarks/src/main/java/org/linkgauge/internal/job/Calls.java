@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Interruption;
@@ -21,6 +22,7 @@ import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.job.rank.Wire;
+import org.linkgauge.internal.transport.ChoosesInterfaces;
 import org.linkgauge.internal.transport.GpuOptions;
 
 /** The commands of a job that are on their way, and the watch for whatever keeps their replies from coming. */
@@ -36,6 +38,11 @@ final class Calls {
     /** A GPU's context and NCCL show no progress as they start, which can take minutes. They get so many time-outs. */
     private static final int GPU_START_TIMEOUTS = 10;
 
+    /** The words in which libraries say that they could not connect. */
+    private static final Pattern NOT_CONNECTED =
+            Pattern.compile("(?i)unreachable|connection refused|failed to connect");
+
+    private final JobSpec spec;
     private final Hub hub;
     private final Processes processes;
     private final Duration timeout;
@@ -45,9 +52,11 @@ final class Calls {
     private final boolean onGpus;
     private long startSentNs;
     private boolean dismissing;
+    private Optional<String> sharedAddress = Optional.empty();
 
     /** {@code name} says what messages call a rank. */
     Calls(Hub hub, Processes processes, JobSpec spec, IntFunction<String> name) {
+        this.spec = spec;
         this.hub = hub;
         this.processes = processes;
         timeout = spec.timeout();
@@ -111,7 +120,8 @@ final class Calls {
                 .map(call -> name.apply(call.rank()) + ": " + errorOf(call));
         return error.isPresent() || calls.stream().allMatch(call -> call.reply().isDone())
                 ? error
-                : Optional.of("no progress for " + Durations.format(timeout) + ", so " + hangs);
+                : Optional.of("no progress for " + Durations.format(timeout) + ", so " + hangs
+                        + sharedAddress.map(advice -> "; " + advice).orElse(""));
     }
 
     void awaitJoining(List<Integer> ranks) {
@@ -134,6 +144,14 @@ final class Calls {
             }
         }
         processes.joined();
+        if (spec.transport() instanceof ChoosesInterfaces transport
+                && !spec.launcher().local()) {
+            List<Job.Call<SharedAddress.Addresses>> asked = ranks.stream()
+                    .map(rank -> send(rank, new SharedAddress.Ask()))
+                    .toList();
+            sharedAddress = SharedAddress.advice(
+                    asked.stream().map(this::await).toList(), transport, spec.options(), spec.variables());
+        }
     }
 
     void watch() {
@@ -159,9 +177,9 @@ final class Calls {
                     .collect(Collectors.joining(" and "));
             // Ctrl-C reaches ssh and mpirun too, and then their end is not the cause.
             Interruption.check();
-            throw new Stall(
-                    "no progress for " + Durations.format(patience) + (waiting.isEmpty() ? "" : " in " + waiting) + ": "
-                            + hangs + "; if one exchange can take that long, raise --timeout");
+            throw new Stall("no progress for " + Durations.format(patience)
+                    + (waiting.isEmpty() ? "" : " in " + waiting) + ": " + hangs + "; "
+                    + sharedAddress.orElse("if one exchange can take that long, raise --timeout"));
         }
     }
 
@@ -194,7 +212,7 @@ final class Calls {
                     Interruption.check();
                     throw new RankFailure(words + ", and so " + name.apply(loss.rank()) + " has ended", Map.of());
                 });
-                throw failure(List.of(loss.rank()), rank -> loss.cause() + processes.testimony(rank));
+                throw failure(List.of(loss.rank()), rank -> explained(loss.cause() + processes.testimony(rank)));
             }
         }
     }
@@ -204,8 +222,16 @@ final class Calls {
         return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
     }
 
-    private static String errorOf(Job.Call<?> call) {
-        return call.reply().handle((reply, error) -> RunFailure.explain(error)).join();
+    private String errorOf(Job.Call<?> call) {
+        return explained(
+                call.reply().handle((reply, error) -> RunFailure.explain(error)).join());
+    }
+
+    private String explained(String fault) {
+        return sharedAddress
+                .filter(advice -> NOT_CONNECTED.matcher(fault).find())
+                .map(advice -> fault + "; " + advice)
+                .orElse(fault);
     }
 
     /** The message names the first of the ranks. */

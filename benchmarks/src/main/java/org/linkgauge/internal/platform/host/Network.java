@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.linkgauge.internal.common.RunFailure;
 
 /** This host's interfaces and addresses. No name is ever resolved, as a host's name often maps to loopback. */
@@ -38,6 +40,20 @@ public final class Network {
                 .filter(address -> address instanceof Inet4Address || !address.isLinkLocalAddress())
                 .sorted(Comparator.comparingInt(address -> address.getAddress().length))
                 .toList();
+    }
+
+    /** Each address that a peer might be given, with its interface. One without a carrier counts, as libraries offer it too. */
+    public static Map<String, String> outwardAddresses() {
+        Map<String, String> interfaces = new TreeMap<>();
+        try {
+            NetworkInterface.networkInterfaces()
+                    .filter(device -> !device.getName().equals("lo"))
+                    .forEach(device ->
+                            addresses(device).forEach(address -> interfaces.put(literal(address), device.getName())));
+        } catch (SocketException e) {
+            throw new RunFailure("cannot list the network interfaces: " + e.getMessage(), e);
+        }
+        return interfaces;
     }
 
     /** The name of the interface that has an address, if it is one of this host's. */

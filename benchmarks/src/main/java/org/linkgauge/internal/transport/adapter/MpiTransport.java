@@ -4,18 +4,21 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Link;
+import org.linkgauge.internal.transport.ChoosesInterfaces;
 import org.linkgauge.internal.transport.GpuOptions;
 import org.linkgauge.internal.transport.LinkSetup;
 import org.linkgauge.internal.transport.Transport;
 import org.linkgauge.internal.transport.TransportOption;
 
 /** MPI, through the adapter that was built for the ABI of the MPI in use. */
-public final class MpiTransport implements Transport {
+public final class MpiTransport implements Transport, ChoosesInterfaces {
     public static final TransportOption THREAD_LEVEL = TransportOption.choice(
             "mpi-thread-level",
             "Default: single on Open MPI 4, which takes locks at any other, and else funneled.",
@@ -52,6 +55,22 @@ public final class MpiTransport implements Transport {
     @Override
     public void requireInstalled(Map<String, String> options) {
         adapter(Mpi.find(options.get(Mpi.OPTION))).requireBuilt();
+    }
+
+    @Override
+    public Optional<String> avoiding(
+            List<String> interfaces, String other, Map<String, String> options, Predicate<String> isSet) {
+        String ucx = "--env UCX_NET_DEVICES=" + other;
+        if (Mpi.find(options.get(Mpi.OPTION)).abi() == Mpi.Abi.OPENMPI) {
+            return Stream.of("OMPI_MCA_btl_tcp_if_exclude", "OMPI_MCA_btl_tcp_if_include")
+                            .anyMatch(isSet)
+                    ? Optional.empty()
+                    : Optional.of("--env OMPI_MCA_btl_tcp_if_exclude=lo," + String.join(",", interfaces)
+                            + ", or on UCX with " + ucx);
+        }
+        return Stream.of("UCX_NET_DEVICES", "FI_TCP_IFACE").anyMatch(isSet)
+                ? Optional.empty()
+                : Optional.of(ucx + ", or on libfabric with --env FI_TCP_IFACE=" + other);
     }
 
     @Override

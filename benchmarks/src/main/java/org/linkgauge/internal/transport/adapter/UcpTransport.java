@@ -3,6 +3,8 @@ package org.linkgauge.internal.transport.adapter;
 import java.net.NetworkInterface;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -10,13 +12,14 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Link;
 import org.linkgauge.internal.platform.host.Libc;
+import org.linkgauge.internal.transport.ChoosesInterfaces;
 import org.linkgauge.internal.transport.Devices;
 import org.linkgauge.internal.transport.LinkSetup;
 import org.linkgauge.internal.transport.RdmaPort;
 import org.linkgauge.internal.transport.TrafficClasses;
 
 /** UCX's tagged messages. UCX's own variables, such as UCX_TLS, apply as usual. */
-public final class UcpTransport extends NativeTransport {
+public final class UcpTransport extends NativeTransport implements ChoosesInterfaces {
     /** A lane of {@code ucp_ep_print_info} that can carry data: {@code lane[0]: 2:sysv/memory.0 md[2] -> ... am}. */
     private static final Pattern LANE =
             Pattern.compile("lane\\[\\d+]:\\s*\\d+:(\\w+)/(\\S+)\\.\\d+ .* (?:am|am_bw|rma_bw|tag_offload)\\b");
@@ -30,6 +33,15 @@ public final class UcpTransport extends NativeTransport {
                 Devices.INTERFACE,
                 TrafficClasses.CLASS,
                 TrafficClasses.SERVICE_LEVEL);
+    }
+
+    @Override
+    public Optional<String> avoiding(
+            List<String> interfaces, String other, Map<String, String> options, Predicate<String> isSet) {
+        boolean told = options.containsKey(Devices.INTERFACE.name())
+                || options.containsKey(Devices.DEVICE.name())
+                || isSet.test("UCX_NET_DEVICES");
+        return told ? Optional.empty() : Optional.of("--interface " + other);
     }
 
     @Override
