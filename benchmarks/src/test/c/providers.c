@@ -63,7 +63,7 @@ static const struct {
     {"intel", &RXM, "irdma0", "0x8086"},
 };
 
-enum { OFFER_COUNT = sizeof OFFERS / sizeof *OFFERS, HELD_WRITES = 256 };
+enum { OFFER_COUNT = sizeof OFFERS / sizeof *OFFERS };
 
 typedef struct {
     struct fid_mr outer;
@@ -75,13 +75,6 @@ typedef struct {
     bool bound;
     bool enabled;
 } region;
-
-typedef struct {
-    struct iovec from;
-    struct fi_rma_iov to;
-    fi_addr_t peer;
-    void *context;
-} held_write;
 
 /* A process has one object of each kind. These are tcp's, with their own tables. */
 static struct {
@@ -101,9 +94,7 @@ static const provider *chosen;
 static uint64_t caps;
 static int mr_mode;
 static bool with_data, removed;
-static size_t pending;
-static held_write held[HELD_WRITES];
-static size_t holding;
+static size_t pending, undelivered;
 
 int __real_fi_getinfo(uint32_t, const char *, const char *, uint64_t, const struct fi_info *, struct fi_info **);
 int __real_fi_fabric(struct fi_fabric_attr *, struct fid_fabric **, void *);
@@ -183,6 +174,12 @@ static ssize_t count(ssize_t code, const void *context) {
     return code;
 }
 
+/* None of them orders a message after a write, so it could announce data that is not there. */
+static fi_addr_t check_order(fi_addr_t peer) {
+    REQUIRE(undelivered == 0);
+    return peer;
+}
+
 static uint64_t check_tag(uint64_t tag) {
     REQUIRE(chosen->tag_bits == 64 || tag >> chosen->tag_bits == 0);
     return tag;
@@ -191,12 +188,12 @@ static uint64_t check_tag(uint64_t tag) {
 static ssize_t send_tagged(struct fid_ep *ep, const void *buffer, size_t length, void *descriptor, fi_addr_t peer,
                            uint64_t tag, void *context) {
     check_buffer(buffer, length, descriptor, FI_SEND);
-    return count(tcp.tagged->send(ep, buffer, length, NULL, peer, check_tag(tag), context), context);
+    return count(tcp.tagged->send(ep, buffer, length, NULL, check_order(peer), check_tag(tag), context), context);
 }
 
 static ssize_t inject_tagged(struct fid_ep *ep, const void *buffer, size_t length, fi_addr_t peer, uint64_t tag) {
     REQUIRE(length <= chosen->inject_size);
-    return tcp.tagged->inject(ep, buffer, length, peer, check_tag(tag));
+    return tcp.tagged->inject(ep, buffer, length, check_order(peer), check_tag(tag));
 }
 
 static ssize_t receive_tagged(struct fid_ep *ep, void *buffer, size_t length, void *descriptor, fi_addr_t peer,
@@ -212,29 +209,15 @@ static ssize_t read_remote(struct fid_ep *ep, void *buffer, size_t length, void 
     return count(tcp.rma->read(ep, buffer, length, NULL, peer, from.addr, from.key, context), context);
 }
 
-/* None of them orders a message after a write, so a write is held back, and a message can overtake it. */
-static ssize_t write_later(struct fid_ep *, const struct fi_msg_rma *write, uint64_t flags) {
+/* Only FI_DELIVERY_COMPLETE tells that the data is in place. */
+static ssize_t write_plain(struct fid_ep *ep, const struct fi_msg_rma *write, uint64_t flags) {
     REQUIRE(write->iov_count == 1 && write->rma_iov_count == 1 && flags == (FI_COMPLETION | FI_DELIVERY_COMPLETE));
     check_buffer(write->msg_iov->iov_base, write->msg_iov->iov_len, write->desc ? *write->desc : NULL, FI_WRITE);
-    if (holding == HELD_WRITES) {
-        return -FI_EAGAIN;
-    }
-    held[holding++] =
-        (held_write){*write->msg_iov, inner_target(write->rma_iov->addr, write->rma_iov->len, write->rma_iov->key),
-                     write->addr, write->context};
-    return count(0, write->context);
-}
-
-static void let_writes_go(void) {
-    for (; holding > 0; holding--) {
-        held_write *last = &held[holding - 1];
-        struct fi_msg_rma write = {&last->from, NULL, 1, last->peer, &last->to, 1, last->context, 0};
-        ssize_t code = tcp.rma->writemsg(tcp.endpoint, &write, FI_COMPLETION | FI_DELIVERY_COMPLETE);
-        REQUIRE(code == 0 || code == -FI_EAGAIN);
-        if (code != 0) {
-            return;
-        }
-    }
+    struct fi_rma_iov to = inner_target(write->rma_iov->addr, write->rma_iov->len, write->rma_iov->key);
+    struct fi_msg_rma inner = {write->msg_iov, NULL, 1, write->addr, &to, 1, write->context, 0};
+    ssize_t code = count(tcp.rma->writemsg(ep, &inner, flags), write->context);
+    undelivered += code == 0;
+    return code;
 }
 
 static bool writes_carry(uint64_t data) {
@@ -261,11 +244,11 @@ static ssize_t inject_data(struct fid_ep *ep, const void *buffer, size_t length,
 }
 
 static ssize_t read_queue(struct fid_cq *queue, void *entries, size_t most) {
-    let_writes_go();
     ssize_t read = tcp.of_queue->read(queue, entries, most);
     for (ssize_t i = 0; i < read; i++) {
         struct fi_cq_data_entry *entry = with_data ? (struct fi_cq_data_entry *)entries + i : NULL;
         pending -= !entry || !(entry->flags & FI_REMOTE_WRITE);
+        undelivered -= undelivered > 0 && entry->flags & FI_WRITE;
         if (entry && chosen == &OPX && entry->flags & FI_WRITE) {
             entry->flags |= FI_REMOTE_CQ_DATA;
         }
@@ -311,7 +294,7 @@ static int open_queue(struct fid_domain *domain, struct fi_cq_attr *asked, struc
 
 static int open_endpoint(struct fid_domain *domain, struct fi_info *offer, struct fid_ep **out, void *context) {
     static struct fi_ops_tagged tagged = {.recv = receive_tagged, .send = send_tagged, .inject = inject_tagged};
-    static struct fi_ops_rma rma = {.read = read_remote, .writemsg = write_later, .writedata = write_data};
+    static struct fi_ops_rma rma = {.read = read_remote, .writemsg = write_plain, .writedata = write_data};
     rma.injectdata = chosen == &OPX ? NULL : inject_data;
     if (chosen == &EFA) {
         printf("double: device RDMA is %s\n", offer->fabric_attr->api_version >= FI_VERSION(1, 18) ? "on" : "off");
