@@ -15,6 +15,8 @@ class NewerLibrariesIT {
     @TempDir
     Path folder;
 
+    private String printed = "";
+
     @Test
     void openMpi5NamesItsComponentAndTheWindow() {
         assertThat(paths(
@@ -23,6 +25,11 @@ class NewerLibrariesIT {
                         Needs.newer("openmpi"),
                         "--operation send,write --size 4097,16777217"))
                 .containsExactly("ob1", "ob1", "allocated-window+ob1", "dynamic-window+ob1");
+        assertThat(printed)
+                .contains(
+                        "over ob1\n",
+                        "over allocated-window+ob1, at 4097 B\n",
+                        "over dynamic-window+ob1, at 16777217 B\n");
     }
 
     @Test
@@ -58,16 +65,16 @@ class NewerLibrariesIT {
     }
 
     private List<String> paths(String library, Object... options) {
-        List<Point> points = Program.linkgauge(
+        Program.Ran ran = Program.linkgauge(
                         folder,
                         "run --out out --strict --pattern unidirectional --window 2",
                         Program.BRIEF,
                         Program.QUICK_JIT,
                         "--transport",
                         Program.words(options))
-                .exited(0)
-                .result()
-                .points();
+                .exited(0);
+        printed = ran.out();
+        List<Point> points = ran.result().points();
         assertThat(points)
                 .allSatisfy(ConformanceIT::assertSound)
                 .allSatisfy(point -> assertThat(point.route().library()).startsWith(library));

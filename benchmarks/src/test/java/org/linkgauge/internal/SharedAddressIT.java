@@ -55,10 +55,13 @@ class SharedAddressIT {
     }
 
     @Test
-    void theCureWorks() {
+    void theCureWorksAndThePathIsNamedAtEverySize() {
         Needs.mpi("openmpi");
         assertThat(run("mpi --mpi openmpi " + FOR_OPEN_MPI).exited(0).result().points())
-                .allSatisfy(ConformanceIT::assertSound);
+                .allSatisfy(ConformanceIT::assertSound)
+                .extracting(
+                        point -> point.route().protocol() + " " + point.route().dstDevice())
+                .containsExactly("ob1/tcp eth0", "ob1/tcp eth0", "ob1/tcp eth0");
     }
 
     private Program.Ran run(String transport) {

@@ -2,10 +2,14 @@ package org.linkgauge.internal.format.text;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -145,11 +149,14 @@ public final class SweepTable {
                 (key.hostToHost() ? "" : key.path() + ", ")
                         + (key.pairs() > 1 ? key.pairs() + " pairs, " : "")
                         + forks(forks)));
-        sweep.stream()
-                .flatMap(point -> point.forks().stream())
-                .map(fork -> route(key, fork.route()))
-                .distinct()
-                .forEach(route -> text.append(route).append('\n'));
+        Map<String, Set<Long>> sizes = new LinkedHashMap<>();
+        sweep.forEach(point -> point.forks()
+                .forEach(fork -> sizes.computeIfAbsent(route(key, fork.route()), route -> new LinkedHashSet<>())
+                        .add(point.key().sizeBytes())));
+        boolean bySize = sizes.values().stream().distinct().count() > 1;
+        sizes.forEach((route, its) -> text.append(route)
+                .append(bySize ? its.stream().map(Sizes::format).collect(Collectors.joining(", ", ", at ", "")) : "")
+                .append('\n'));
         return text.toString();
     }
 

@@ -114,6 +114,10 @@ public final class Rank {
         return retransmissions.take();
     }
 
+    int controlPort() {
+        return uplink.port();
+    }
+
     JmhDriver jmh() {
         return jmh;
     }

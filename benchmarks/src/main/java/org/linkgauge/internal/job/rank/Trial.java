@@ -32,6 +32,7 @@ public final class Trial implements AutoCloseable {
     private final TrialCommands.Prepare order;
     private final TransferFactory transfers;
     private final Loop loop;
+    private final int controlPort;
     private final @Nullable NvLinkMeter nvLink;
     private final Interference.Meter meter = new Interference.Meter();
     private final TcpTraffic tcpTraffic = new TcpTraffic();
@@ -46,6 +47,7 @@ public final class Trial implements AutoCloseable {
     Trial(Rank rank, TrialCommands.Prepare order) {
 
         this.order = order;
+        controlPort = rank.controlPort();
         Workload workload = order.workload();
         link = rank.staging().around(rank.link(), workload.memory());
         MemoryKind memory =
@@ -192,7 +194,8 @@ public final class Trial implements AutoCloseable {
         Carrier told = link.carrier(order.peer());
         List<String> interfaces = told.device() != null
                 ? List.of()
-                : tcpTraffic.interfacesThatBrought(loop.exchanges() * transfers.bytesPerExchange());
+                : tcpTraffic.interfacesThatBrought(
+                        loop.exchanges(), loop.exchanges() * transfers.bytesPerExchange(), controlPort);
         if (interfaces.isEmpty()) {
             return told;
         }

@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * What the kernel has counted for each TCP socket of this process. It shows that a library fell back to TCP, and that
@@ -19,13 +21,27 @@ public final class TcpTraffic {
     private static final int TCP_INFO = 11;
     private static final int TCPI_TOTAL_RETRANS = 100;
     private static final int TCPI_BYTES_RECEIVED = 128;
+    private static final int TCPI_DATA_SEGS_IN = 152;
     private static final int TCPI_DSACK_DUPS = 216;
     private static final short AF_INET = 2;
 
-    /** More than the control channel carries during one point. */
-    private static final long LEAST_BYTES = 8192;
+    /** More than a library needs to set itself up, or to ask its launcher on loopback for an address. */
+    private static final Received SETTING_UP = new Received(8192, 8);
 
-    private final Map<Integer, Long> receivedBytes = new HashMap<>();
+    private static final Received NOTHING = new Received(0, 0);
+
+    private record Received(long bytes, long segments) {
+        /** The kernel's count of segments has 32 bits. */
+        Received since(Received earlier) {
+            return new Received(bytes - earlier.bytes, Integer.toUnsignedLong((int) (segments - earlier.segments)));
+        }
+
+        boolean reaches(Received other) {
+            return bytes >= other.bytes || segments >= other.segments;
+        }
+    }
+
+    private final Map<Integer, Received> received = new HashMap<>();
     private final Map<Integer, Integer> retransmissions = new HashMap<>();
 
     /** Takes a reading. */
@@ -35,26 +51,36 @@ public final class TcpTraffic {
         for (String name : Proc.list("/proc/self/fd")) {
             int socket = Integer.parseInt(name);
             if (Libc.getsockopt(socket, IPPROTO_TCP, TCP_INFO, info, new int[] {info.length}) == 0) {
-                receivedBytes.put(socket, fields.getLong(TCPI_BYTES_RECEIVED));
+                received.put(
+                        socket, new Received(fields.getLong(TCPI_BYTES_RECEIVED), fields.getInt(TCPI_DATA_SEGS_IN)));
                 // What the peer reports to have got twice was only late.
                 retransmissions.put(socket, fields.getInt(TCPI_TOTAL_RETRANS) - fields.getInt(TCPI_DSACK_DUPS));
             }
         }
     }
 
-    /** The interfaces over which TCP has brought a payload since this reading; none if most of it came another way. */
-    public List<String> interfacesThatBrought(long payloadBytes) {
-        Map<Integer, Long> growth = new TcpTraffic().receivedBytes;
-        growth.replaceAll((socket, bytes) -> bytes - receivedBytes.getOrDefault(socket, 0L));
-        growth.values().removeIf(bytes -> bytes < LEAST_BYTES);
-        if (growth.values().stream().mapToLong(Long::longValue).sum() < payloadBytes / 2) {
-            return List.of();
+    /**
+     * The interfaces over which TCP has brought some exchanges since this reading; none if most of them came another way.
+     * However short its messages, an exchange brings a segment. The connections of the control port do not count.
+     */
+    public List<String> interfacesThatBrought(long exchanges, long payloadBytes, int controlPort) {
+        Set<String> interfaces = new TreeSet<>();
+        long bytes = 0;
+        long segments = 0;
+        for (Map.Entry<Integer, Received> now : new TcpTraffic().received.entrySet()) {
+            int socket = now.getKey();
+            Received growth = now.getValue().since(received.getOrDefault(socket, NOTHING));
+            Optional<String> device = growth.bytes() > 0 && !hasPort(socket, controlPort)
+                    ? interfaceOf(socket).filter(name -> !name.equals("lo") || growth.reaches(SETTING_UP))
+                    : Optional.empty();
+            if (device.isPresent()) {
+                interfaces.add(device.get());
+                bytes += growth.bytes();
+                segments += growth.segments();
+            }
         }
-        return growth.keySet().stream()
-                .flatMap(socket -> interfaceOf(socket).stream())
-                .distinct()
-                .sorted()
-                .toList();
+        boolean enough = 2 * bytes >= payloadBytes && (bytes >= SETTING_UP.bytes() || 2 * segments >= exchanges);
+        return enough ? List.copyOf(interfaces) : List.of();
     }
 
     /** The segments that were lost and sent again since an earlier reading, on all connections but those of one port. */
