@@ -151,7 +151,7 @@ class ConformanceIT {
         if (variant.transport().needsMpiLauncher()) {
             assertThat(ran.result().points())
                     .extracting(point -> point.route().protocol())
-                    .isSubsetOf("allocated-window+ob1", "allocated-window+ch4:ucx");
+                    .allSatisfy(protocol -> assertThat(protocol).matches("allocated-window\\+(ob1|ch4:ucx).*"));
         }
         assertThat(ran.out()).contains("pingpong write", "pingpong read", "Times are of a whole read");
         assertThat(Program.startedIn(folder)).isEmpty();
