@@ -5,7 +5,8 @@
 
 #include <unistd.h>
 
-enum { FLOATS = 262147, BYTES = FLOATS * sizeof(float), PATIENCE_S = 120 };
+/* A transfer does its operation at each of some places in turn. */
+enum { PLACES = 3, FLOATS = PLACES * 262147, BYTES = FLOATS * sizeof(float), PATIENCE_S = 25 };
 
 extern const lg_adapter linkgauge_adapter;
 static const lg_adapter *const adapter = &linkgauge_adapter;
@@ -24,8 +25,9 @@ static lg_transfer *post(lg_direction direction, CUdeviceptr address, CUdevicept
     lg_transfer *transfer = calloc(1, adapter->transfer_size);
     *transfer = (lg_transfer){.direction = direction,
                               .address = (char *)address,
-                              .size = BYTES,
-                              .count = 1,
+                              .size = BYTES / PLACES,
+                              .stride = BYTES / PLACES,
+                              .count = PLACES,
                               .result = (char *)result,
                               .memory = LG_DEVICE};
     require(adapter->prepare(own, transfer));
@@ -62,7 +64,8 @@ int main(void) {
     CUdeviceptr input, output;
     CHECK(cuMemAlloc(&input, BYTES));
     CHECK(cuMemAlloc(&output, BYTES));
-    const lg_direction directions[] = {LG_SEND, LG_ALL_REDUCE, LG_ALL_GATHER, LG_REDUCE_SCATTER};
+    const lg_direction directions[] = {LG_SEND,           LG_ALL_REDUCE, LG_ALL_GATHER,
+                                       LG_REDUCE_SCATTER, LG_BROADCAST,  LG_REDUCE};
     for (size_t round = 0; round < sizeof directions / sizeof *directions; round++) {
         for (size_t i = 0; i < FLOATS; i++) {
             sent[i] = (float)(i + round + 1);
@@ -71,6 +74,9 @@ int main(void) {
         lg_transfer *receive = directions[round] == LG_SEND ? post(LG_RECEIVE, output, 0) : NULL;
         finish(post(directions[round], input, output));
         finish(receive);
+        if (directions[round] != LG_SEND) {
+            finish(post(directions[round], output, output));
+        }
         copy((CUdeviceptr)received, output);
         if (memcmp(sent, received, BYTES) != 0) {
             fprintf(stderr, "wrong data in direction %d\n", directions[round]);
@@ -78,7 +84,7 @@ int main(void) {
         }
     }
     adapter->describe(own, 0, stdout);
-    puts(": a send to itself, and three collectives");
+    puts("a send to itself, and five collectives out of place and in place");
     require(adapter->close(own));
     return 0;
 }

@@ -3,7 +3,8 @@
 
 #include <sys/stat.h>
 
-enum { POLLING = 20 };
+/* So many copies in a row from fabric memory to the host, of a few words each, are a wait. */
+enum { POLLING = 200, POLLED_BYTES = 128 };
 
 typedef struct {
     char *to;
@@ -19,6 +20,7 @@ struct CUmemPoolHandle_st {
 static region *regions;
 static unsigned long long made;
 static int pools;
+static int polls;
 
 region *find(CUdeviceptr address) {
     region *each = regions;
@@ -232,8 +234,9 @@ static CUresult enqueue(CUstream stream, copy order) {
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
     REQUIRE(double_reach(from, bytes), CUDA_ERROR_INVALID_VALUE);
     region *source = find(from), *target = find(to);
-    if (source && source->origin == FABRIC && bytes == sizeof(uint64_t) && target && target->origin == PINNED &&
-        !double_fabric_is("gpu-only") && ++source->words_read == POLLING) {
+    bool poll = source && source->origin == FABRIC && bytes <= POLLED_BYTES && target && target->origin == PINNED;
+    polls = poll ? polls + 1 : 0;
+    if (polls == POLLING && !double_fabric_is("gpu-only")) {
         double_misuse("fabric memory is polled by copies, though the host could have it");
     }
     if (target && target->head && target->head->gpu != double_current_gpu()) {

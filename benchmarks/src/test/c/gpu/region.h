@@ -23,7 +23,6 @@ typedef struct region {
     CUdeviceptr address;
     size_t bytes;
     bool accessible;
-    int words_read;
     int users;
     int descriptor;
     head *head;
