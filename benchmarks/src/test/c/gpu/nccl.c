@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-enum { MOST_RANKS = 8, CHUNK_BYTES = 1 << 18, STACK_BYTES = 8 << 20, LATE_BYTES = 512 };
+enum { MOST_RANKS = 8, CHUNK_BYTES = 1 << 18, STACK_BYTES = 8 << 20, LATE_BYTES = 512, MOST_REPORTED = 20 };
 
 typedef struct {
     atomic_bool connected[2]; /* by its receiver, and by its sender */
@@ -348,7 +348,16 @@ static ncclResult_t exchange(const void *input, void *output, shape it, ncclComm
     }
     char what[96];
     snprintf(what, sizeof what, "collective of %zu %s at %p", it.bytes, overlap ? "in place" : "out of place", output);
-    double_call(what);
+    /* A rank's log is bounded, so of each size only the first are reported. A single float is a barrier. */
+    static size_t last_bytes;
+    static int repeats;
+    if (it.bytes > sizeof(float)) {
+        repeats = it.bytes == last_bytes ? repeats + 1 : 0;
+        last_bytes = it.bytes;
+        if (repeats < MOST_REPORTED) {
+            double_call(what);
+        }
+    }
     tell_plugin(it.bytes);
     ncclGroupStart();
     if (it.summing && gets) {

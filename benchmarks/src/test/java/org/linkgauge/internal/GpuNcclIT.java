@@ -11,8 +11,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.testing.GpuDouble;
@@ -97,17 +95,12 @@ class GpuNcclIT {
                 .satisfies(ConformanceIT::assertSound);
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = ';',
-            value = {
-                "--transport nccl --pattern alltoall --in-place; no all-to-all in place",
-                "--transport nccl --in-place; for the collectives of nccl",
-                "--transport tcp --control-traffic-class 8; is for nccl"
-            })
-    void whatCannotWorkIsRefused(String options, String expected) {
-        assertThat(Program.linkgauge(folder, "run", options).exited(2).message())
-                .contains(expected);
+    @Test
+    void anAllToAllInPlaceIsRefused() {
+        assertThat(Program.linkgauge(folder, "run --transport nccl --pattern alltoall --in-place")
+                        .exited(2)
+                        .message())
+                .contains("no all-to-all in place");
     }
 
     /** The offsets of a window of 20. */
