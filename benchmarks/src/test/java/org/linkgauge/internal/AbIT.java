@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
@@ -51,19 +54,28 @@ class AbIT {
         assertThat(ran.out()).as(ran.err()).containsPattern("mpi library +Open MPI.* MPICH");
     }
 
-    @Test
-    void aLoadedRunTakesAClassForEachSide() {
+    /** CI has time only for the one of {@link GpuHostsIT}. */
+    static Stream<String> loaded() {
+        return Stream.of(
+                        "tcp --b-probe-traffic-class 184",
+                        "mpi --mpi openmpi",
+                        "ucp --interface lo",
+                        "ofi --provider shm")
+                .filter(transport -> Needs.byHand());
+    }
+
+    @ParameterizedTest(allowZeroInvocations = true)
+    @MethodSource("loaded")
+    void aLoadedRunTakesTurnsToo(String transport) {
         Program.Ran ran = Program.linkgauge(
-                folder,
-                BRIEF,
-                "--pattern loaded --load 5MB/s --b-probe-traffic-class 184 --budget 1s",
-                Program.QUICK_JIT);
+                folder, BRIEF, "--pattern loaded --load 5MB/s --budget 1s --transport", transport, Program.QUICK_JIT);
 
         assertThat(ran.status()).as(ran.err()).isIn(0, 1);
-        assertThat(ran.out()).contains("tcp loaded load 5MB/s");
+        assertThat(ran.out()).contains(" loaded load 5MB/s");
         for (String side : List.of("a", "b")) {
             Result result = ResultFixtures.read(folder.resolve("out/" + side)).result();
-            assertThat(result.plan().get("probe-traffic-class")).isEqualTo(side.equals("b") ? "184" : null);
+            assertThat(result.plan().get("probe-traffic-class"))
+                    .isEqualTo(side.equals("b") && transport.startsWith("tcp") ? "184" : null);
             assertThat(result.points())
                     .hasSize(2)
                     .allMatch(point -> point.forks().size() == 2);
