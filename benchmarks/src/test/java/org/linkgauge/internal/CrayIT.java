@@ -9,6 +9,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Needs;
@@ -24,10 +25,12 @@ class CrayIT {
         assertThat(run(List.of(), "").route().library()).startsWith("CRAY MPICH 8.1.28");
     }
 
-    /** The MPICH behind the double would touch the GPU's memory, so the messages are empty. */
+    /** The MPICH behind the double crashes on the GPU's memory, which shows that it was given some. */
     @Test
-    void gpuMemoryLoadsTheLayerAndIsNotStaged() throws IOException {
-        assertThat(run(GpuDouble.environment(), "--memory device").key().path()).isEqualTo("direct");
+    void gpuMemoryLoadsTheLayerAndIsTriedWithoutStaging() throws IOException {
+        run(GpuDouble.environment(), "--memory device");
+
+        assertThat(folder.resolve("out/result.json")).content().contains(JobRecord.STAGED_AFTER_FAILURE);
     }
 
     @Test

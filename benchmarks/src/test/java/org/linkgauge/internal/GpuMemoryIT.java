@@ -219,10 +219,12 @@ class GpuMemoryIT {
                 Program.command(
                         "matrix --out out --ranks 3 --warmup 0 --min-runtime 1ms --pattern unidirectional,alltoall --size 4KiB --transport",
                         transport,
-                        Program.QUICK_JIT));
+                        Program.QUICK_JIT,
+                        Program.ANY_SPEED));
 
-        // Ranks that queue for the cores may be found slow.
-        assertThat(ran.status()).as(ran.err()).isIn(0, 1);
+        // Ranks that queue for the cores may be found to stall.
+        assertThat(ran.status()).as(ran.err()).isIn(0, 1, 3);
+        assertThat(ran.result().failures()).isEmpty();
         assertThat(Matrices.cells(GpuDouble.wellUsed(ran), 0)).hasSize(6).allMatch(Cell::ok);
         assertThat(List.of(
                         ran.result().matrix().series().get(0).key(),

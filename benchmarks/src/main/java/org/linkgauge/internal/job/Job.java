@@ -125,7 +125,7 @@ public final class Job implements AutoCloseable {
             connect(everyone.stream().collect(Collectors.toMap(rank -> rank, rank -> everyone)));
         }
         return GpuOptions.needGpu(spec.transport(), spec.options())
-                ? StagingAgreement.reach(this, spec.options(), records)
+                ? StagingAgreement.reach(this, spec, records)
                 : records;
     }
 

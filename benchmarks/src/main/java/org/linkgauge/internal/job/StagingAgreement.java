@@ -12,26 +12,33 @@ import org.linkgauge.internal.engine.memory.MemoryKind;
 import org.linkgauge.internal.job.rank.GpuCommands;
 import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.RankRecord;
+import org.linkgauge.internal.transport.GpuOptions;
 
 /** Has the ranks of a job stage alike: what one library cannot take, none is given. */
 final class StagingAgreement {
     private StagingAgreement() {}
 
     /** Returns the ranks' provenance, with what they stage. */
-    static List<RankRecord> reach(Job job, Map<String, String> options, List<RankRecord> ranks) {
+    static List<RankRecord> reach(Job job, JobSpec spec, List<RankRecord> ranks) {
+        Map<String, String> options = spec.options();
         Set<MemoryKind> kinds = job.askEach(job.ranks(), rank -> new GpuCommands.Ask(options)).stream()
                 .flatMap(own -> own.kinds().stream())
                 .collect(Collectors.toCollection(TreeSet::new));
         job.askEach(job.ranks(), rank -> new GpuCommands.Agree(new Staging(kinds)));
+        GpuPathProbe.run(job, spec, kinds);
+        boolean afterFailure = GpuOptions.AFTER_FAILURE.equals(options.get(GpuOptions.STAGED));
         String names = kinds.stream().map(Names::of).collect(Collectors.joining(","));
         return kinds.isEmpty()
                 ? ranks
-                : ranks.stream().map(rank -> with(rank, names)).toList();
+                : ranks.stream().map(rank -> with(rank, names, afterFailure)).toList();
     }
 
-    private static RankRecord with(RankRecord rank, String staged) {
+    private static RankRecord with(RankRecord rank, String staged, boolean afterFailure) {
         Map<String, String> facts = new TreeMap<>(rank.facts());
         facts.put(JobRecord.STAGED, staged);
+        if (afterFailure) {
+            facts.put(JobRecord.STAGED_AFTER_FAILURE, "yes");
+        }
         return new RankRecord(rank.rank(), rank.host(), rank.cpu(), facts, rank.environment(), rank.jvmArgs());
     }
 }

@@ -7,6 +7,9 @@ public record JobRecord(String transport, int fork, List<RankRecord> ranks) {
     /** The fact that lists, with commas between, the kinds of memory that a job copied through other memory. */
     public static final String STAGED = "staged_memory";
 
+    /** There if that was because the library failed on GPU memory, which it says it takes. */
+    public static final String STAGED_AFTER_FAILURE = "staged_after_failure";
+
     /** A planned key, with the path that its data takes in this job. */
     public PointKey withPath(PointKey key) {
         List<String> staged = stagedKinds();

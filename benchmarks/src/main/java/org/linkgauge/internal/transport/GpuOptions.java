@@ -23,6 +23,9 @@ public final class GpuOptions {
     /** There if GPU memory is to be staged even where the library takes it. */
     public static final String STAGED = "staged";
 
+    /** The value of {@link #STAGED} if that is because the library failed on GPU memory. */
+    public static final String AFTER_FAILURE = "after-failure";
+
     private GpuOptions() {}
 
     /** The options that a job needs for its memory. */
@@ -49,10 +52,14 @@ public final class GpuOptions {
         return Gpu.open(asked.isEmpty() ? null : asked.get(setup.localRank() % asked.size()), setup.localRank());
     }
 
+    public static Stream<MemoryKind> kinds(Map<String, String> options) {
+        return Arrays.stream(options.getOrDefault(MEMORY, "host").split(",", -1))
+                .map(MemoryKind::parse);
+    }
+
     /** Asks a rank's library which of the job's kinds of memory it cannot be given. */
     public static Set<MemoryKind> toStage(Link link, Map<String, String> options) {
-        return Arrays.stream(options.getOrDefault(MEMORY, "host").split(",", -1))
-                .map(MemoryKind::parse)
+        return kinds(options)
                 .filter(kind -> (options.containsKey(STAGED)
                                 && kind.onGpu()
                                 && !link.stagingMemory().onGpu())

@@ -8,6 +8,11 @@ import org.linkgauge.internal.job.control.Ticket;
 public interface Launcher {
     int ranks();
 
+    /** Whether it can start another job after this one. */
+    default boolean startsAgain() {
+        return this instanceof SpecLauncher;
+    }
+
     /** Whether all ranks are sure to run on this host. */
     boolean local();
 

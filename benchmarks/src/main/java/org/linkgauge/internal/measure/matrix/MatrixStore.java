@@ -43,6 +43,7 @@ public final class MatrixStore implements AutoCloseable {
 
     private final ResultFolder folder;
     private final Recording recording;
+    private final JobFrame frame;
     private final Topology topology;
     private final List<Series> series;
     private final List<Matrix.Step> steps = new ArrayList<>();
@@ -65,6 +66,7 @@ public final class MatrixStore implements AutoCloseable {
         this.topology = topology;
         this.series = new ArrayList<>(series);
         recording = new Recording(heading, unused -> {});
+        frame = new JobFrame(recording, folder);
     }
 
     /** Starts a matrix of these ranks. Their shards are there before any record names them. */
@@ -152,7 +154,7 @@ public final class MatrixStore implements AutoCloseable {
     }
 
     public JobFrame frame() {
-        return new JobFrame(recording, folder);
+        return frame;
     }
 
     Path path() {

@@ -21,6 +21,7 @@ import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.job.GpuPathProbe;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.RankFailure;
@@ -173,6 +174,10 @@ final class RestartableJob implements AutoCloseable {
             }
             adopt(next, records, spec);
             readPorts();
+        } catch (GpuPathProbe.Failure e) {
+            store.frame().failedProbes().put(spec.transport().name(), e);
+            close();
+            start();
         } catch (RunFailure e) {
             Interruption.check();
             if (!placed || RunFailure.namesALimit(RunFailure.explain(e))) {
@@ -260,6 +265,8 @@ final class RestartableJob implements AutoCloseable {
             try (Job probe = new Job(launch.of(ranks))) {
                 probe.standFor(ranks);
                 probe.start();
+                anyStarted = true;
+            } catch (GpuPathProbe.Failure afterStarting) {
                 anyStarted = true;
             } catch (RunFailure e) {
                 Interruption.check();

@@ -1,6 +1,7 @@
 package org.linkgauge.internal.measure.record;
 
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -8,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.job.GpuPathProbe;
 import org.linkgauge.internal.job.Job;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.result.JobRecord;
@@ -15,8 +17,17 @@ import org.linkgauge.internal.result.JobRecord;
 /** Opens, records, fails and closes the jobs of a run, so that every command does these alike.
  *
  * @param keep stores a file under a path within the result
+ * @param failedProbes by transport; its later jobs avoid that failure
  */
-public record JobFrame(Recording recording, Consumer<List<String>> log, BiConsumer<String, byte[]> keep) {
+public record JobFrame(
+        Recording recording,
+        Consumer<List<String>> log,
+        BiConsumer<String, byte[]> keep,
+        Map<String, GpuPathProbe.Failure> failedProbes) {
+    public JobFrame(Recording recording, Consumer<List<String>> log, BiConsumer<String, byte[]> keep) {
+        this(recording, log, keep, new HashMap<>());
+    }
+
     public JobFrame(Recording recording, ResultFolder folder) {
         this(recording, folder::log, folder::keep);
     }
@@ -24,7 +35,8 @@ public record JobFrame(Recording recording, Consumer<List<String>> log, BiConsum
     /** A job that has not started. What it prints is kept when it is closed. */
     public Job open(JobSpec spec) {
         Interruption.check();
-        return new Job(spec, log);
+        GpuPathProbe.Failure failure = failedProbes.get(spec.transport().name());
+        return new Job(failure == null ? spec : failure.avoidedIn(spec), log);
     }
 
     /** Starts a job as one fork, records where its ranks ran, has them do the work, and ends it in good order. */
@@ -33,6 +45,9 @@ public record JobFrame(Recording recording, Consumer<List<String>> log, BiConsum
             recording.add(new JobRecord(spec.transport().name(), fork, job.start(ownOptions)));
             work.accept(job);
             job.finish();
+        } catch (GpuPathProbe.Failure e) {
+            failedProbes.put(spec.transport().name(), e);
+            run(spec, fork, ownOptions, work);
         }
     }
 
