@@ -61,7 +61,7 @@ final class LaunchSettings {
     static final Setting<List<String>> HOSTS = Setting.list(
             "hosts",
             "LIST",
-            "Hosts, as a,b or n[01-16]. Ranks fill them in order. Default with a --launcher: the Slurm allocation.",
+            "Hosts, as a,b or n[01-16]. Ranks fill them in order. Default with a --launcher: the Slurm or PBS allocation.",
             Hosts::parse);
     static final Setting<Path> HOSTFILE =
             Setting.of("hostfile", "FILE", "A file with one host on each line.", Path::of);
@@ -206,10 +206,11 @@ final class LaunchSettings {
             invocation
                     .err()
                     .println("Note: all ranks run on this host. For the allocation's " + allocated.size()
-                            + " nodes, add --launcher srun.");
+                            + " nodes, add --launcher "
+                            + (System.getenv("SLURM_JOB_NODELIST") != null ? "srun." : "ssh or mpirun."));
         }
         if (kind == LaunchSpec.Kind.SSH && hosts.isEmpty()) {
-            throw new UsageException("--launcher ssh needs --hosts, --hostfile or a Slurm allocation");
+            throw new UsageException("--launcher ssh needs --hosts, --hostfile or a Slurm or PBS allocation");
         }
         if (kind == LaunchSpec.Kind.LOCAL && !hosts.isEmpty()) {
             throw new UsageException(
