@@ -361,7 +361,9 @@ static lg_status nccl_post(lg_link *link, lg_transfer *transfer) {
 static lg_status nccl_test(lg_link *link, lg_transfer *transfer) {
     nccl_link *owner = (nccl_link *)link;
     nccl_transfer *self = (nccl_transfer *)transfer;
-    if (self->held && nccl_launch(owner) != LG_OK) {
+    /* A window is queued whole before any of it is awaited. Only a last receive waits for the send that may join it. */
+    bool due = self->held || (owner->first_held && owner->last_held->base.direction != LG_RECEIVE);
+    if (due && nccl_launch(owner) != LG_OK) {
         return LG_FAILED;
     }
     if (self->launch <= owner->completed) {

@@ -140,7 +140,11 @@ static lg_status ofi_choose(ofi_link *self) {
                        "libfabric offers no domain '%s'; its first offer is %s on %s, and fi_info lists all", asked,
                        self->offers->fabric_attr->prov_name, self->offers->domain_attr->name);
     }
-    const char *preferred[] = {lg_option(&self->base, "near-domain"), lg_option(&self->base, "usual-domain")};
+    /* The adapters of verbs may lead to different networks, so there ranks keep to one unless they are told otherwise.
+     */
+    bool one_network = ofi_is(self, "cxi") || ofi_is(self, "efa") || ofi_is(self, "opx");
+    const char *preferred[] = {one_network ? lg_option(&self->base, "near-domain") : NULL,
+                               lg_option(&self->base, "usual-domain")};
     for (size_t i = 0; !asked && i < sizeof preferred / sizeof *preferred; i++) {
         struct fi_info *offer = ofi_first(self->info, self->info->fabric_attr->prov_name, preferred[i]);
         if (preferred[i] && offer) {

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t longest;
     uint32_t reads;
     uint32_t partition_key;
+    uint32_t first_key; /* that at index 0, unless a partition was asked for */
 } rc_address;
 
 typedef struct {

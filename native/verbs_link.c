@@ -58,6 +58,9 @@ static lg_status rc_choose_partition(rc_link *self) {
     for (uint16_t index = 0; index < self->port.pkey_tbl_len && !(*chosen & FULL_MEMBER); index++) {
         __be16 entry;
         uint16_t key = ibv_query_pkey(self->context, self->port_number, index, &entry) == 0 ? be16toh(entry) : 0;
+        if (index == 0 && !asked) {
+            self->own.first_key = key;
+        }
         if ((key & PARTITION) && (!asked || (key & PARTITION) == wanted) && (!*chosen || (key & FULL_MEMBER))) {
             *chosen = key;
             self->partition_index = index;
@@ -209,6 +212,10 @@ lg_status rc_write_address(lg_link *link, int peer, FILE *out) {
     return LG_OK;
 }
 
+static bool rc_can_talk(uint32_t key, uint32_t other) {
+    return (key & PARTITION) && !((key ^ other) & PARTITION) && ((key | other) & FULL_MEMBER);
+}
+
 lg_status rc_connect(lg_link *link, int peer, const void *address, size_t length) {
     rc_link *self = (rc_link *)link;
     rc_connection *connection = self->peers[peer];
@@ -216,8 +223,12 @@ lg_status rc_connect(lg_link *link, int peer, const void *address, size_t length
     if (lg_unpack(link, &other, sizeof other, address, length) != LG_OK) {
         return LG_FAILED;
     }
-    if ((own->partition_key ^ other.partition_key) & PARTITION ||
-        !((own->partition_key | other.partition_key) & FULL_MEMBER)) {
+    uint16_t partition_index = self->partition_index;
+    /* A head node is a full member of the default partition too, and so may have chosen another than its peer. */
+    if (!rc_can_talk(own->partition_key, other.partition_key) && rc_can_talk(own->first_key, other.first_key)) {
+        own->partition_key = own->first_key;
+        partition_index = 0;
+    } else if (!rc_can_talk(own->partition_key, other.partition_key)) {
         return lg_fail(link,
                        "the partition key 0x%04x cannot reach rank %d, which has 0x%04x; with --partition-key, name a "
                        "partition that both ports are in, and one as a full member",
@@ -227,7 +238,7 @@ lg_status rc_connect(lg_link *link, int peer, const void *address, size_t length
     own->longest = least(own->longest, other.longest);
     own->reads = least(own->reads, other.reads);
     struct ibv_qp_attr state = {.qp_state = IBV_QPS_INIT,
-                                .pkey_index = self->partition_index,
+                                .pkey_index = partition_index,
                                 .port_num = self->port_number,
                                 .qp_access_flags = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
                                 .path_mtu = (enum ibv_mtu)own->mtu,
@@ -275,8 +286,8 @@ void rc_describe(lg_link *link, int peer, FILE *out) {
     fprintf(out, "libibverbs, firmware %s\nRC on %s, MTU %d, inline %u", self->device.fw_ver,
             self->port.link_layer == IBV_LINK_LAYER_ETHERNET ? "RoCE" : "InfiniBand", 128 << connection->own.mtu,
             self->inline_bytes);
-    if ((self->own.partition_key & PARTITION) != DEFAULT_PARTITION) {
-        fprintf(out, ", partition 0x%04x", self->own.partition_key & PARTITION);
+    if ((connection->own.partition_key & PARTITION) != DEFAULT_PARTITION) {
+        fprintf(out, ", partition 0x%04x", connection->own.partition_key & PARTITION);
     }
     if (self->routed) {
         fprintf(out, ", GID %d", self->gid_index);

@@ -11,12 +11,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.testing.GpuDouble;
 import org.linkgauge.internal.testing.Program;
 
 /** What NCCL is asked to do, as its double reports it. */
+@Isolated
 class GpuNcclIT {
     @TempDir
     Path folder;
@@ -48,7 +50,7 @@ class GpuNcclIT {
         assertThat(places(calls, "3000 out of place")).isEqualTo(window(3, 3000));
         assertThat(calls)
                 .contains("wait\n" + "group of 2\n".repeat(20) + "wait\n")
-                .doesNotContain("event", "group of 40");
+                .doesNotContain("event", "group of 40", "wait\ngroup of 2\nwait\n");
         assertThat(calls.lines().filter("profiler"::equals))
                 .as("the profiler hears only each transfer's first operation")
                 .hasSizeLessThan(100);

@@ -47,7 +47,8 @@ class VerbsIT {
             }
             brief tenant "" PORT_INLINE=96 PORT_KEYS=7fff,0,8005,8006
             brief asked "partition-key 0x0006" PORT_KEYS=ffff,0006
-            brief apart "" PORT_KEYS=8001/8002/8003
+            brief head "" PORT_KEYS=ffff,8005/7fff,8005/7fff,8005
+                brief apart "" PORT_KEYS=8001/8002/8003
             brief absent "partition-key 0x0006"
             attempt provider env IPATH_NO_BACKTRACE=1 LSAN_OPTIONS=suppressions=../leaks \\
               ../ofi/exercise /dev/shm/d one-sided yes several-hosts yes deepest 300 longest 300007
@@ -130,6 +131,11 @@ class VerbsIT {
     @Test
     void takesTheFirstPartitionOfWhichThePortIsAFullMember() {
         assertThat(ran("tenant").exited(0).out()).contains("packets have the key 8005", "partition 0x0005");
+    }
+
+    @Test
+    void fallsBackOnTheFirstKeysWhereTwoPortsChoseDifferentPartitions() {
+        assertThat(ran("head").exited(0).out()).matches(Exercise.PASSED).contains("packets have the key ffff");
     }
 
     @Test
