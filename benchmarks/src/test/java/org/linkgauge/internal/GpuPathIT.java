@@ -37,12 +37,12 @@ class GpuPathIT {
         Program.Ran ran = Program.run(
                         folder,
                         environment,
-                        Program.command("run --mpi openmpi --size 8 --forks 1", BRIEF, Program.QUICK_JIT))
+                        Program.command("run --mpi openmpi --size 8 --forks 2", BRIEF, Program.QUICK_JIT))
                 .exited(0);
 
-        assertThat(ran.result().points()).singleElement().satisfies(ConformanceIT::assertSound);
+        assertThat(ran.result().points().get(0).forks()).hasSize(2);
         assertThat(ran.result().points().get(0).key().path()).isEqualTo("staged");
-        assertThat(ran.out()).contains("a job failed on its first message");
+        assertThat(ran.out()).containsPattern("a job failed on its first message.*: rank \\d on ");
         Program.assertNothingLeft(folder);
     }
 

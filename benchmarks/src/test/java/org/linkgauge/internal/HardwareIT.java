@@ -11,6 +11,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.platform.host.Cpu;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.RankRecord;
@@ -116,6 +118,20 @@ class HardwareIT {
                 .containsPattern("(?s)ucp +send .* right\nucp +write .* right\nucp +read .* right\n")
                 .contains("Finding: eth0 of h2 negotiated 1 Mbit/s", "MTUs differ", "[h1, h2] UCX_TLS=tcp", "Picked up")
                 .doesNotContain("zq-", "ssh_config");
+    }
+
+    /** Both faults begin above the largest size that is verified, so only the first messages meet them. */
+    @ParameterizedTest
+    @CsvSource({"corrupting,1,received wrong data", "throwing,3,'throwing opened, but failed'"})
+    void aThoroughDoctorCountsAFaultInItsFirstMessages(String transport, int status, String words) throws IOException {
+        Program.Ran ran = Program.linkgauge(
+                folder,
+                "doctor --thorough --max-size 4 --transport",
+                transport,
+                "--class-path",
+                SocketsTransport.classPath(folder));
+
+        assertThat(ran.exited(status).out().split("Checked data", 2)[1]).contains(words);
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.linkgauge.internal.common.Installation;
@@ -20,6 +21,7 @@ import org.linkgauge.internal.testing.SocketsTransport;
 import org.linkgauge.internal.testing.TestNetwork;
 
 /** Users' transports, found on {@code --class-path}. */
+@Isolated
 class OwnTransportIT {
     @TempDir
     Path folder;

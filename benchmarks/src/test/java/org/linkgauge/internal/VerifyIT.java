@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -21,6 +22,7 @@ import org.linkgauge.internal.testing.Needs;
 import org.linkgauge.internal.testing.Program;
 
 /** {@code verify} and {@code --check}, on sound transports and on an MPI that damages what it receives. */
+@Isolated
 class VerifyIT {
     private static final String MPI = "--transport mpi --mpi openmpi --env OMPI_MCA_btl=self,vader";
 
@@ -116,7 +118,8 @@ class VerifyIT {
             assertThat(finding.evidence()).containsEntry("first_size_bytes", 1002);
         });
         assertThat(result.failures()).isEmpty();
-        assertThat(result.checks()).extracting(Check::skipped).containsExactly("from 1002 bytes: it HANGS", null);
+        assertThat(result.checks()).extracting(Check::skipped).containsExactly("from 1002 bytes: no data moved", null);
+        assertThat(ran.out()).contains("HANGS; left out from 1002", "raise --timeout");
         Program.assertNothingLeft(folder);
     }
 

@@ -72,10 +72,15 @@ final class TransportDoctor {
         SweepTable.hardwareNotes(result.points()).stream()
                 .filter(note -> note.endsWith(Hardware.MOVE_NEARER))
                 .forEach(notes::add);
+        if (!invocation.get(DoctorCommand.THOROUGH)) {
+            return works;
+        }
+        findings.addAll(result.findings());
         // Wrong data in the first message is what the sizes are tried for.
-        if (invocation.get(DoctorCommand.THOROUGH)
-                && (works || !result.findings().isEmpty())) {
+        if (works || !result.findings().isEmpty()) {
             verify(invocation, job, title, memories);
+        } else if (!result.jobs().isEmpty() && !result.failures().isEmpty()) {
+            brokenOff.add(title + " opened, but failed on its first messages, so nothing of it was checked.");
         }
         return works;
     }

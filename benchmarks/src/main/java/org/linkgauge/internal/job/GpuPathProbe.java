@@ -1,8 +1,11 @@
 package org.linkgauge.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -14,6 +17,7 @@ import org.linkgauge.internal.engine.memory.MemoryPair;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.transport.GpuOptions;
 
 /**
@@ -38,10 +42,22 @@ public final class GpuPathProbe {
             this.crashed = crashed;
         }
 
-        /** A job that stages its GPU memory if that was the cause, and otherwise meets the fault in its measurement. */
-        public JobSpec avoidedIn(JobSpec spec) {
+        /**
+         * A job that stages its GPU memory if that was the cause, and otherwise meets the fault in its measurement. If an
+         * earlier job has started, that one tells better whether the path takes GPU memory.
+         */
+        public JobSpec avoidedIn(JobSpec spec, Optional<JobRecord> earlier) {
             Map<String, String> options = new TreeMap<>(spec.options());
-            options.put(crashed ? GpuOptions.STAGED : LEFT_OUT, GpuOptions.AFTER_FAILURE);
+            if (earlier.map(job -> job.stagedAfter().isPresent()).orElse(crashed)) {
+                options.put(GpuOptions.STAGED, "yes");
+                options.put(
+                        JobRecord.STAGED_AFTER_FAILURE,
+                        RunFailure.explain(requireNonNull(getCause()))
+                                .lines()
+                                .findFirst()
+                                .orElse(""));
+            }
+            options.put(LEFT_OUT, "yes");
             return new JobSpec(
                     spec.transport(), spec.launcher(), options, spec.variables(), spec.controlPort(), spec.timeout());
         }

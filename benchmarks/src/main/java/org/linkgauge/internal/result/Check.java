@@ -16,4 +16,11 @@ public record Check(
         long messages,
         long bytes,
         int failingRanges,
-        @Nullable String skipped) {}
+        @Nullable String skipped) {
+    /** The end of {@code skipped} if the library hangs. */
+    public static final String HUNG = "no data moved";
+
+    public boolean hung() {
+        return skipped != null && skipped.endsWith(HUNG);
+    }
+}

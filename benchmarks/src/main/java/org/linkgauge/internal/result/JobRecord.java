@@ -1,13 +1,15 @@
 package org.linkgauge.internal.result;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The provenance of one job: one fork of one transport. Forks count from 1. */
 public record JobRecord(String transport, int fork, List<RankRecord> ranks) {
     /** The fact that lists, with commas between, the kinds of memory that a job copied through other memory. */
     public static final String STAGED = "staged_memory";
 
-    /** There if that was because the library failed on GPU memory, which it says it takes. */
+    /** How the library failed on GPU memory that it says it takes, if that is the reason. */
     public static final String STAGED_AFTER_FAILURE = "staged_after_failure";
 
     /** A planned key, with the path that its data takes in this job. */
@@ -16,6 +18,13 @@ public record JobRecord(String transport, int fork, List<RankRecord> ranks) {
         return staged.contains(key.srcMemory()) || staged.contains(key.dstMemory())
                 ? key.withMemory(key.srcMemory(), key.dstMemory(), "staged")
                 : key;
+    }
+
+    public Optional<String> stagedAfter() {
+        return ranks.stream()
+                .limit(1)
+                .flatMap(rank -> Stream.ofNullable(rank.facts().get(STAGED_AFTER_FAILURE)))
+                .findFirst();
     }
 
     public List<String> stagedKinds() {

@@ -23,9 +23,6 @@ public final class GpuOptions {
     /** There if GPU memory is to be staged even where the library takes it. */
     public static final String STAGED = "staged";
 
-    /** The value of {@link #STAGED} if that is because the library failed on GPU memory. */
-    public static final String AFTER_FAILURE = "after-failure";
-
     private GpuOptions() {}
 
     /** The options that a job needs for its memory. */

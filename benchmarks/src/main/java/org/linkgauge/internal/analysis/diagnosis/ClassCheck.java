@@ -36,6 +36,10 @@ final class ClassCheck extends PairCheck {
     private final PairSet withEvents;
     private final PairSet withLoss;
     private final PairSet badInLastPass;
+
+    /** Those that were worse, in some pass, than a busy CPU explains. */
+    private final PairSet badByThemselves;
+
     private final Map<List<Integer>, Cell> mostOrdinary = new HashMap<>();
     private final Map<Integer, List<Cell>> measuredControls = new HashMap<>();
     private final long[] cellsOfRank;
@@ -65,12 +69,15 @@ final class ClassCheck extends PairCheck {
         withEvents = new PairSet(ranks);
         withLoss = new PairSet(ranks);
         badInLastPass = new PairSet(ranks);
+        badByThemselves = new PairSet(ranks);
         cellsOfRank = new long[ranks];
         stallsOfRank = new long[ranks];
         slowOfRank = new long[ranks];
         withLongStalls = new PairSet(ranks);
         findSuspects(this::observe);
-        mostOrdinary.values().removeIf(cell -> withLoss.contains(pairOf(cell)) || badInLastPass.contains(pairOf(cell)));
+        mostOrdinary
+                .values()
+                .removeIf(cell -> badByThemselves.contains(pairOf(cell)) || badInLastPass.contains(pairOf(cell)));
     }
 
     @Override
@@ -215,6 +222,10 @@ final class ClassCheck extends PairCheck {
         if (symptom == Symptom.STALL || symptom == Symptom.RETRANSMISSIONS) {
             withLoss.add(pair);
         }
+        if (badInLastPass.contains(pair)
+                && (withLoss.contains(pair) || baseline.farTooSlow(cell) || !Tolerances.boundByCpu(survey.series))) {
+            badByThemselves.add(pair);
+        }
         if (symptom != null && symptom != Symptom.SLOW) {
             withEvents.add(pair);
         } else if (symptom == null && survey.inClass(pair, baseline.linkClass())) {
@@ -227,8 +238,8 @@ final class ClassCheck extends PairCheck {
     }
 
     /**
-     * Ordinary pairs of a suspect's class, on other hosts than its own if there are any. In a long soak every pair is slow
-     * at some time, and then those serve that lost nothing and were fine at its end.
+     * Ordinary pairs of a suspect's class, on other hosts than its own if there are any. In a long soak every latency is a
+     * little long at some time, and then those serve that were no worse than that, and fine at its end.
      */
     private List<Long> controls(long suspect) {
         Set<String> hosts = hostsOf(suspect);

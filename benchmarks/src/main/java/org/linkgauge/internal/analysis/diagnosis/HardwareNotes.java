@@ -50,7 +50,10 @@ final class HardwareNotes {
             for (Cell cell : pairs.row(index, src.rank())) {
                 Endpoint dst = matrix.ranks().get(cell.dst());
                 Double line = Hardware.lineMbS(src.ports(), dst.ports());
-                if (cell.ok() && line != null && !src.host().equals(dst.host())) {
+                // MPI does not tell which of a host's busy ports a pair used.
+                boolean unknown = series.key().transport().equals("mpi")
+                        && Math.max(src.ports().size(), dst.ports().size()) > 1;
+                if (cell.ok() && line != null && !unknown && !src.host().equals(dst.host())) {
                     double share =
                             series.bandwidthMbS(cell.meanNs()) / (series.scale().streams() * line);
                     slowdowns.add(1 / share);

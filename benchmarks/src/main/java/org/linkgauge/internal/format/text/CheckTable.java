@@ -22,7 +22,9 @@ public final class CheckTable {
 
     public static List<String> row(Check check) {
         PointKey key = check.key();
-        String verdict = check.failingRanges() > 0 ? "WRONG DATA" : check.messages() > 0 ? "right" : "not tried";
+        String verdict = check.failingRanges() > 0
+                ? "WRONG DATA"
+                : check.hung() ? "HANGS" : check.messages() > 0 ? "right" : "not tried";
         return List.of(
                 key.transport(),
                 key.info().collective() ? key.pattern() : key.operation(),

@@ -36,10 +36,10 @@ public final class GpuTable {
                         .toList())
                 .toList();
         List<String> sentences = new ArrayList<>();
-        if (ranks.stream().anyMatch(rank -> rank.facts().containsKey(JobRecord.STAGED_AFTER_FAILURE))) {
-            sentences.add(
-                    "MPI says that it takes GPU memory, but a job failed on its first message in it, so that memory was staged. See ranks.log.");
-        }
+        Optional.ofNullable(ranks.get(0).facts().get(JobRecord.STAGED_AFTER_FAILURE))
+                .ifPresent(how -> sentences.add(
+                        "MPI says that it takes GPU memory, but a job failed on its first message in it, so that memory was staged on all hosts: "
+                                + how));
         if (ranks.size() > MOST_ROWS) {
             sentences.add("The other " + (ranks.size() - MOST_ROWS) + " ranks are in result.json.");
         }

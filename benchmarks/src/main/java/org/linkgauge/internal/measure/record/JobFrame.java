@@ -4,6 +4,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -36,7 +37,13 @@ public record JobFrame(
     public Job open(JobSpec spec) {
         Interruption.check();
         GpuPathProbe.Failure failure = failedProbes.get(spec.transport().name());
-        return new Job(failure == null ? spec : failure.avoidedIn(spec), log);
+        if (failure == null) {
+            return new Job(spec, log);
+        }
+        Optional<JobRecord> earlier = recording.result().jobs().stream()
+                .filter(job -> job.transport().equals(spec.transport().name()))
+                .findFirst();
+        return new Job(failure.avoidedIn(spec, earlier), log);
     }
 
     /** Starts a job as one fork, records where its ranks ran, has them do the work, and ends it in good order. */

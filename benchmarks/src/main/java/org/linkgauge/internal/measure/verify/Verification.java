@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
@@ -140,12 +141,24 @@ public final class Verification {
                     .orElseThrow(() -> hang);
             progress.note("Note: " + kind.ofSize(hang.sizeBytes())
                     + " hangs; new jobs look for the first size that does, and each hang takes a --timeout.");
-            Hang first = new HangSearch(passing, hang, stuck::fitting, hangingFrom)
-                    .search(work -> inNewJob.accept(job -> work.accept(verifier(job, kind)::fails)))
-                    .orElseThrow(() -> hang);
+            List<Verifier> searching = new ArrayList<>();
+            Optional<Hang> found = new HangSearch(passing, hang, stuck::fitting, hangingFrom)
+                    .search(work -> inNewJob.accept(job -> {
+                        Verifier verifier = verifier(job, kind);
+                        searching.add(verifier);
+                        work.accept(verifier::fails);
+                    }));
+            LongFunction<String> command = size -> plan.command().apply(spec, kind.ofSize(size));
+            List<Finding> known = stuck.findingsSoFar(command);
+            Optional<Finding> metMeanwhile = searching.stream()
+                    .flatMap(verifier -> verifier.findingsSoFar(command).stream())
+                    .findFirst()
+                    .filter(unused -> known.isEmpty());
+            metMeanwhile.ifPresent(frame.recording()::add);
+            Hang first = found.orElseThrow(() -> hang);
             hangingFrom.add(first.sizeBytes());
-            frame.recording().add(stuck.finding(first, plan.command().apply(spec, kind.ofSize(first.sizeBytes()))));
-            Check sent = stuck.coverage(stuck.findingsSoFar(size -> "").size());
+            frame.recording().add(stuck.finding(first, command.apply(first.sizeBytes())));
+            Check sent = stuck.coverage(metMeanwhile.isPresent() ? 1 : known.size());
             frame.recording()
                     .add(new Check(
                             sent.key(),
@@ -154,7 +167,7 @@ public final class Verification {
                             sent.messages(),
                             sent.bytes(),
                             sent.failingRanges(),
-                            "from " + first.sizeBytes() + " bytes: it HANGS"));
+                            "from " + first.sizeBytes() + " bytes: " + Check.HUNG));
         }
     }
 

@@ -118,10 +118,11 @@ public final class Verifier {
         List<Integer> ranks = kind.collective() ? job.ranks() : List.of(0, 1);
         String message = String.format(
                 Locale.ROOT,
-                "%s: messages hang from %d bytes%s, also in a new job, and larger ones were not verified. To see it again: %s",
+                "%s: messages hang from %d bytes%s, also in a new job, and larger ones were not verified (%s). To see it again: %s",
                 subject(),
                 hang.sizeBytes(),
                 through(),
+                hang.getMessage(),
                 command);
         return new Finding(
                 "hang", message, ranks, ranks.stream().map(job::host).toList(), evidence(hang.sizeBytes(), command));

@@ -11,6 +11,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.PointKey;
+import org.linkgauge.internal.result.Route;
+import org.linkgauge.internal.result.Scale;
+import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.testing.Sysfs;
 
 /** Four hosts, each with InfiniBand on its second socket, and the interface that belongs to it. */
@@ -131,6 +135,20 @@ class PortComparisonTest {
                         "of 12 directed pairs between hosts has 8\\d\\.\\d%, the median (79|80)\\.\\d%, the worst 7")
                 .containsPattern("far from .*: rank 3 on n03 \\(node 0, mlx5_0:1 on node 1\\)$")
                 .doesNotContain("another path");
+    }
+
+    @Test
+    void aMatrixOnMpiGivesNoShareWhereSeveralPortsWereBusy() {
+        Series ofMpi = new Series(PointKey.plain("mpi", "unidirectional", 1 << 20, 4), new Scale(4, 1), Route.UNKNOWN);
+        List<Endpoint> twice = matrix().ranks().stream()
+                .map(rank ->
+                        rank.withPorts(List.of(rank.ports().get(0), rank.ports().get(0))))
+                .toList();
+
+        assertThat(HardwareNotes.of(Matrix.of(matrix().ranks(), List.of(ofMpi)), cluster))
+                .anyMatch(note -> note.contains("line rate"));
+        assertThat(HardwareNotes.of(Matrix.of(twice, List.of(ofMpi)), cluster))
+                .noneMatch(note -> note.contains("line rate"));
     }
 
     @Test

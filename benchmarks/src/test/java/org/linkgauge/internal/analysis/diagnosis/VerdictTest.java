@@ -294,16 +294,17 @@ class VerdictTest {
         assertThat(result.verdict()).isEqualTo(verdict);
     }
 
-    /** All latencies are long in one pass of eight, and in the retests. */
+    /** All pairs of a series are slow in one pass of eight, and in the retests. */
     @ParameterizedTest
-    @CsvSource({"3,PASS", "8,INCOMPLETE"})
-    void aSoakInWhichEveryPairWasSlowOnceHasControlsUnlessItEndedSo(int slowPass, Result.Verdict verdict) {
+    @CsvSource({"0,1.7,3,PASS", "0,1.7,8,INCOMPLETE", "0,10,3,FAIL", "1,1.4,3,FAIL"})
+    void aSoakInWhichEveryPairWasSlowOnceHasControlsUnlessTheLinkMayBeTheCause(
+            int series, double factor, int slowPass, Result.Verdict verdict) {
         Result result = new SimulatedFabric(
                         6,
                         8,
                         1,
                         (exchange, random) -> exchange.ns *=
-                                exchange.series == 0 && (exchange.alone || exchange.pass == slowPass) ? 1.7 : 1)
+                                exchange.series == series && (exchange.alone || exchange.pass == slowPass) ? factor : 1)
                 .diagnose(NO_LIMITS);
 
         assertThat(result.verdict()).isEqualTo(verdict);
