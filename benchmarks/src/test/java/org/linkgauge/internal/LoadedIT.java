@@ -55,16 +55,17 @@ class LoadedIT {
         }
     }
 
-    /** The queue, not the machine, makes these times. The median is held to it, since a busy machine has a tail too. */
+    /** A busy machine can delay a probe as the queue does, so the class's own counter shows which way the probes went. */
     @Test
     void aPriorityClassKeepsTheProbeOutOfTheQueue() {
+        long before = packetsInThePriorityClass();
         Program.Ran ran = across("--profile qos --load 50%,max --min-runtime 500ms");
         System.out.println(ran.out());
         Map<String, Point> byLoad = ran.result().points().stream()
                 .collect(Collectors.toMap(point -> point.key().load(), point -> point));
         assertThat(byLoad).containsOnlyKeys("0", "50%", "max", "0 same-class", "50% same-class", "max same-class");
-        assertThat(byLoad.get("max same-class").figures().latencyP50Ns())
-                .isGreaterThan(5 * byLoad.get("max").figures().latencyP50Ns());
+        assertThat(packetsInThePriorityClass() - before).isGreaterThan(500);
+        assertThat(byLoad.get("max same-class").figures().latencyP50Ns()).isGreaterThan(500e3);
         assertThat(byLoad.get("max").loadMbS().orElseThrow()).isBetween(8.0, 25.0);
         assertThat(byLoad.get("50%").loadMbS().orElseThrow()).isBetween(3.0, 13.0);
         assertThat(byLoad.get("max").figures().samples()).isEqualTo(500);
@@ -155,6 +156,11 @@ class LoadedIT {
                         .exited(status)
                         .message())
                 .contains(cause);
+    }
+
+    private long packetsInThePriorityClass() {
+        String statistics = network.shell("h1", "tc -s class show dev eth0 classid 1:10");
+        return Long.parseLong(statistics.replaceFirst("(?s).* bytes (\\d+) pkt.*", "$1"));
     }
 
     private Program.Ran across(String options) {

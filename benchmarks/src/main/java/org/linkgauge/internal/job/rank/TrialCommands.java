@@ -91,8 +91,12 @@ public final class TrialCommands {
         }
     }
 
-    /** Has the initiator time exchanges without JMH, for about that long and at least one: for a quick look. */
-    public record Probe(long durationNs) implements Command<Measured> {
+    /** Has the initiator time exchanges without JMH, for about that long and at least that many: for a quick look. */
+    public record Probe(long durationNs, long leastExchanges) implements Command<Measured> {
+        public Probe(long durationNs) {
+            this(durationNs, 1);
+        }
+
         @Override
         public Class<Measured> replyType() {
             return Measured.class;
@@ -102,7 +106,8 @@ public final class TrialCommands {
         public Measured execute(Rank rank) {
             Measurement measurement = rank.trial().measurement(1);
             measurement.stopwatch().beginIteration();
-            for (long endNs = System.nanoTime() + durationNs; System.nanoTime() - endNs < 0; ) {
+            long endNs = System.nanoTime() + durationNs;
+            for (long done = 0; done < leastExchanges || System.nanoTime() - endNs < 0; done++) {
                 measurement.stopwatch().exchange();
             }
             measurement.stopwatch().endIteration(1);

@@ -23,6 +23,12 @@ import org.linkgauge.internal.result.Percentiles;
 /** Looks for the cliffs of a plan's sweeps, in a job of its own. */
 public final class CliffSearch {
     private static final long LOOK_NS = 1_000_000;
+
+    /** One pause of the machine can fill a look, so it goes on for so many exchanges, as far as they fit into so many bytes. */
+    private static final long LOOK_EXCHANGES = 31;
+
+    private static final long LOOK_BYTES = 256 << 10;
+
     /** Some libraries count their headers into a threshold. */
     private static final long HEADER_BYTES = 128;
 
@@ -80,7 +86,9 @@ public final class CliffSearch {
 
     private double timeNs(Workload workload) {
         PairTrial trial = new PairTrial(job, workload, 0, workload.ranks() - 1, List.of(0, 1));
-        if (trial.run(new TrialCommands.Probe(LOOK_NS)) instanceof PairTrial.Measured measured) {
+        long fitting = LOOK_BYTES / Math.max(1, workload.sizeBytes() * workload.window());
+        if (trial.run(new TrialCommands.Probe(LOOK_NS, Math.max(1, Math.min(LOOK_EXCHANGES, fitting))))
+                instanceof PairTrial.Measured measured) {
             return Percentiles.of(workload.scale(), List.of(measured.samples())).latencyNs(50);
         }
         throw new Unmeasurable();
