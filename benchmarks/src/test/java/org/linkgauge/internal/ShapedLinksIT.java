@@ -30,7 +30,7 @@ import org.linkgauge.internal.testing.Program;
 import org.linkgauge.internal.testing.TestNetwork;
 
 /**
- * The diagnosis on 8 hosts whose links are shaped to 100 Mbit/s. Each fault is tried once, or as often as the
+ * The diagnosis on 8 hosts whose links are shaped to 100 Mbit/s or less. Each fault is tried once, or as often as the
  * environment variable LINKGAUGE_TRIALS says.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -39,6 +39,14 @@ class ShapedLinksIT {
     private static final int HOSTS = 8;
     private static final String STREAM =
             "--wait block --pattern unidirectional --size 256KiB --window 1 --min-runtime 40ms --min-iterations 2";
+
+    /**
+     * For faults that only halve the rate. A shaper loses whatever a pause of the machine lasts beyond its bucket, which
+     * holds 1.3 ms at 100 Mbit/s, and 8 ms at this rate.
+     */
+    private static final int LOW_MEGABITS = 16;
+
+    private static final String LOW_STREAM = STREAM.replace("256KiB", "128KiB");
 
     /** The shaping does not bound a ping-pong. Where its stalls are the subject, its speed is not judged. */
     private static final String STALLS = "--pattern pingpong " + Program.ANY_SPEED;
@@ -94,10 +102,11 @@ class ShapedLinksIT {
     @ParameterizedTest
     @MethodSource("trials")
     void namesOnePairAtHalfRate(int trial) {
+        lowerAll("eth0");
         network.shell("h1", shapingTowards(7));
         network.shell("h7", shapingTowards(1));
 
-        Finding finding = only(matrix(trial, "--hosts h[1-8]"), "slow-link", List.of(0, 6), "h1", "h7");
+        Finding finding = only(matrix(trial, "--hosts h[1-8] " + LOW_STREAM), "slow-link", List.of(0, 6), "h1", "h7");
 
         assertThat(finding.message()).startsWith("only h1–h7 is slow in both directions");
     }
@@ -105,9 +114,11 @@ class ShapedLinksIT {
     @ParameterizedTest
     @MethodSource("trials")
     void namesOneOfAHostsTwoInterfaces(int trial) {
-        network.shell("h5", shaping("eth1", 50));
+        lowerAll("eth0");
+        lowerAll("eth1");
+        network.shell("h5", shaping("eth1", LOW_MEGABITS / 2));
 
-        Program.Ran ran = matrix(trial, "--hosts h[1-6] --interface eth0,eth1 --pairs same-rail");
+        Program.Ran ran = matrix(trial, "--hosts h[1-6] --interface eth0,eth1 --pairs same-rail " + LOW_STREAM);
 
         assertThat(only(ran, "slow-rank", List.of(9), "h5").message())
                 .contains(
@@ -178,14 +189,15 @@ class ShapedLinksIT {
     @ParameterizedTest
     @MethodSource("trials")
     void behindABottleneckItClearsEachPairByItselfAndNamesTheOneThatIsHeldBack(int trial) {
+        lowerAll("eth0");
         String ports = "for port in h1-eth0 h2-eth0 h3-eth0 h4-eth0; do ";
         network.shell(
                 TestNetwork.HEAD,
-                "ip link add neck up type ifb; " + shaping("neck", 100) + "; " + ports
+                "ip link add neck up type ifb; " + shaping("neck", LOW_MEGABITS) + "; " + ports
                         + "tc qdisc add dev $port ingress; tc filter add dev $port ingress u32 match u32 0 0 action mirred egress redirect dev neck; done");
         network.shell("h1", shapingTowards(4));
         try {
-            Program.Ran ran = matrix(trial, "--hosts h[1-4] --expect-bandwidth 70Mbit/s");
+            Program.Ran ran = matrix(trial, "--hosts h[1-4] --expect-bandwidth 11Mbit/s " + LOW_STREAM);
 
             only(ran, "below-expectation", List.of(0, 3), "h1", "h4");
             assertThat(ran.result().matrix().retests())
@@ -293,6 +305,10 @@ class ShapedLinksIT {
         assertThat(cells(ran)).filteredOn(Cell::ok).hasSize(6);
     }
 
+    private void lowerAll(String device) {
+        IntStream.rangeClosed(1, HOSTS).forEach(host -> network.shell("h" + host, shaping(device, LOW_MEGABITS)));
+    }
+
     private Program.Ran matrix(int trial, String options) {
         return Program.run(
                 folder,
@@ -326,8 +342,10 @@ class ShapedLinksIT {
 
     private static String shapingTowards(int host) {
         return "tc qdisc replace dev eth0 root handle 1: htb default 1;"
-                + " tc class add dev eth0 parent 1: classid 1:1 htb rate 100mbit burst 16kb cburst 16kb quantum 1514;"
-                + " tc class add dev eth0 parent 1: classid 1:2 htb rate 50mbit burst 16kb cburst 16kb quantum 1514;"
+                + " tc class add dev eth0 parent 1: classid 1:1 htb rate " + LOW_MEGABITS
+                + "mbit burst 16kb cburst 16kb quantum 1514;"
+                + " tc class add dev eth0 parent 1: classid 1:2 htb rate " + LOW_MEGABITS / 2
+                + "mbit burst 16kb cburst 16kb quantum 1514;"
                 + " tc filter add dev eth0 parent 1: protocol ip u32 match ip dst 10.77.0." + host + " flowid 1:2";
     }
 
