@@ -103,7 +103,8 @@ final class ClassHearing implements PairCheck.Hearing {
         if (lastAttempts >= 0) {
             return !always ? Outcome.INTERMITTENT : --lastAttempts == 0 ? Outcome.LOSSY : Outcome.OPEN;
         }
-        if (always && 2 * Collections.frequency(symptoms, Symptom.SLOW) > attempts.size()) {
+        boolean neverFast = attempts.stream().allMatch(one -> usual.series().typicalNs(one) > usual.limitNs());
+        if (always && neverFast && 2 * Collections.frequency(symptoms, Symptom.SLOW) > attempts.size()) {
             boolean noisy =
                     controls.stream().anyMatch(one -> usual.symptomOf(one).isPresent());
             return attempts.size() < (noisy ? ATTEMPTS_FOR_SLOW_IN_NOISE : ATTEMPTS_FOR_SLOW)

@@ -3,6 +3,7 @@ package org.linkgauge.internal.analysis.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -308,6 +309,22 @@ class VerdictTest {
                 .diagnose(NO_LIMITS);
 
         assertThat(result.verdict()).isEqualTo(verdict);
+    }
+
+    @Test
+    void aPairThatWasFastInOneRetestIsNoSlowLinkThoughThatOneStalled() {
+        List<SimulatedFabric.Exchange> attempts = new ArrayList<>();
+        Result result = new SimulatedFabric(6, 1, 1, (exchange, random) -> {
+                    if (exchange.series == 0 && exchange.src == 2 && exchange.dst == 4) {
+                        boolean begins = exchange.alone && !attempts.contains(exchange) && attempts.add(exchange);
+                        exchange.ns *= attempts.size() < 3 ? 10 : 1;
+                        exchange.ns += begins && attempts.size() == 3 ? 30e6 : 0;
+                    }
+                })
+                .diagnose(NO_LIMITS);
+
+        assertThat(attempts).hasSizeGreaterThan(3);
+        assertThat(said(result)).isEmpty();
     }
 
     @Test
