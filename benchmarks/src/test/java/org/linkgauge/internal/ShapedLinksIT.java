@@ -163,8 +163,10 @@ class ShapedLinksIT {
         Needs.adapter("ucp");
         network.shell("h1", dropping("ip saddr 10.77.0.3 numgen random mod 500 < 1"));
 
-        Program.Ran ran =
-                matrix(trial, "--hosts h[1-4] --soak 3s --transport ucp --interface eth0 --env UCX_TLS=tcp " + STALLS);
+        Program.Ran ran = matrix(
+                trial,
+                "--hosts h[1-4] --soak 3s --tolerance-stall 100ms --transport ucp --interface eth0 --env UCX_TLS=tcp "
+                        + STALLS);
 
         assertThat(ran.exited(1).result().findings()).singleElement().satisfies(finding -> {
             assertThat(finding.kind()).isIn("lossy-link", "intermittent-link");

@@ -112,6 +112,12 @@ final class ClassHearing implements PairCheck.Hearing {
                     : slowBeyondDoubt() ? Outcome.SLOW : Outcome.UNCLEAR;
         }
         if (attempts.size() >= ATTEMPTS_FOR_LOSSY && chance() < ERROR_RATE) {
+            // Without a control, time that is lost bit by bit may be the machine's.
+            if (comparableControls().isEmpty()
+                    && !symptoms.contains(Symptom.STALL)
+                    && !symptoms.contains(Symptom.RETRANSMISSIONS)) {
+                return Outcome.UNCLEAR;
+            }
             // Long attempts may each have met an outage. Short ones in quick succession fit between two.
             lastAttempts = ATTEMPTS_FOR_A_CLEAN_ONE;
             return always ? Outcome.OPEN : Outcome.INTERMITTENT;

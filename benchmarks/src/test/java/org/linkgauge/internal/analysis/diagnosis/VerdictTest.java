@@ -328,6 +328,18 @@ class VerdictTest {
     }
 
     @Test
+    void withoutAControlATailAloneIsNeitherBlamedNorCleared() {
+        Result result = new SimulatedFabric(
+                        2,
+                        1,
+                        1,
+                        (exchange, random) -> exchange.ns += exchange.src == 1 && random.nextInt(25) == 0 ? 1e6 : 0)
+                .diagnose(NO_LIMITS);
+
+        assertThat(result.verdict()).isEqualTo(Result.Verdict.INCOMPLETE);
+    }
+
+    @Test
     void amongThreeHostsTheBestPairsAreTheMeasure() {
         Result result = new SimulatedFabric(3, 1, 1, (exchange, random) -> exchange.ns *= exchange.touches(1) ? 10 : 1)
                 .diagnose(NO_LIMITS);
