@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Quantiles;
 import org.linkgauge.internal.result.Series;
 

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Quantiles;

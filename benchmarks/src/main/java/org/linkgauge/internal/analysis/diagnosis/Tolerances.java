@@ -1,5 +1,6 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
+import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Series;
 
 /**

@@ -22,6 +22,7 @@ import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Criterion;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Retest;

@@ -85,7 +85,7 @@ public final class MatrixRun implements Retester, AutoCloseable {
     }
 
     /** Measures every pair of a pairing once. */
-    public void pass(Pairing pairing, Listener listener) {
+    public void pass(Steps pairing, Listener listener) {
         int step = plan.workloads().isEmpty() ? pairing.steps() + 1 : 1;
         while (step <= pairing.steps()) {
             jobs.job();
@@ -100,7 +100,7 @@ public final class MatrixRun implements Retester, AutoCloseable {
     }
 
     /** The same again: each pair's new figures replace the old. */
-    public void repeat(Pairing pairing, Listener listener) {
+    public void repeat(Steps pairing, Listener listener) {
         store.forgetPass();
         pass(pairing, listener);
     }
@@ -235,7 +235,7 @@ public final class MatrixRun implements Retester, AutoCloseable {
     }
 
     /** Returns whether the step is done. If it is not, the job has ended, and the next one takes the rest. */
-    private boolean step(int step, Pairing pairing, Listener listener) {
+    private boolean step(int step, Steps pairing, Listener listener) {
         List<Pair> pairs = pairing.step(step);
         List<Pair> wanted = pairs.stream().filter(this::wanted).toList();
         List<Matrix.Step> summaries = List.of();

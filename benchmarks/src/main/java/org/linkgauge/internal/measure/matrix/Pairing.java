@@ -19,7 +19,7 @@ import org.linkgauge.internal.result.Endpoint;
  * Who meets whom in each step. It pairs groups of ranks, which are hosts or single ranks, by LinkTest's 1-factor method,
  * and works out each step when it is asked for.
  */
-public final class Pairing {
+public final class Pairing implements Steps {
     private final Options options;
     private final List<Endpoint> ranks;
     private final List<List<Integer>> groups;
@@ -82,11 +82,12 @@ public final class Pairing {
         }
     }
 
+    @Override
     public int steps() {
         return order.size();
     }
 
-    /** The pairs of a step, counted from 1. No rank is in two of them. */
+    @Override
     public List<Pair> step(int step) {
         return pairsOf(order.get(step - 1));
     }

@@ -1,4 +1,4 @@
-package org.linkgauge.internal.analysis.diagnosis;
+package org.linkgauge.internal.result;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,8 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.linkgauge.internal.result.Endpoint;
-import org.linkgauge.internal.result.Matrix;
 
 /** Sorts pairs into classes whose members should be equally fast, so that distance is never taken for a fault. */
 public final class LinkClasses {
@@ -83,19 +81,19 @@ public final class LinkClasses {
     }
 
     /** The class that differs only in whether the two ranks share a core. */
-    static int otherCoreSharing(int linkClass) {
+    public static int otherCoreSharing(int linkClass) {
         return linkClass ^ ONE_CORE;
     }
 
-    static boolean sharesCore(int linkClass) {
+    public static boolean sharesCore(int linkClass) {
         return (linkClass & ONE_CORE) != 0;
     }
 
-    static boolean withinHost(int linkClass) {
+    public static boolean withinHost(int linkClass) {
         return linkClass / VARIANTS < UNKNOWN_DISTANCE;
     }
 
-    static boolean betweenSwitches(int linkClass) {
+    public static boolean betweenSwitches(int linkClass) {
         return linkClass / VARIANTS > SAME_SWITCH;
     }
 
