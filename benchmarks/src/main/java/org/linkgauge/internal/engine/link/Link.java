@@ -7,8 +7,8 @@ import org.linkgauge.internal.engine.memory.Buffer;
 import org.linkgauge.internal.engine.memory.MemoryKind;
 
 /**
- * One rank's end of a transport. One thread makes every call but {@link #activity}. A fault is a RunFailure, after
- * which only the process's end is safe.
+ * One rank's end of a transport. One thread, the owner, makes every call but {@link #activity} and {@link #abandon}. A
+ * fault is a RunFailure, after which only the process's end is safe, unless the link is abandoned and recovers.
  */
 public interface Link extends AutoCloseable {
     /** What a peer must pass to {@link #connect} to reach this rank. */
@@ -19,6 +19,24 @@ public interface Link extends AutoCloseable {
 
     /** Drops every connection. No transfer may be open. */
     void disconnect();
+
+    /**
+     * Makes the owner's present wait, and its later calls up to {@link #recover}, fail promptly. Any thread may call it.
+     *
+     * @return whether the transport can do so; if not, nothing has changed
+     */
+    default boolean abandon() {
+        return false;
+    }
+
+    /**
+     * Follows an {@link #abandon} that returned true, and drops all connections and posted operations without the peers.
+     * The old transfers may then only be closed, and their buffers freed. Nothing that an old peer sent arrives any more.
+     * Addresses that were given out before are void, so a peer must be given a new one.
+     *
+     * @throws org.linkgauge.internal.common.RunFailure if it could not, after which only the process's end is safe
+     */
+    default void recover() {}
 
     /** Does ahead all that can be done for some messages, so that posting them allocates nothing. */
     Transfer prepare(Messages messages);

@@ -111,6 +111,16 @@ final class StagedLink implements Link {
     }
 
     @Override
+    public boolean abandon() {
+        return link.abandon();
+    }
+
+    @Override
+    public void recover() {
+        link.recover();
+    }
+
+    @Override
     public void giveWay(boolean shared) {
         link.giveWay(shared);
     }

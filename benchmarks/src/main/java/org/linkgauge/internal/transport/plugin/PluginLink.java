@@ -85,7 +85,7 @@ final class PluginLink extends StreamLink {
 
     @Override
     public void close() {
-        disconnect();
+        closeConnections();
     }
 
     @Override

@@ -18,6 +18,7 @@ public abstract class StreamLink implements Link {
     private final Map<Integer, Queues> byPeer = new LinkedHashMap<>();
     private Queues[] all = {};
     private long activity;
+    private volatile boolean abandoned;
 
     /** Called between two polls while a transfer is pending. */
     protected abstract void rest();
@@ -39,8 +40,30 @@ public abstract class StreamLink implements Link {
         return all[connection].receiving();
     }
 
+    /** Has the owner's next poll or call fail. */
+    protected final void markAbandoned() {
+        abandoned = true;
+    }
+
+    protected final void requireInUse() {
+        if (abandoned) {
+            throw new RunFailure("the connection was abandoned");
+        }
+    }
+
     @Override
-    public void disconnect() {
+    public final void disconnect() {
+        requireInUse();
+        closeConnections();
+    }
+
+    @Override
+    public void recover() {
+        closeConnections();
+        abandoned = false;
+    }
+
+    protected void closeConnections() {
         byPeer.values().forEach(Queues::close);
         byPeer.clear();
         all = new Queues[0];
@@ -48,6 +71,7 @@ public abstract class StreamLink implements Link {
 
     @Override
     public final Transfer prepare(Messages messages) {
+        requireInUse();
         return new StreamTransfer(this, requireNonNull(byPeer.get(messages.peer())), messages);
     }
 
@@ -66,6 +90,7 @@ public abstract class StreamLink implements Link {
     }
 
     final void await(StreamTransfer transfer) {
+        requireInUse();
         while (transfer.pending()) {
             poll();
             if (transfer.pending()) {
@@ -75,6 +100,7 @@ public abstract class StreamLink implements Link {
     }
 
     final void poll() {
+        requireInUse();
         for (Queues queues : all) {
             queues.write();
             queues.read();

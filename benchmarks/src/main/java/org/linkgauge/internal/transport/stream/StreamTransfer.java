@@ -49,6 +49,7 @@ final class StreamTransfer implements Transfer {
 
     @Override
     public void post() {
+        link.requireInUse();
         next = 0;
         if (sending) {
             connection.send(this);

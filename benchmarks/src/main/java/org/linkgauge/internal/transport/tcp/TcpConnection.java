@@ -3,6 +3,7 @@ package org.linkgauge.internal.transport.tcp;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -36,6 +37,13 @@ final class TcpConnection implements TransportProvider.Connection {
     @Override
     public void close() throws IOException {
         channel.close();
+    }
+
+    /** Otherwise the kernel would go on sending what is queued, and load the link when it is back. */
+    void discardOnClose() throws IOException {
+        if (channel.isOpen()) {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        }
     }
 
     int peer() {

@@ -38,12 +38,14 @@ final class TcpLink extends StreamLink {
 
     @Override
     public byte[] address(int peer) {
+        requireInUse();
         return connector.address();
     }
 
     @Override
     public void connect(Map<Integer, byte[]> addresses) {
-        connector.connect(addresses).forEach((peer, channel) -> {
+        requireInUse();
+        connector.connect(addresses, this::requireInUse).forEach((peer, channel) -> {
             TcpConnection connection = new TcpConnection(peer, channel);
             connections.add(connection);
             add(peer, connection);
@@ -51,8 +53,28 @@ final class TcpLink extends StreamLink {
     }
 
     @Override
-    public void disconnect() {
-        super.disconnect();
+    public boolean abandon() {
+        markAbandoned();
+        selector.wakeup();
+        return true;
+    }
+
+    @Override
+    public void recover() {
+        connector.voidAddress();
+        for (TcpConnection connection : connections) {
+            try {
+                connection.discardOnClose();
+            } catch (IOException e) {
+                throw failure("reset its connection to", connection.peer(), e);
+            }
+        }
+        super.recover();
+    }
+
+    @Override
+    protected void closeConnections() {
+        super.closeConnections();
         connections.clear();
         try {
             // A registered channel's socket is closed only by the selector's next look.
@@ -83,7 +105,7 @@ final class TcpLink extends StreamLink {
 
     @Override
     public void close() {
-        disconnect();
+        closeConnections();
         try (connector) {
             selector.close();
         } catch (IOException e) {
