@@ -15,6 +15,7 @@ import org.linkgauge.internal.engine.pattern.Buffering;
 import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.format.sion.LinkTestWriter;
+import org.linkgauge.internal.job.rank.Effort;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.matrix.MatrixPlan;
 import org.linkgauge.internal.measure.matrix.Pairing;
@@ -171,8 +172,8 @@ final class LinkTestFlags {
                 .with(buffering(invocation));
         return new MatrixPlan(
                 List.of(workload),
-                new MatrixPlan.Effort(0, exchanges * divideUp(warmup, window)),
-                new MatrixPlan.Effort(0, exchanges * divideUp(messages, window)),
+                new Effort(0, exchanges * divideUp(warmup, window)),
+                new Effort(0, exchanges * divideUp(messages, window)),
                 invocation.get(SERIAL),
                 true);
     }

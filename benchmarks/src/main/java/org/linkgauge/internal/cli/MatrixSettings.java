@@ -16,6 +16,7 @@ import org.linkgauge.internal.engine.pattern.Pattern;
 import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.launch.LaunchSpec;
 import org.linkgauge.internal.job.launch.Launcher;
+import org.linkgauge.internal.job.rank.Effort;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.matrix.Launch;
@@ -141,8 +142,8 @@ final class MatrixSettings {
         long warmupNs = invocation.get(WARMUP).toNanos();
         return new MatrixPlan(
                 workloads(invocation, false),
-                new MatrixPlan.Effort(warmupNs, warmupNs > 0 ? 1 : 0),
-                new MatrixPlan.Effort(invocation.get(MIN_RUNTIME).toNanos(), invocation.get(MIN_ITERATIONS)),
+                new Effort(warmupNs, warmupNs > 0 ? 1 : 0),
+                new Effort(invocation.get(MIN_RUNTIME).toNanos(), invocation.get(MIN_ITERATIONS)),
                 invocation.get(SERIAL),
                 warmupNs > 0);
     }

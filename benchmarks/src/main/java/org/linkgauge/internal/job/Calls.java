@@ -1,10 +1,11 @@
 package org.linkgauge.internal.job;
 
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -13,10 +14,12 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.control.Hub;
+import org.linkgauge.internal.job.control.RankError;
 import org.linkgauge.internal.job.launch.Processes;
 import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.HostCommands;
@@ -48,7 +51,7 @@ final class Calls {
     private final Duration timeout;
     private final String hangs;
     private final IntFunction<String> name;
-    private final List<Job.Call<?>> outstanding = new ArrayList<>();
+    private final Queue<Job.Call<?>> outstanding = new ArrayDeque<>();
     private final boolean onGpus;
     private long startSentNs;
     private boolean dismissing;
@@ -88,7 +91,10 @@ final class Calls {
                 outstanding.remove(call);
                 Interruption.check();
                 return Wire.decodeReply(call.command(), reply);
-            } catch (TimeoutException | ExecutionException e) {
+            } catch (TimeoutException e) {
+                watch();
+            } catch (ExecutionException e) {
+                outstanding.add(call);
                 watch();
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
@@ -97,31 +103,17 @@ final class Calls {
         }
     }
 
-    /** Waits until each call has its reply or its error, nothing moves any more, or the patience ends. Only a lost rank makes it fail. */
-    void awaitSettled(List<? extends Job.Call<?>> calls, Duration patience) {
-        long startNs = System.nanoTime();
-        CompletableFuture<?> all = settled(calls);
-        while (!all.isDone() && !hub.stalled() && System.nanoTime() - startNs < patience.toNanos()) {
-            all.copy().completeOnTimeout(null, WATCH_MS, TimeUnit.MILLISECONDS).join();
-            Interruption.check();
-            watchForLoss();
-        }
-        if (fault(calls).isPresent()) {
+    /** Gives the death of a rank the time to become known, and fails if there was one. */
+    private void awaitRootCause() {
+        do {
             Interruption.pause(ROOT_CAUSE_WAIT);
             watchForLoss();
-        }
+        } while (hub.inDoubt());
     }
 
-    /** What went wrong with settled calls, unless all have their replies. */
-    Optional<String> fault(List<? extends Job.Call<?>> calls) {
-        Optional<String> error = calls.stream()
-                .filter(call -> call.reply().isCompletedExceptionally())
-                .findFirst()
-                .map(call -> name.apply(call.rank()) + ": " + errorOf(call));
-        return error.isPresent() || calls.stream().allMatch(call -> call.reply().isDone())
-                ? error
-                : Optional.of("no progress for " + Durations.format(timeout) + ", so " + hangs
-                        + sharedAddress.map(advice -> "; " + advice).orElse(""));
+    String explainSilence(String silence) {
+        return silence + ", so " + hangs
+                + sharedAddress.map(advice -> "; " + advice).orElse("");
     }
 
     void awaitJoining(List<Integer> ranks) {
@@ -159,17 +151,16 @@ final class Calls {
         watchForLoss();
         for (Job.Call<?> call : outstanding) {
             if (call.reply().isCompletedExceptionally()) {
-                Interruption.pause(ROOT_CAUSE_WAIT);
-                watchForLoss();
-                throw new RankFailure(name.apply(call.rank()) + ": " + errorOf(call), causesBeside(call));
+                awaitRootCause();
+                throw new RankFailure(name.apply(errorOf(call).rank()) + ": " + wordsOf(call), causesBeside(call));
             }
         }
         boolean starting = onGpus && outstanding.stream().anyMatch(call -> starts(call.command()));
         Duration patience = timeout.multipliedBy(starting ? GPU_START_TIMEOUTS : 1);
-        if (hub.stalled() && (!starting || System.nanoTime() - startSentNs > patience.toNanos())) {
+        if (hub.stalled() && !hub.inDoubt() && (!starting || System.nanoTime() - startSentNs > patience.toNanos())) {
             String waiting = outstanding.stream()
                     .filter(call -> !call.reply().isDone())
-                    .map(Job.Call::rank)
+                    .flatMap(call -> Stream.concat(Stream.of(call.rank()), call.command().involves().stream()))
                     .distinct()
                     .sorted()
                     .limit(4)
@@ -194,7 +185,8 @@ final class Calls {
                 .join();
         return alike.stream()
                 .filter(call -> call.reply().isCompletedExceptionally())
-                .collect(Collectors.toMap(Job.Call::rank, call -> "failed: " + errorOf(call)));
+                .collect(Collectors.toMap(
+                        call -> errorOf(call).rank(), call -> "failed: " + wordsOf(call), (first, second) -> first));
     }
 
     private static CompletableFuture<?> settled(List<? extends Job.Call<?>> calls) {
@@ -222,12 +214,15 @@ final class Calls {
         return hub.overslept() ? Optional.of("Linkgauge itself was suspended") : processes.starterKilled();
     }
 
-    private String errorOf(Job.Call<?> call) {
-        return explained(
-                call.reply().handle((reply, error) -> RunFailure.explain(error)).join());
+    private static RankError errorOf(Job.Call<?> call) {
+        return call.reply().handle((reply, error) -> (RankError) error).join();
     }
 
-    private String explained(String fault) {
+    private String wordsOf(Job.Call<?> call) {
+        return explained(RunFailure.explain(errorOf(call)));
+    }
+
+    String explained(String fault) {
         return sharedAddress
                 .filter(advice -> NOT_CONNECTED.matcher(fault).find())
                 .map(advice -> fault + "; " + advice)

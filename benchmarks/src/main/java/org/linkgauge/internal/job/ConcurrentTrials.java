@@ -4,15 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.TrialCommands;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.job.step.Overlap;
 import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Samples;
 
@@ -83,16 +81,11 @@ public final class ConcurrentTrials {
 
     /** For how long some pair was measured before all had begun, or after one had stopped. */
     static long uncoveredNs(List<TrialCommands.Span> spans) {
-        Function<ToLongFunction<TrialCommands.Span>, LongSummaryStatistics> all =
-                time -> spans.stream().mapToLong(time).summaryStatistics();
-        return Math.max(
-                        0,
-                        all.apply(TrialCommands.Span::trafficFromNs).getMax()
-                                - all.apply(TrialCommands.Span::fromNs).getMin())
-                + Math.max(
-                        0,
-                        all.apply(TrialCommands.Span::toNs).getMax()
-                                - all.apply(TrialCommands.Span::trafficToNs).getMin());
+        return spans.stream()
+                .map(Overlap::of)
+                .reduce(Overlap::plus)
+                .orElseThrow()
+                .uncoveredNs();
     }
 
     /** Of streams, the mean is the harmonic mean of the pairs' means, from which the exact sum of their rates follows. */

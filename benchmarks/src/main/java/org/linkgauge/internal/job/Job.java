@@ -3,12 +3,12 @@ package org.linkgauge.internal.job;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -22,14 +22,19 @@ import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.job.control.Directory;
 import org.linkgauge.internal.job.control.Hub;
+import org.linkgauge.internal.job.control.Node;
 import org.linkgauge.internal.job.control.Secrets;
+import org.linkgauge.internal.job.control.Tree;
 import org.linkgauge.internal.job.launch.Launcher;
 import org.linkgauge.internal.job.launch.Processes;
 import org.linkgauge.internal.job.launch.ShellLauncher;
 import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.HostCommands;
 import org.linkgauge.internal.job.rank.LinkCommands;
+import org.linkgauge.internal.job.rank.TreeCommands;
+import org.linkgauge.internal.job.rank.Wire;
 import org.linkgauge.internal.platform.host.Host;
 import org.linkgauge.internal.platform.host.Network;
 import org.linkgauge.internal.platform.host.Proc;
@@ -48,6 +53,9 @@ public final class Job implements AutoCloseable {
     /** Some libraries can hang as they close. That costs no figure, so it is no failure. */
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
+    /** So many ranks dial their parents at a time. */
+    private static final int ATTACHED_AT_ONCE = 1024;
+
     private final JobSpec spec;
     private final Hub hub;
     private final Processes processes = new Processes();
@@ -57,6 +65,7 @@ public final class Job implements AutoCloseable {
     private final List<String> remarks = new ArrayList<>();
     private @Nullable Placement placement;
     private @Nullable RouteHardware hardware;
+    private Directory directory = Directory.of(List.of());
     private List<Endpoint> parts = List.of();
 
     /** A command on its way. */
@@ -96,8 +105,10 @@ public final class Job implements AutoCloseable {
         String token = Secrets.token();
         boolean severalHosts = anywhere.severalHosts();
         InetAddress hubAddress = outwardHubAddress();
+        IntFunction<InetAddress> address =
+                rank -> hub.addressOf(rank).isLoopbackAddress() ? hubAddress : hub.addressOf(rank);
+        growTree(address);
         BiFunction<Integer, Placement, LinkSetup> setup = (rank, placed) -> {
-            InetAddress address = hub.addressOf(rank).isLoopbackAddress() ? hubAddress : hub.addressOf(rank);
             Map<String, String> options = new TreeMap<>(spec.options());
             options.putAll(ownOptions.apply(rank));
             return new LinkSetup(
@@ -105,7 +116,7 @@ public final class Job implements AutoCloseable {
                     identities.size(),
                     parts.isEmpty() ? placed.localRank(rank) : parts.get(rank).localRank(),
                     placed.cpu(rank),
-                    Network.literal(address),
+                    Network.literal(address.apply(rank)),
                     severalHosts,
                     token,
                     spec.timeout().toMillis(),
@@ -139,6 +150,20 @@ public final class Job implements AutoCloseable {
 
     public Placement placement() {
         return requireNonNull(placement, "the job has not started");
+    }
+
+    /** Where the ranks listen for each other. */
+    public Directory directory() {
+        return directory;
+    }
+
+    public Duration timeout() {
+        return spec.timeout();
+    }
+
+    /** What the launcher has had to do on the control channel. */
+    public Node.Load load() {
+        return hub.load();
     }
 
     RouteHardware hardware() {
@@ -200,14 +225,14 @@ public final class Job implements AutoCloseable {
         return calls.await(call);
     }
 
-    /** Waits for calls of which some may fail or hang, at most that long. Only a lost rank makes it fail. */
-    public void awaitSettled(List<? extends Call<?>> sent, Duration patience) {
-        calls.awaitSettled(sent, patience);
+    /** Sends a command whose reply may never be due. Only a wait for it notices that it fails. */
+    public <R> Call<R> offer(int rank, Command<R> command) {
+        return new Call<>(rank, command, hub.call(rank, Wire.encode(command)));
     }
 
-    /** What went wrong with settled calls, unless all have their replies. */
-    public Optional<String> fault(List<? extends Call<?>> sent) {
-        return calls.fault(sent);
+    /** What it may mean that a link has failed with these words, or has fallen silent. */
+    public String explain(String fault, boolean silent) {
+        return silent ? calls.explainSilence(fault) : calls.explained(fault);
     }
 
     public <R> R ask(int rank, Command<R> command) {
@@ -246,6 +271,7 @@ public final class Job implements AutoCloseable {
             }
         }
         sent.forEach(this::await);
+        hub.close();
         processes.awaitExit(CLOSING_PATIENCE);
     }
 
@@ -257,7 +283,22 @@ public final class Job implements AutoCloseable {
         log.accept(Stream.concat(processes.output().stream(), remarks.stream()).toList());
     }
 
-    /** Each rank takes a socket here, and one that has a shell of its own two pipes more. */
+    private void growTree(IntFunction<InetAddress> address) {
+        List<Integer> ports = askEach(
+                ranks(), rank -> new TreeCommands.Listen(address.apply(rank).isLoopbackAddress()));
+        directory = Directory.of(ranks().stream()
+                .map(rank -> new InetSocketAddress(address.apply(rank), ports.get(rank)))
+                .toList());
+        List<Integer> moving =
+                ranks().stream().filter(rank -> !Tree.staysWithHub(rank)).toList();
+        for (int from = 0; from < moving.size(); from += ATTACHED_AT_ONCE) {
+            askEach(
+                    moving.subList(from, Math.min(moving.size(), from + ATTACHED_AT_ONCE)),
+                    rank -> new TreeCommands.Attach(directory.only(Tree.parent(rank))));
+        }
+    }
+
+    /** As it joins, each rank takes a socket here, and one that has a shell of its own two pipes more. */
     private static void requireDescriptors(Launcher launcher) {
         long needed =
                 Proc.list("/proc/self/fd").size() + (launcher instanceof ShellLauncher ? 3L : 1L) * launcher.ranks();

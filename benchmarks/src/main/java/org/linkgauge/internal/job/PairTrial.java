@@ -1,5 +1,7 @@
 package org.linkgauge.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -15,8 +17,11 @@ import org.linkgauge.internal.engine.link.Carrier;
 import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.engine.memory.Damage;
 import org.linkgauge.internal.job.rank.Command;
+import org.linkgauge.internal.job.rank.Lead;
+import org.linkgauge.internal.job.rank.LeadCommands;
 import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.TrialCommands;
+import org.linkgauge.internal.job.rank.Wire;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.Disturbance;
@@ -25,7 +30,7 @@ import org.linkgauge.internal.result.PatternInfo;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Samples;
 
-/** One point between an initiator and a responder that are connected: the coordinator's side of the commands. */
+/** One point between ranks that are connected. The initiator {@link Lead leads} it, and the launcher judges what it reports. */
 public final class PairTrial {
     private static final double COMPILING_SHARE = 0.02;
     private static final double WAITING_SHARE = 0.1;
@@ -36,7 +41,6 @@ public final class PairTrial {
     private final int responder;
     private final List<Integer> pair;
     private final Collection<Integer> busy;
-    private List<Job.Call<Command.Done>> responding = List.of();
 
     /** What became of a point in one fork. */
     public sealed interface Outcome {}
@@ -80,7 +84,7 @@ public final class PairTrial {
     }
 
     public Outcome run(Schedule schedule) {
-        if (!timedByAll()) {
+        if (!PatternInfo.of(workload.pattern()).timedByAll()) {
             return run(new TrialCommands.Measure(schedule));
         }
         // The responders cannot tell when JMH's warm-up ends, so it comes before the trial.
@@ -95,64 +99,39 @@ public final class PairTrial {
     }
 
     private Outcome run(long warmupNs, Command<TrialCommands.Measured> measure) {
-        Optional<Skipped> skipped = begin();
-        if (skipped.isPresent()) {
-            return skipped.get();
-        }
-        if (timedByAll()) {
-            if (warmupNs > 0) {
-                job.ask(initiator, new TrialCommands.Probe(warmupNs));
-            }
-            job.askEach(responders(), rank -> new TrialCommands.EndWarmup());
-        }
-        return end(job.ask(initiator, measure));
-    }
-
-    private boolean timedByAll() {
-        return PatternInfo.of(workload.pattern()).timedByAll();
+        job.hardware().watch(initiator, responder);
+        LeadCommands.Outcome whole = job.ask(
+                initiator,
+                new LeadCommands.Whole(order(), job.directory().only(responder), warmupNs, Wire.encode(measure)));
+        return whole.refusal() != null ? skipped(whole.refusal()) : judge(requireNonNull(whole.measured()), whole);
     }
 
     /** Prepares both ranks and sets the responder going, unless one of them refuses. */
     public Optional<Skipped> begin() {
-        Placement placement = job.placement();
         job.hardware().watch(initiator, responder);
-        List<TrialCommands.Readiness> readiness = job.askEach(
-                pair,
-                rank -> new TrialCommands.Prepare(
-                        workload,
-                        peerOf(rank),
-                        rank == initiator,
-                        placement.sharesCore(rank, busy),
-                        placement.neighbours(rank, busy),
-                        pair.stream().sorted().toList()));
-        for (int side = 0; side < pair.size(); side++) {
-            String refusal = readiness.get(side).refusal();
-            if (refusal != null) {
-                release();
-                return Optional.of(new Skipped(job.name(pair.get(side)) + ": " + refusal));
-            }
-        }
-        if (workload.operation() != Operation.SEND) {
-            job.askEach(
-                    pair,
-                    rank -> new TrialCommands.Aim(
-                            readiness.get(pair.indexOf(peerOf(rank))).keys()));
-        }
-        responding = responders().stream()
-                .map(rank -> job.send(rank, new TrialCommands.Respond()))
-                .toList();
-        return Optional.empty();
+        LeadCommands.Outcome begun = job.ask(
+                initiator, new LeadCommands.Begin(order(), job.directory().only(responder)));
+        return Optional.ofNullable(begun.refusal()).map(this::skipped);
     }
 
     /** Stops the responder, now that the initiator has paused, and checks what both received. */
     public Outcome end(TrialCommands.Measured measured) {
-        List<Interference> sides =
-                new ArrayList<>(job.askEach(responders(), rank -> new TrialCommands.Limit(measured.stopCount())));
+        return judge(measured, job.ask(initiator, new LeadCommands.End(order(), measured.stopCount())));
+    }
+
+    private Lead.Order order() {
+        return new Lead.Order(workload, job.placement().members(pair, busy), true);
+    }
+
+    private Skipped skipped(Lead.Refusal refusal) {
+        return new Skipped(job.name(refusal.seat()) + ": " + refusal.reason());
+    }
+
+    private Outcome judge(TrialCommands.Measured measured, LeadCommands.Outcome ended) {
+        Lead.Ending ending = requireNonNull(ended.ending());
+        List<Interference> sides = new ArrayList<>(ending.responders());
         sides.add(measured.interference());
-        job.ask(initiator, new TrialCommands.Drain(measured.stopCount()));
-        responding.forEach(job::await);
-        List<TrialCommands.Inspection> inspections = job.askEach(pair, rank -> new TrialCommands.Inspect());
-        release();
+        List<TrialCommands.Inspection> inspections = ending.inspections();
         for (int side = pair.size() - 1; side >= 0; side--) {
             Damage damage = inspections.get(side).damage();
             if (damage != null) {
@@ -183,22 +162,14 @@ public final class PairTrial {
                 measured.jmh());
     }
 
-    private void release() {
-        job.askEach(pair, rank -> new TrialCommands.Release());
-    }
-
-    private List<Integer> responders() {
-        return pair.subList(1, pair.size());
-    }
-
     private int peerOf(int rank) {
         return rank == initiator ? responder : initiator;
     }
 
     /** The side that gets payload in every pattern knows best how that came. */
     private Route route(TrialCommands.Inspection ofSrc, TrialCommands.Inspection ofDst) {
-        Carrier src = ofSrc.carrier();
-        Carrier dst = ofDst.carrier();
+        Carrier src = requireNonNull(ofSrc.carrier());
+        Carrier dst = requireNonNull(ofDst.carrier());
         String library = src.library().equals(dst.library()) ? src.library() : src.library() + " and " + dst.library();
         TrialCommands.Inspection getter = workload.operation() == Operation.READ ? ofSrc : ofDst;
         return new Route(
@@ -207,13 +178,13 @@ public final class PairTrial {
                 src.device(),
                 dst.device(),
                 library,
-                getter.carrier().protocol(),
+                requireNonNull(getter.carrier()).protocol(),
                 null,
                 getter.nvLinkShare());
     }
 
     private List<Disturbance> disturbances(List<Interference> sides, TrialCommands.@Nullable OfJmh jmh) {
-        boolean shared = pair.stream().anyMatch(rank -> job.placement().sharesCore(rank, busy));
+        boolean shared = order().members().stream().anyMatch(Lead.Member::giveWay);
         return Stream.concat(
                         disturbances(sides, shared).stream(),
                         Stream.of(Disturbance.JMH_DISAGREES).filter(mark -> jmh != null && !jmh.agrees()))

@@ -8,9 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.job.rank.HostCommands;
+import org.linkgauge.internal.job.rank.Lead;
 import org.linkgauge.internal.job.rank.LinkCommands;
 import org.linkgauge.internal.platform.host.Cpu;
 import org.linkgauge.internal.platform.host.Numa;
@@ -104,34 +105,29 @@ public final class Placement {
 
     /** Whether one of the busy ranks, other than itself, is on a rank's core. */
     public boolean sharesCore(int rank, Collection<Integer> busy) {
-        return busy.stream().anyMatch(other -> other != rank && core(other).equals(core(rank)));
+        return members(List.of(rank), busy).get(0).giveWay();
     }
 
     /** How many of the busy ranks draw on the same memory as a rank. */
     public int neighbours(int rank, Collection<Integer> busy) {
-        return (int) busy.stream()
-                .filter(other ->
-                        ranks.get(other).machineId().equals(ranks.get(rank).machineId()))
-                .count();
+        return members(List.of(rank), busy).get(0).neighbours();
     }
 
-    /** What a rank shares with other busy ones: see {@link #sharesCore} and {@link #neighbours}. */
-    public record Crowd(boolean sharesCore, int neighbours) {}
-
-    /** The same for each of the busy ranks, in one pass over them. */
-    public Map<Integer, Crowd> crowds(Collection<Integer> busy) {
+    /** Both, for each of some ranks. */
+    public List<Lead.Member> members(List<Integer> some, Collection<Integer> busy) {
         Map<Core, Integer> onCore = new HashMap<>();
         Map<String, Integer> onMachine = new HashMap<>();
         for (int rank : busy) {
             onCore.merge(core(rank), 1, Integer::sum);
             onMachine.merge(core(rank).machineId(), 1, Integer::sum);
         }
-        return busy.stream()
-                .collect(Collectors.toMap(
-                        rank -> rank,
-                        rank -> new Crowd(
-                                onCore.getOrDefault(core(rank), 1) > 1,
-                                onMachine.getOrDefault(core(rank).machineId(), 1))));
+        Set<Integer> counted = Set.copyOf(busy);
+        return some.stream()
+                .map(rank -> new Lead.Member(
+                        rank,
+                        onCore.getOrDefault(core(rank), 0) > (counted.contains(rank) ? 1 : 0),
+                        onMachine.getOrDefault(core(rank).machineId(), 1)))
+                .toList();
     }
 
     /** Whether some rank is beyond another's loopback interface. */

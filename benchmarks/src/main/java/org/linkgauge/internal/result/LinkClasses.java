@@ -2,6 +2,8 @@ package org.linkgauge.internal.result;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -9,8 +11,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Sorts pairs into classes whose members should be equally fast, so that distance is never taken for a fault. */
-public final class LinkClasses {
+/**
+ * Sorts pairs into classes whose members should be equally fast, so that distance is never taken for a fault. It is a
+ * few tables by rank, so that the ranks can be given it.
+ *
+ * @param placeOf hosts below the same switches have the same place
+ * @param distances from each place to each
+ */
+@SuppressWarnings("ArrayRecordComponent") // They are never compared.
+public record LinkClasses(
+        int[] hostOf, int[] placeOf, int[] coreOf, int[] numaNodeOf, int[] railOf, List<byte[]> distances) {
     private static final int SAME_HOST = 0;
     private static final int OTHER_NUMA_NODE = 1;
     private static final int UNKNOWN_DISTANCE = 2;
@@ -19,16 +29,8 @@ public final class LinkClasses {
     private static final int ONE_CORE = 2;
     private static final int VARIANTS = 4;
 
-    private final List<Endpoint> ranks;
-    private final int[] hostOf;
-
-    /** Hosts below the same switches have the same place. */
-    private final int[] placeOf;
-
-    private final int[][] distances;
-
-    public LinkClasses(Matrix matrix) {
-        ranks = matrix.ranks();
+    public static LinkClasses of(Matrix matrix) {
+        List<Endpoint> ranks = matrix.ranks();
         Map<String, Set<Integer>> above = new HashMap<>();
         for (int index = 0; index < matrix.switches().size(); index++) {
             for (String host : matrix.switches().get(index).hosts()) {
@@ -37,33 +39,49 @@ public final class LinkClasses {
         }
         Map<String, Integer> hosts = new HashMap<>();
         Map<Set<Integer>, Integer> places = new LinkedHashMap<>();
-        hostOf = ranks.stream().mapToInt(rank -> number(hosts, rank.host())).toArray();
-        placeOf = ranks.stream()
+        int[] hostOf =
+                ranks.stream().mapToInt(rank -> number(hosts, rank.host())).toArray();
+        int[] placeOf = ranks.stream()
                 .mapToInt(rank -> number(places, above.getOrDefault(rank.host(), Set.of())))
                 .toArray();
-        distances = places.keySet().stream()
-                .map(one -> places.keySet().stream()
-                        .mapToInt(other -> one.stream()
-                                .filter(other::contains)
-                                .mapToInt(index -> SAME_SWITCH
-                                        + matrix.switches().get(index).level())
-                                .min()
-                                .orElse(UNKNOWN_DISTANCE))
-                        .toArray())
-                .toArray(int[][]::new);
+        List<byte[]> distances = new ArrayList<>();
+        for (Set<Integer> one : places.keySet()) {
+            ByteBuffer row = ByteBuffer.allocate(places.size());
+            places.keySet()
+                    .forEach(other -> row.put((byte) one.stream()
+                            .filter(other::contains)
+                            .mapToInt(index ->
+                                    SAME_SWITCH + matrix.switches().get(index).level())
+                            .min()
+                            .orElse(UNKNOWN_DISTANCE)));
+            distances.add(row.array());
+        }
+        return new LinkClasses(
+                hostOf,
+                placeOf,
+                ranks.stream().mapToInt(Endpoint::core).toArray(),
+                ranks.stream().mapToInt(Endpoint::numaNode).toArray(),
+                ranks.stream().mapToInt(Endpoint::localRank).toArray(),
+                distances);
+    }
+
+    public LinkClasses(Matrix matrix) {
+        this(of(matrix));
+    }
+
+    private LinkClasses(LinkClasses other) {
+        this(other.hostOf, other.placeOf, other.coreOf, other.numaNodeOf, other.railOf, other.distances);
     }
 
     /** A small number that stands for the class of a pair. */
     public int of(int src, int dst) {
-        Endpoint a = ranks.get(src);
-        Endpoint b = ranks.get(dst);
-        int core = a.core() >= 0 && a.core() == b.core() ? ONE_CORE : 0;
+        int core = coreOf[src] >= 0 && coreOf[src] == coreOf[dst] ? ONE_CORE : 0;
         if (hostOf[src] == hostOf[dst]) {
-            return VARIANTS * (a.numaNode() == b.numaNode() ? SAME_HOST : OTHER_NUMA_NODE) + core;
+            return VARIANTS * (numaNodeOf[src] == numaNodeOf[dst] ? SAME_HOST : OTHER_NUMA_NODE) + core;
         }
-        return VARIANTS * distances[placeOf[src]][placeOf[dst]]
+        return VARIANTS * distances.get(placeOf[src])[placeOf[dst]]
                 + core
-                + (a.localRank() == b.localRank() ? 0 : OTHER_RAIL);
+                + (railOf[src] == railOf[dst] ? 0 : OTHER_RAIL);
     }
 
     public static String name(int linkClass) {

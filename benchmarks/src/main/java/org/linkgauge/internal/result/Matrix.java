@@ -80,7 +80,8 @@ public record Matrix(
      * @param step from 1
      * @param cells how many directed pairs it measured
      * @param summedMbS the sum of the bandwidths of the pairs that ran at once, as the mean of the two turns; null
-     *     if they ran one after the other
+     *     if they ran one after the other, or overlapped too little
+     * @param together null if they ran one after the other, and in results that did not record it
      */
     public record Step(
             int step,
@@ -89,7 +90,29 @@ public record Matrix(
             double minNs,
             double meanNs,
             double maxNs,
-            @Nullable Double summedMbS) {}
+            @Nullable Double summedMbS,
+            @Nullable Together together) {
+        public Step(
+                int step,
+                int series,
+                int cells,
+                double minNs,
+                double meanNs,
+                double maxNs,
+                @Nullable Double summedMbS) {
+            this(step, series, cells, minNs, meanNs, maxNs, summedMbS, null);
+        }
+    }
+
+    /**
+     * How far apart the pairs of a step began and ended their measurements, in the worse of its two turns.
+     *
+     * @param overlap every pair spent at least this share of its measurement beside the traffic of all others
+     */
+    public record Together(long startSpreadNs, long endSpreadNs, double overlap) {
+        /** With less, a sum could be a tenth more than the network carries at once. */
+        public static final double LEAST_OVERLAP = 0.9;
+    }
 
     /** The samples of all pairs of one class, such as "same switch". They are of whole exchanges: see {@link Scale}. */
     public record LinkClass(int series, String name, long cells, Samples samples) {}

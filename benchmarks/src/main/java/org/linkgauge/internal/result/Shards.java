@@ -28,6 +28,7 @@ public final class Shards implements Pairs {
     public static final String FOLDER = "pairs";
     static final int RECORD_BYTES = 40;
     static final int CONTEXT_BYTES = 20;
+    private static final int PACKED_BYTES = RECORD_BYTES + CONTEXT_BYTES + Integer.BYTES;
     private static final int RECORDS_PER_READ = 1024;
     private static final List<Cell.State> STATES = List.of(Cell.State.values());
 
@@ -94,6 +95,24 @@ public final class Shards implements Pairs {
 
     static Path contextFile(Path folder, int rank) {
         return folder.resolve(FOLDER).resolve(String.format(Locale.ROOT, "%06d.aux", rank));
+    }
+
+    /** A cell with its context, for the way from a rank to the launcher. Such bytes may be joined. */
+    public static byte[] pack(Cell cell) {
+        return ByteBuffer.allocate(PACKED_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(encode(cell))
+                .put(encode(cell.context()))
+                .putInt(cell.src())
+                .array();
+    }
+
+    public static void unpack(byte[] packed, Consumer<Cell> reader) {
+        ByteBuffer bytes = ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN);
+        for (int at = 0; at < packed.length; at += PACKED_BYTES) {
+            int src = bytes.getInt(at + RECORD_BYTES + CONTEXT_BYTES);
+            reader.accept(decode(bytes, at, src, decodeContext(bytes, at + RECORD_BYTES)));
+        }
     }
 
     static byte[] encode(Cell cell) {

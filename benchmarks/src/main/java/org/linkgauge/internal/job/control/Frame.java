@@ -6,18 +6,18 @@ import java.nio.ByteBuffer;
 /** One message: a kind, a number and a body. */
 @SuppressWarnings("ArrayRecordComponent") // Frames are never compared or shared.
 record Frame(byte kind, long number, byte[] body) {
-    /** The rank's nonce; in answer, the hub's proof and nonce. */
+    /** The caller's nonce; in answer, the listener's proof and nonce. */
     static final byte HELLO = 'H';
-    /** The rank's number, proof and program version. */
+    /** The number, proof and program version of a caller that is to be watched, as a child. */
     static final byte JOIN = 'J';
-    /** A numbered request from the hub. */
-    static final byte CALL = 'C';
-
-    static final byte REPLY = 'R';
-    /** A reply that is an error message. */
-    static final byte ERROR = 'E';
-    /** Sent by the hub, and echoed with the rank's count of activity. */
+    /** The same of a caller that only wants a shortcut. */
+    static final byte VISIT = 'V';
+    /** A rank has joined its parent, and leaves the hub. */
+    static final byte LEAVE = 'L';
+    /** Sent to a child, and echoed with the count of activity in its subtree. */
     static final byte PING = 'P';
+    /** A {@link Letter}. */
+    static final byte MAIL = 'M';
 
     static final int HEADER_BYTES = 1 + Long.BYTES + Integer.BYTES;
     static final int MAX_HANDSHAKE_BYTES = 256;
@@ -29,11 +29,13 @@ record Frame(byte kind, long number, byte[] body) {
 
     /** Reads a full header, and returns a frame whose body is yet to be filled. */
     static Frame begin(ByteBuffer header, int maxBytes) throws IOException {
-        int length = header.getInt(1 + Long.BYTES);
+        byte kind = header.get();
+        long number = header.getLong();
+        int length = header.getInt();
         if (length < 0 || length > maxBytes) {
             throw new IOException("it does not speak Linkgauge's protocol");
         }
-        return new Frame(header.get(0), header.getLong(1), new byte[length]);
+        return new Frame(kind, number, new byte[length]);
     }
 
     ByteBuffer encode() {

@@ -7,6 +7,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /** Each side of a control connection proves that it knows the job's secret, without sending it. */
 public final class Secrets {
@@ -15,6 +16,8 @@ public final class Secrets {
 
     private static final String ALGORITHM = "HmacSHA256";
     private static final SecureRandom RANDOM = new SecureRandom();
+
+    private static @Nullable Mac mac;
 
     private Secrets() {}
 
@@ -28,13 +31,13 @@ public final class Secrets {
         return nonce;
     }
 
-    /** {@code speaker} is "hub" or a rank, so that one side's proof is of no use to another. */
-    static byte[] proof(String secret, String speaker, byte[] rankNonce, byte[] hubNonce) {
+    /** {@code speaker} names the side, so that its proof is of no use to another. */
+    static synchronized byte[] proof(String secret, String speaker, byte[] callerNonce, byte[] listenerNonce) {
         try {
-            Mac mac = Mac.getInstance(ALGORITHM);
+            mac = mac != null ? mac : Mac.getInstance(ALGORITHM);
             mac.init(new SecretKeySpec(secret.getBytes(StandardCharsets.UTF_8), ALGORITHM));
-            mac.update(rankNonce);
-            mac.update(hubNonce);
+            mac.update(callerNonce);
+            mac.update(listenerNonce);
             return mac.doFinal(speaker.getBytes(StandardCharsets.UTF_8));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);

@@ -3,6 +3,7 @@ package org.linkgauge.internal.job.control;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.linkgauge.internal.common.RunFailure;
 
 /**
@@ -31,6 +32,15 @@ public record Ticket(String networkId, List<String> addresses, int port, String 
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new RunFailure("the job's ticket is damaged", e);
         }
+    }
+
+    long timeoutNs() {
+        return TimeUnit.MILLISECONDS.toNanos(timeoutMs);
+    }
+
+    /** The time between a rank's pings to its children. The other short waits of the control channel follow from it. */
+    public long beatNs() {
+        return Math.max(timeoutNs() / 30, Math.min(timeoutNs() / 10, TimeUnit.SECONDS.toNanos(1)));
     }
 
     @Override

@@ -11,6 +11,8 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -89,6 +91,14 @@ final class Codec {
             writeBytes(out, text.getBytes(StandardCharsets.UTF_8));
         } else if (value instanceof byte[] bytes) {
             writeBytes(out, bytes);
+        } else if (value instanceof int[] numbers) {
+            ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES * numbers.length);
+            bytes.asIntBuffer().put(numbers);
+            writeBytes(out, bytes.array());
+        } else if (value instanceof long[] numbers) {
+            ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES * numbers.length);
+            bytes.asLongBuffer().put(numbers);
+            writeBytes(out, bytes.array());
         } else if (value instanceof Enum<?> constant) {
             writeBytes(out, constant.name().getBytes(StandardCharsets.UTF_8));
         } else if (value instanceof Collection<?> items) {
@@ -123,6 +133,12 @@ final class Codec {
             return in.get() != 0;
         } else if (type == byte[].class) {
             return readBytes(in);
+        } else if (type == int[].class) {
+            IntBuffer packed = ByteBuffer.wrap(readBytes(in)).asIntBuffer();
+            return IntBuffer.allocate(packed.remaining()).put(packed).array();
+        } else if (type == long[].class) {
+            LongBuffer packed = ByteBuffer.wrap(readBytes(in)).asLongBuffer();
+            return LongBuffer.allocate(packed.remaining()).put(packed).array();
         } else if (type == String.class || type.isEnum()) {
             String text = new String(readBytes(in), StandardCharsets.UTF_8);
             return type == String.class ? text : constant(type, text);

@@ -77,8 +77,6 @@ public final class LinkCommands {
 
         @Override
         public Addresses execute(Rank rank) {
-            // What earlier connections lost is not these peers' doing.
-            rank.takeRetransmissions();
             return new Addresses(peers.stream().collect(Collectors.toMap(peer -> peer, rank.link()::address)));
         }
     }
@@ -110,6 +108,49 @@ public final class LinkCommands {
         @Override
         public void perform(Rank rank) {
             rank.link().disconnect();
+        }
+    }
+
+    /** A count that grows whenever the link moves data. */
+    public record AskActivity() implements Command<Long> {
+        @Override
+        public Class<Long> replyType() {
+            return Long.class;
+        }
+
+        @Override
+        public Long execute(Rank rank) {
+            return rank.linkActivity();
+        }
+
+        @Override
+        public boolean outOfBand() {
+            return true;
+        }
+    }
+
+    /** Ends whatever the link is waiting for, and replies whether it can. */
+    public record Abandon() implements Command<Boolean> {
+        @Override
+        public Class<Boolean> replyType() {
+            return Boolean.class;
+        }
+
+        @Override
+        public Boolean execute(Rank rank) {
+            return rank.link().abandon();
+        }
+
+        @Override
+        public boolean outOfBand() {
+            return true;
+        }
+    }
+
+    public record Recover() implements Command.Plain {
+        @Override
+        public void perform(Rank rank) {
+            rank.recover();
         }
     }
 

@@ -32,11 +32,11 @@ public final class Trial implements AutoCloseable {
     private final TrialCommands.Prepare order;
     private final TransferFactory transfers;
     private final Loop loop;
-    private final int controlPort;
     private final @Nullable NvLinkMeter nvLink;
     private final Interference.Meter meter = new Interference.Meter();
-    private final TcpTraffic tcpTraffic = new TcpTraffic();
-    private @Nullable Bursts bursts;
+    private final @Nullable TcpTraffic tcpTraffic;
+    private final Gates gates = new Gates();
+    private @Nullable Meeting meeting;
     private volatile boolean halted;
     private volatile boolean warmedUp;
     private @Nullable Samples ownSamples;
@@ -47,7 +47,7 @@ public final class Trial implements AutoCloseable {
     Trial(Rank rank, TrialCommands.Prepare order) {
 
         this.order = order;
-        controlPort = rank.controlPort();
+        tcpTraffic = order.describe() ? new TcpTraffic(rank.linkSockets()) : null;
         Workload workload = order.workload();
         link = rank.staging().around(rank.link(), workload.memory());
         MemoryKind memory =
@@ -107,12 +107,24 @@ public final class Trial implements AutoCloseable {
         return new Measurement(loop, meter, schedule.leastSamples(), schedule.iterationNs(), schedule.coolDownNs());
     }
 
-    /** The means to measure this point in counted bursts. */
-    Bursts bursts() {
-        if (bursts == null) {
-            bursts = new Bursts(loop, new Meeting(link, transfers, order.initiator()), order.initiator(), meter);
+    /** The initiator's means to time this point without JMH. */
+    TimedRun timedRun(JobClock clock) {
+        return new TimedRun(loop, meeting(), meter, gates, clock);
+    }
+
+    Gates gates() {
+        return gates;
+    }
+
+    /** Times one exchange of a collective pattern from a common start. All its ranks call this. */
+    double secondsOfOne() {
+        meeting().meet();
+        if (loop.timesItself()) {
+            return loop.timedCycle() / 1e9;
         }
-        return bursts;
+        long startNs = System.nanoTime();
+        drain(loop.exchanges() + 1);
+        return (System.nanoTime() - startNs) / 1e9;
     }
 
     /** The initiator's means to send single messages on a schedule. */
@@ -132,10 +144,6 @@ public final class Trial implements AutoCloseable {
         return halted;
     }
 
-    boolean wasSuspended() {
-        return meter.read().since(began).suspensions() > 0;
-    }
-
     long stopCount() {
         return loop.stopCount();
     }
@@ -146,6 +154,13 @@ public final class Trial implements AutoCloseable {
 
     Workload workload() {
         return order.workload();
+    }
+
+    /** Answers a {@link TimedRun}, whose first exchange may be a sample. */
+    void meetAndRespond() {
+        respondingSince = meter.read();
+        meeting().meet();
+        loop.runToLimit();
     }
 
     /** What happens before the initiator's first message, such as compiling the last command, disturbs nothing. */
@@ -179,9 +194,15 @@ public final class Trial implements AutoCloseable {
         loop.runToLimit();
     }
 
-    TrialCommands.Inspection inspect() {
+    TrialCommands.Inspection inspect(int retransmissions) {
         Double share = nvLink == null ? null : nvLink.shareOf(loop.exchanges() * transfers.bytesPerExchange());
-        return new TrialCommands.Inspection(carrier(), transfers.check().orElse(null), ownSamples, share);
+        return new TrialCommands.Inspection(
+                tcpTraffic == null ? null : carrier(tcpTraffic),
+                transfers.check().orElse(null),
+                ownSamples,
+                share,
+                meter.read().since(began).suspensions() > 0,
+                retransmissions);
     }
 
     @Override
@@ -189,13 +210,19 @@ public final class Trial implements AutoCloseable {
         transfers.close();
     }
 
+    private Meeting meeting() {
+        if (meeting == null) {
+            meeting = new Meeting(link, transfers, order.initiator());
+        }
+        return meeting;
+    }
+
     /** Of a library that names no device, the kernel can still tell whether it used TCP. */
-    private Carrier carrier() {
+    private Carrier carrier(TcpTraffic before) {
         Carrier told = link.carrier(order.peer());
         List<String> interfaces = told.device() != null
                 ? List.of()
-                : tcpTraffic.interfacesThatBrought(
-                        loop.exchanges(), loop.exchanges() * transfers.bytesPerExchange(), controlPort);
+                : before.interfacesThatBrought(loop.exchanges(), loop.exchanges() * transfers.bytesPerExchange());
         if (interfaces.isEmpty()) {
             return told;
         }

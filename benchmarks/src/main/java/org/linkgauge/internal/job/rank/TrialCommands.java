@@ -2,6 +2,8 @@ package org.linkgauge.internal.job.rank;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.engine.link.Carrier;
@@ -10,7 +12,7 @@ import org.linkgauge.internal.platform.host.Interference;
 import org.linkgauge.internal.result.JmhTrial;
 import org.linkgauge.internal.result.Samples;
 
-/** The commands that measure one point between two ranks, in the order of their use. */
+/** The commands by which a {@link Lead} measures one point, in the order of their use. */
 public final class TrialCommands {
     private TrialCommands() {}
 
@@ -23,14 +25,17 @@ public final class TrialCommands {
      * @param giveWay whether it shares its core with a busy rank
      * @param neighbours how many ranks on its machine, itself among them, allocate as much
      * @param group the ranks of a collective pattern, unless they are the first of the job
+     * @param describe whether it is to find out what carries its data
      */
     public record Prepare(
-            Workload workload, int peer, boolean initiator, boolean giveWay, int neighbours, List<Integer> group)
+            Workload workload,
+            int peer,
+            boolean initiator,
+            boolean giveWay,
+            int neighbours,
+            List<Integer> group,
+            boolean describe)
             implements Command<Readiness> {
-        public Prepare(Workload workload, int peer, boolean initiator, boolean giveWay, int neighbours) {
-            this(workload, peer, initiator, giveWay, neighbours, List.of());
-        }
-
         @Override
         public Class<Readiness> replyType() {
             return Readiness.class;
@@ -55,11 +60,15 @@ public final class TrialCommands {
         }
     }
 
-    /** Has the responder answer until its limit. The reply comes only then. */
-    public record Respond() implements Command.Plain {
+    /** Has the responder answer until its limit. The reply comes only then. With {@code meet}, it answers a {@link Run}. */
+    public record Respond(boolean meet) implements Command.Plain {
         @Override
         public void perform(Rank rank) {
-            rank.trial().respond();
+            if (meet) {
+                rank.trial().meetAndRespond();
+            } else {
+                rank.trial().respond();
+            }
         }
     }
 
@@ -74,7 +83,7 @@ public final class TrialCommands {
     /** JMH's own result, whether its score fits the stopwatch's samples, and the files of its profilers by name. */
     public record OfJmh(JmhTrial trial, boolean agrees, Map<String, byte[]> files) {}
 
-    /** When an initiator's traffic began and ended, and within that its measurement, counted from its command. */
+    /** When an initiator's traffic began and ended, and within that its measurement: counted from its command, or in a {@link Run} on the {@link JobClock}. */
     public record Span(long trafficFromNs, long fromNs, long toNs, long trafficToNs) {}
 
     /** Has the initiator run the pattern's JMH benchmark. */
@@ -112,6 +121,51 @@ public final class TrialCommands {
             }
             measurement.stopwatch().endIteration(1);
             return measurement.result();
+        }
+    }
+
+    /** Has the initiator warm up and time exchanges without JMH. If it is held, its traffic goes on at each {@link Gate}. */
+    public record Run(Effort warmup, Effort measured, boolean held) implements Command<Measured> {
+        @Override
+        public Class<Measured> replyType() {
+            return Measured.class;
+        }
+
+        @Override
+        public Measured execute(Rank rank) {
+            return rank.trial().timedRun(rank.clock()).run(this);
+        }
+    }
+
+    /** Lets a held run pass all gates before this one, and replies when it has reached it. */
+    public record Gate(int gate) implements Command.Deferred<Command.Done> {
+        @Override
+        public Class<Command.Done> replyType() {
+            return Command.Done.class;
+        }
+
+        @Override
+        public CompletableFuture<Command.Done> start(Rank rank) {
+            return rank.trial().gates().openUpTo(gate);
+        }
+    }
+
+    /** The time of each of some exchanges, as one rank saw it. */
+    public record Times(List<Double> seconds) {}
+
+    /** Has every rank of a collective pattern time each exchange from a common start. */
+    public record TimeEach(int exchanges) implements Command<Times> {
+        @Override
+        public Class<Times> replyType() {
+            return Times.class;
+        }
+
+        @Override
+        public Times execute(Rank rank) {
+            return new Times(DoubleStream.generate(rank.trial()::secondsOfOne)
+                    .limit(exchanges)
+                    .boxed()
+                    .toList());
         }
     }
 
@@ -154,14 +208,25 @@ public final class TrialCommands {
         }
     }
 
-    /** What carried a rank's data and how much of it NVLink did, the first wrong byte that it received if any, and its times if it is a responder that keeps them. */
+    /**
+     * What a rank saw of a point.
+     *
+     * @param carrier null unless it was to be described
+     * @param damage the first wrong byte that it received
+     * @param ownSamples of a responder that keeps its own times
+     * @param suspended whether its process was stopped meanwhile
+     * @param retransmissions those of connecting and of the warm-up too, as an outage may fall there
+     */
     public record Inspection(
-            Carrier carrier,
+            @Nullable Carrier carrier,
             @Nullable Damage damage,
             @Nullable Samples ownSamples,
-            @Nullable Double nvLinkShare) {}
+            @Nullable Double nvLinkShare,
+            boolean suspended,
+            int retransmissions) {}
 
-    public record Inspect() implements Command<Inspection> {
+    /** Checks and frees the buffers. */
+    public record Close(boolean countRetransmissions) implements Command<Inspection> {
         @Override
         public Class<Inspection> replyType() {
             return Inspection.class;
@@ -169,7 +234,9 @@ public final class TrialCommands {
 
         @Override
         public Inspection execute(Rank rank) {
-            return rank.trial().inspect();
+            Inspection seen = rank.trial().inspect(countRetransmissions ? rank.takeRetransmissions() : 0);
+            rank.replaceTrial(null);
+            return seen;
         }
     }
 

@@ -2,10 +2,10 @@ package org.linkgauge.internal.job.rank;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.linkgauge.internal.common.RunFailure;
 
 /** Commands and replies as bytes. A command is its class name and its components; no other kind of class is made. */
 public final class Wire {
@@ -21,7 +21,7 @@ public final class Wire {
         return command.replyType().cast(requireNonNull(Codec.read(ByteBuffer.wrap(reply), command.replyType())));
     }
 
-    static Command<?> decode(byte[] request) throws IOException {
+    static Command<?> decode(byte[] request) {
         ByteBuffer in = ByteBuffer.wrap(request);
         String name = String.valueOf(Codec.read(in, String.class));
         try {
@@ -32,7 +32,7 @@ public final class Wire {
             }
             return (Command<?>) requireNonNull(Codec.read(in, type));
         } catch (ClassNotFoundException | ClassCastException e) {
-            throw new IOException("unknown command " + name, e);
+            throw new RunFailure("unknown command " + name, e);
         }
     }
 

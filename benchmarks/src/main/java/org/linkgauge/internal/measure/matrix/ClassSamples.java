@@ -5,6 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
+import org.linkgauge.internal.job.step.ClassSum;
+import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Samples;
 
@@ -20,14 +22,20 @@ final class ClassSamples {
         private long maxNs;
     }
 
-    /** {@code decoded} is the histogram of the samples. */
-    void add(Matrix.LinkClass more, Histogram decoded) {
-        Sum sum = sums.computeIfAbsent(List.of(more.series(), more.name()), unused -> new Sum());
-        sum.histogram.add(decoded);
-        sum.cells += more.cells();
-        sum.totalNs += more.samples().totalNs();
-        sum.minNs = Math.min(sum.minNs, more.samples().minNs());
-        sum.maxNs = Math.max(sum.maxNs, more.samples().maxNs());
+    void add(Matrix.LinkClass kept) {
+        Samples samples = kept.samples();
+        grow(kept.series(), kept.name(), kept.cells(), samples.totalNs(), samples.minNs(), samples.maxNs())
+                .add(samples.decode());
+    }
+
+    void add(ClassSum more) {
+        more.addTo(grow(
+                more.series(),
+                LinkClasses.name(more.linkClass()),
+                more.cells(),
+                more.totalNs(),
+                more.minNs(),
+                more.maxNs()));
     }
 
     List<Matrix.LinkClass> all() {
@@ -46,5 +54,14 @@ final class ClassSamples {
 
     void clear() {
         sums.clear();
+    }
+
+    private Histogram grow(int series, String name, long cells, long totalNs, long minNs, long maxNs) {
+        Sum sum = sums.computeIfAbsent(List.of(series, name), unused -> new Sum());
+        sum.cells += cells;
+        sum.totalNs += totalNs;
+        sum.minNs = Math.min(sum.minNs, minNs);
+        sum.maxNs = Math.max(sum.maxNs, maxNs);
+        return sum.histogram;
     }
 }

@@ -1,6 +1,7 @@
 package org.linkgauge.internal.measure.matrix;
 
 import java.util.List;
+import org.linkgauge.internal.job.rank.Effort;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.result.Route;
 import org.linkgauge.internal.result.Series;
@@ -13,11 +14,6 @@ import org.linkgauge.internal.result.Series;
  * @param settleJit whether a fresh rank first runs until its JIT compiler is quiet
  */
 public record MatrixPlan(List<Workload> workloads, Effort warmup, Effort measured, boolean serial, boolean settleJit) {
-    /** At least this long, and at least this many round trips or windows. */
-    public record Effort(long leastNs, long leastSamples) {
-        static final Effort NONE = new Effort(0, 0);
-    }
-
     public List<Series> series() {
         return workloads.stream()
                 .map(workload -> new Series(workload.key(-1, -1), workload.scale(), Route.UNKNOWN))

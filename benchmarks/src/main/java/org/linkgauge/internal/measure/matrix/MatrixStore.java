@@ -11,11 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.analysis.diagnosis.Diagnosis;
 import org.linkgauge.internal.engine.link.Carrier;
+import org.linkgauge.internal.job.step.ClassSum;
 import org.linkgauge.internal.measure.record.JobFrame;
 import org.linkgauge.internal.measure.record.Recording;
 import org.linkgauge.internal.measure.record.ResultFolder;
@@ -29,7 +30,6 @@ import org.linkgauge.internal.result.RankRecord;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.Route;
-import org.linkgauge.internal.result.Samples;
 import org.linkgauge.internal.result.Series;
 import org.linkgauge.internal.result.ShardWriter;
 import org.linkgauge.internal.result.Shards;
@@ -38,6 +38,11 @@ import org.linkgauge.internal.result.Shards;
 public final class MatrixStore implements AutoCloseable {
     /** Saving touches a file for every rank, so on a slow file system it waits, to stay within a tenth of the run. */
     private static final int WORK_PER_SAVE = 9;
+
+    /** Otherwise it waits as long as the steps have gone on, within these bounds. */
+    private static final long LEAST_SAVE_GAP_NS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private static final long MOST_SAVE_GAP_NS = TimeUnit.SECONDS.toNanos(30);
 
     private static final int MOST_NOTES = 100;
 
@@ -60,6 +65,7 @@ public final class MatrixStore implements AutoCloseable {
     private @Nullable LinkClasses linkClasses;
 
     private long nextSaveNs = System.nanoTime();
+    private long jobFromNs = nextSaveNs;
 
     public MatrixStore(ResultFolder folder, Recording.Heading heading, List<Series> series, Topology topology) {
         this.folder = folder;
@@ -89,7 +95,7 @@ public final class MatrixStore implements AutoCloseable {
         earlier.jobs().forEach(job -> job.ranks().forEach(rank -> latest.put(rank.rank(), rank)));
         Collections.copy(series, matrix.series());
         steps.addAll(matrix.steps());
-        matrix.classes().forEach(kept -> classes.add(kept, kept.samples().decode()));
+        matrix.classes().forEach(classes::add);
         sizeLimits.addAll(matrix.sizeLimits());
         soak = matrix.soak();
         stepSeconds.addAll(matrix.jmhStepSeconds());
@@ -197,6 +203,7 @@ public final class MatrixStore implements AutoCloseable {
         recording.add(new JobRecord(job.transport(), job.fork(), changed));
         series.replaceAll(old -> new Series(recording.withPath(old.key()), old.scale(), old.route()));
         linkClasses = new LinkClasses(matrix());
+        jobFromNs = System.nanoTime();
         save();
     }
 
@@ -206,23 +213,17 @@ public final class MatrixStore implements AutoCloseable {
                 .in(new Cell.Context(pass(), System.currentTimeMillis(), 0, 0)));
     }
 
-    private void add(Cell cell) {
+    void add(Cell cell) {
 
         requireNonNull(shards).add(cell);
     }
 
-    /** Adds a measured pair, and its samples to those of its class. */
-    Cell add(int index, Pair pair, int step, Samples samples, Cell.Context context) {
-        Histogram decoded = samples.decode();
-        Cell cell = Cell.of(
-                        index, pair.src(), pair.dst(), step, series.get(index).scale(), samples, decoded)
-                .in(context);
-        add(cell);
-        classes.add(
-                new Matrix.LinkClass(
-                        index, LinkClasses.name(requireNonNull(linkClasses).of(pair.src(), pair.dst())), 1, samples),
-                decoded);
-        return cell;
+    void add(ClassSum samples) {
+        classes.add(samples);
+    }
+
+    LinkClasses linkClasses() {
+        return requireNonNull(linkClasses);
     }
 
     void carried(int index, Carrier carrier) {
@@ -260,7 +261,8 @@ public final class MatrixStore implements AutoCloseable {
             result = result.withMatrix(matrix());
         }
         folder.save(result);
-        nextSaveNs = System.nanoTime() + WORK_PER_SAVE * (System.nanoTime() - startNs);
+        long gapNs = Math.max(LEAST_SAVE_GAP_NS, Math.min(MOST_SAVE_GAP_NS, startNs - jobFromNs));
+        nextSaveNs = System.nanoTime() + Math.max(gapNs, WORK_PER_SAVE * (System.nanoTime() - startNs));
         return result;
     }
 }

@@ -7,23 +7,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.UsageException;
+import org.linkgauge.internal.job.step.OneFactor;
 import org.linkgauge.internal.result.Endpoint;
 
 /**
- * Who meets whom in each step. It pairs groups of ranks, which are hosts or single ranks, by LinkTest's 1-factor method,
+ * Who meets whom in each step. It pairs groups of ranks, which are hosts or single ranks, by {@link OneFactor},
  * and works out each step when it is asked for.
  */
 public final class Pairing implements Steps {
     private final Options options;
     private final List<Endpoint> ranks;
-    private final List<List<Integer>> groups;
-    private final int shifts;
+    private final OneFactor rule;
     private final List<Integer> order;
 
     /**
@@ -66,12 +67,11 @@ public final class Pairing implements Steps {
         Map<Object, List<Integer>> grouped = new LinkedHashMap<>();
         ranks.forEach(rank -> grouped.computeIfAbsent(hosts ? rank.host() : rank.rank(), unused -> new ArrayList<>())
                 .add(rank.rank()));
-        groups = shuffled(new ArrayList<>(grouped.values()), options.rankSeed());
-        shifts = options.sameRail()
-                ? 1
-                : groups.stream().mapToInt(List::size).max().orElseThrow();
-        int rounds = options.bisection() ? half() : 2 * half() - 1;
-        order = shuffled(sample(rounds * shifts), options.stepSeed());
+        rule = OneFactor.of(
+                shuffled(new ArrayList<>(grouped.values()), options.rankSeed()),
+                options.bisection(),
+                options.sameRail());
+        order = shuffled(sample(rule.steps()), options.stepSeed());
     }
 
     /** Refuses options that leave these ranks no pair. */
@@ -92,38 +92,25 @@ public final class Pairing implements Steps {
         return pairsOf(order.get(step - 1));
     }
 
-    /** Rounded up: with an odd number of groups, the one that would meet the missing one rests. */
-    private int half() {
-        return (groups.size() + 1) / 2;
+    @Override
+    public Optional<OneFactor> rule() {
+        return Optional.of(rule);
+    }
+
+    @Override
+    public int index(int step) {
+        return order.get(step - 1);
+    }
+
+    @Override
+    public boolean summed() {
+        return options.bisection();
     }
 
     private List<Pair> pairsOf(int index) {
-        int round = index / shifts;
-        int last = 2 * half() - 1;
         List<Pair> pairs = new ArrayList<>();
-        for (int group = 0; group < groups.size(); group++) {
-            int other;
-            if (options.bisection()) {
-                other = group < half() ? half() + (group + round) % half() : -1;
-            } else {
-                int centre = last - round;
-                int mirrored = Math.floorMod(2 * centre - group - 1, last) + 1;
-                other = group == 0 ? centre : group == centre ? 0 : mirrored;
-            }
-            if (other > group && other < groups.size()) {
-                addPairs(groups.get(group), groups.get(other), index % shifts, pairs);
-            }
-        }
+        rule.forEachPair(index, (src, dst) -> pairs.add(new Pair(src, dst)));
         return pairs;
-    }
-
-    private void addPairs(List<Integer> one, List<Integer> other, int shift, List<Pair> pairs) {
-        for (int place = 0; place < one.size(); place++) {
-            int partner = options.sameRail() ? place : (place + shift) % shifts;
-            if (partner < other.size()) {
-                pairs.add(new Pair(one.get(place), other.get(partner)));
-            }
-        }
     }
 
     /** Steps at even distances, and then any that take a rank through its adapter that those did not. */

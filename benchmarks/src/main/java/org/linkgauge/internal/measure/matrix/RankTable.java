@@ -26,6 +26,7 @@ final class RankTable {
     private final Set<Integer> describedBetweenHosts = new HashSet<>();
     private final Map<Integer, Map<String, Port>> firstSeen = new HashMap<>();
     private final Map<Integer, Map<String, Port>> lastSeen = new HashMap<>();
+    private int lost;
 
     RankTable(List<Endpoint> ranks) {
         this.ranks = new ArrayList<>(ranks);
@@ -39,6 +40,14 @@ final class RankTable {
         return ranks.stream().filter(rank -> rank.lost() == null).toList();
     }
 
+    int size() {
+        return ranks.size();
+    }
+
+    boolean anyLost() {
+        return lost > 0;
+    }
+
     Endpoint get(int rank) {
         return ranks.get(rank);
     }
@@ -49,6 +58,7 @@ final class RankTable {
 
     void lose(int rank, String why) {
         ranks.set(rank, get(rank).withLoss(why));
+        lost++;
     }
 
     void pinned(int rank, int numaNode, int core) {
@@ -56,12 +66,6 @@ final class RankTable {
     }
 
     /** A pair within a host says little of a rank's adapter, so the first between hosts counts. */
-    boolean wantsDevice(Pair pair) {
-        return pair.ranks().stream()
-                .anyMatch(rank ->
-                        betweenHosts(pair) ? !describedBetweenHosts.contains(rank) : !devices.containsKey(rank));
-    }
-
     void described(int rank, Pair pair, @Nullable String device) {
         if (betweenHosts(pair) ? describedBetweenHosts.add(rank) : !devices.containsKey(rank)) {
             devices.put(rank, Objects.requireNonNullElse(device, ""));

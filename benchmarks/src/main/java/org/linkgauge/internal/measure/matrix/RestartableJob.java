@@ -6,13 +6,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -33,7 +31,7 @@ import org.linkgauge.internal.result.JobRecord;
 import org.linkgauge.internal.result.RankRecord;
 
 /**
- * The job that holds the living ranks of a matrix. A stuck operation cannot be cancelled, so after any failure the job
+ * The job that holds the living ranks of a matrix. If a rank is lost, or stuck in a link that cannot be abandoned, the job
  * is ended, and a new one takes the ranks that are left. Ranks keep their numbers in the matrix, and their adapters.
  */
 final class RestartableJob implements AutoCloseable {
@@ -47,7 +45,6 @@ final class RestartableJob implements AutoCloseable {
     private final MatrixStore store;
     private final Consumer<String> notice;
     private final Map<Integer, Integer> seats = new HashMap<>();
-    private final Set<Integer> warm = new HashSet<>();
     private @Nullable Job job;
     private boolean started;
     private int blameless;
@@ -83,10 +80,6 @@ final class RestartableJob implements AutoCloseable {
         return job != null;
     }
 
-    int pass() {
-        return store.pass();
-    }
-
     /** A process that is out of descriptors or heap says nothing of a link or a host, and a new job would be too. */
     static String unlessOurLimit(String fault) {
         if (RunFailure.namesALimit(fault)) {
@@ -98,11 +91,6 @@ final class RestartableJob implements AutoCloseable {
     /** A rank's number in the present job. */
     int seat(int rank) {
         return requireNonNull(seats.get(rank));
-    }
-
-    /** The ranks whose JIT compiler has settled in the present job. */
-    Set<Integer> warm() {
-        return warm;
     }
 
     /** Ends the job after a failure, and goes without the ranks to blame. */
@@ -150,7 +138,6 @@ final class RestartableJob implements AutoCloseable {
     public void close() {
         Job ending = job;
         job = null;
-        warm.clear();
         if (ending != null) {
             ending.close();
         }

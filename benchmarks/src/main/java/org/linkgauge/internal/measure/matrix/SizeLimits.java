@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,12 +14,15 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.linkgauge.internal.engine.pattern.Patterns;
 import org.linkgauge.internal.job.RankFailure;
+import org.linkgauge.internal.job.rank.Effort;
 import org.linkgauge.internal.job.rank.Workload;
+import org.linkgauge.internal.job.step.PairResult;
+import org.linkgauge.internal.job.step.Work;
 import org.linkgauge.internal.result.Matrix;
 
 /**
  * Finds the size from which a link loses messages, as one does whose ports differ in their MTU. A message that is lost
- * costs a new job, and one that arrives next to nothing, so sizes are tried from below.
+ * costs a time-out, and one that arrives next to nothing, so sizes are tried from below.
  */
 final class SizeLimits {
     /** No link has an MTU below this. */
@@ -33,17 +35,18 @@ final class SizeLimits {
     /** The patience grows by this much for each byte, which allows for 10 Mbit/s. */
     private static final long NS_PER_BYTE = 5000;
 
-    private static final MatrixPlan.Effort PROBE = new MatrixPlan.Effort(0, 2);
+    private static final Effort PROBE = new Effort(0, 2);
 
     private final RestartableJob jobs;
+    private final Orders orders;
     private final MatrixStore store;
     private final Consumer<String> notice;
     private final Map<Pair, Workload> unexplained = new LinkedHashMap<>();
     private final Set<Set<Integer>> searched = new HashSet<>();
-    private final Map<Integer, Long> failingByRank = new HashMap<>();
 
-    SizeLimits(RestartableJob jobs, MatrixStore store, Consumer<String> notice) {
+    SizeLimits(RestartableJob jobs, Orders orders, MatrixStore store, Consumer<String> notice) {
         this.jobs = jobs;
+        this.orders = orders;
         this.store = store;
         this.notice = notice;
     }
@@ -60,14 +63,6 @@ final class SizeLimits {
         }
     }
 
-    /** Whether neither rank is known to lose such messages. */
-    boolean allows(Pair pair, Workload workload) {
-        return failingByRank.isEmpty()
-                || !store.rankTable().betweenHosts(pair)
-                || pair.ranks().stream()
-                        .allMatch(rank -> workload.sizeBytes() < failingByRank.getOrDefault(rank, Long.MAX_VALUE));
-    }
-
     /** Of a rank that fails with every partner: whether it passes small messages. If so, it goes on with those alone. */
     boolean restrict(int rank) {
         Optional<Matrix.SizeLimit> limit = unexplained.keySet().stream()
@@ -76,7 +71,7 @@ final class SizeLimits {
                 .flatMap(this::search);
         unexplained.keySet().removeIf(pair -> pair.ranks().contains(rank));
         limit.ifPresent(it -> {
-            failingByRank.put(rank, it.failingBytes());
+            orders.limit(rank, it.failingBytes());
             notice.accept(store.rankTable().get(rank).name() + " goes on with messages below " + it.failingBytes()
                     + " bytes only.");
         });
@@ -140,17 +135,20 @@ final class SizeLimits {
                 if (!store.rankTable().has(pair)) {
                     break;
                 }
-                ConcurrentPairs probe =
-                        new ConcurrentPairs(jobs, store.rankTable(), pair, PATIENCE.plusNanos(NS_PER_BYTE * size));
-                probe.measure(
-                        Workload.of(like.transport(), Patterns.PING_PONG, like.memory(), size, 1),
-                        List.of(pair),
-                        MatrixPlan.Effort.NONE,
-                        PROBE,
-                        false);
-                probe.disconnect();
-                if (!probe.dead().isEmpty()) {
-                    jobs.abandon("messages of " + size + " bytes were lost");
+                Workload probe = Workload.of(like.transport(), Patterns.PING_PONG, like.memory(), size, 1);
+                Work work =
+                        new Work(List.of(probe), List.of(new Work.Turn(0, false)), Effort.NONE, PROBE, false, false, 1);
+                List<PairResult.Trouble> lost = orders
+                        .carryOut(orders.alone(work, pair, PATIENCE.toNanos() + NS_PER_BYTE * size)
+                                .withAllSizes())
+                        .troubles()
+                        .stream()
+                        .filter(trouble -> trouble.kind() != PairResult.Kind.CORRUPT)
+                        .toList();
+                if (!lost.isEmpty()) {
+                    if (lost.get(0).kind() == PairResult.Kind.STUCK) {
+                        jobs.abandon("messages of " + size + " bytes were lost");
+                    }
                     break;
                 }
                 passed++;

@@ -21,13 +21,14 @@ public final class Retransmissions {
             "retrans_pkts");
 
     private final List<String> rdmaFiles;
-    private final int controlPort;
-    private TcpTraffic tcp = new TcpTraffic();
+    private final TcpTraffic.Sockets sockets;
+    private TcpTraffic tcp;
     private long rdma;
 
-    /** It finds the ports under a sysfs. The connections of the control port are not the link's, and do not count. */
-    public Retransmissions(String sys, int controlPort) {
-        this.controlPort = controlPort;
+    /** It finds the ports under a sysfs. */
+    public Retransmissions(String sys, TcpTraffic.Sockets sockets) {
+        this.sockets = sockets;
+        tcp = new TcpTraffic(sockets);
         rdmaFiles = Port.rdmaFolders(sys).values().stream()
                 .flatMap(port -> Proc.list(port + "/hw_counters").stream()
                         .filter(RDMA_COUNTERS::contains)
@@ -40,9 +41,9 @@ public final class Retransmissions {
     public int take() {
         TcpTraffic tcpBefore = tcp;
         long rdmaBefore = rdma;
-        tcp = new TcpTraffic();
+        tcp = new TcpTraffic(sockets);
         rdma = readRdma();
-        return tcp.retransmissionsSince(tcpBefore, controlPort) + (int) Math.max(0, rdma - rdmaBefore);
+        return tcp.retransmissionsSince(tcpBefore) + (int) Math.max(0, rdma - rdmaBefore);
     }
 
     private long readRdma() {

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 
 /**
  * What the kernel has counted for each TCP socket of this process. It shows that a library fell back to TCP, and that
@@ -41,14 +43,24 @@ public final class TcpTraffic {
         }
     }
 
+    /** Which of the process's descriptors count. */
+    public record Sockets(Supplier<List<String>> descriptors, BiPredicate<Integer, Integer> ignoredPorts) {
+        /** All but the connections whose local and remote port pass a test, as those of the control channel do. */
+        public static Sockets allBut(BiPredicate<Integer, Integer> ignoredPorts) {
+            return new Sockets(() -> Proc.list("/proc/self/fd"), ignoredPorts);
+        }
+    }
+
+    private final Sockets sockets;
     private final Map<Integer, Received> received = new HashMap<>();
     private final Map<Integer, Integer> retransmissions = new HashMap<>();
 
     /** Takes a reading. */
-    public TcpTraffic() {
+    public TcpTraffic(Sockets sockets) {
+        this.sockets = sockets;
         byte[] info = new byte[TCPI_DSACK_DUPS + Integer.BYTES];
         ByteBuffer fields = ByteBuffer.wrap(info).order(ByteOrder.nativeOrder());
-        for (String name : Proc.list("/proc/self/fd")) {
+        for (String name : sockets.descriptors().get()) {
             int socket = Integer.parseInt(name);
             if (Libc.getsockopt(socket, IPPROTO_TCP, TCP_INFO, info, new int[] {info.length}) == 0) {
                 received.put(
@@ -61,16 +73,16 @@ public final class TcpTraffic {
 
     /**
      * The interfaces over which TCP has brought some exchanges since this reading; none if most of them came another way.
-     * However short its messages, an exchange brings a segment. The connections of the control port do not count.
+     * However short its messages, an exchange brings a segment.
      */
-    public List<String> interfacesThatBrought(long exchanges, long payloadBytes, int controlPort) {
+    public List<String> interfacesThatBrought(long exchanges, long payloadBytes) {
         Set<String> interfaces = new TreeSet<>();
         long bytes = 0;
         long segments = 0;
-        for (Map.Entry<Integer, Received> now : new TcpTraffic().received.entrySet()) {
+        for (Map.Entry<Integer, Received> now : new TcpTraffic(sockets).received.entrySet()) {
             int socket = now.getKey();
             Received growth = now.getValue().since(received.getOrDefault(socket, NOTHING));
-            Optional<String> device = growth.bytes() > 0 && !hasPort(socket, controlPort)
+            Optional<String> device = growth.bytes() > 0 && counts(socket)
                     ? interfaceOf(socket).filter(name -> !name.equals("lo") || growth.reaches(SETTING_UP))
                     : Optional.empty();
             if (device.isPresent()) {
@@ -83,23 +95,23 @@ public final class TcpTraffic {
         return enough ? List.copyOf(interfaces) : List.of();
     }
 
-    /** The segments that were lost and sent again since an earlier reading, on all connections but those of one port. */
-    int retransmissionsSince(TcpTraffic earlier, int exceptPort) {
+    /** The segments that were lost and sent again since an earlier reading. */
+    int retransmissionsSince(TcpTraffic earlier) {
         int sum = 0;
         for (Map.Entry<Integer, Integer> socket : retransmissions.entrySet()) {
             int more = socket.getValue() - earlier.retransmissions.getOrDefault(socket.getKey(), 0);
-            sum += more > 0 && !hasPort(socket.getKey(), exceptPort) ? more : 0;
+            sum += more > 0 && counts(socket.getKey()) ? more : 0;
         }
         return sum;
     }
 
-    private static boolean hasPort(int socket, int port) {
+    private boolean counts(int socket) {
         byte[] local = new byte[28];
         byte[] remote = new byte[28];
         Libc.getsockname(socket, local, new int[] {local.length});
         Libc.getpeername(socket, remote, new int[] {remote.length});
-        return ByteBuffer.wrap(local).getChar(2) == port
-                || ByteBuffer.wrap(remote).getChar(2) == port;
+        return !sockets.ignoredPorts().test((int) ByteBuffer.wrap(local).getChar(2), (int)
+                ByteBuffer.wrap(remote).getChar(2));
     }
 
     private static Optional<String> interfaceOf(int socket) {

@@ -13,7 +13,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.linkgauge.internal.common.Installation;
 import org.linkgauge.internal.platform.host.Host;
@@ -41,13 +40,10 @@ class HubTest {
             assertThat(guessing.getInputStream().readAllBytes()).hasSize(Frame.HEADER_BYTES + 48);
             assertThat(hub.joined(0)).isFalse();
 
-            try (Uplink rank = Uplink.join(Ticket.decode(hub.ticket().encode()), 0)) {
+            try (RankNode rank = Echo.join(Ticket.decode(hub.ticket().encode()), 0).node) {
                 Program.awaitThat("the rank has joined", () -> hub.joined(0));
                 byte[] large = new byte[8 << 20];
-                CompletableFuture<byte[]> reply = hub.call(0, large);
-                Uplink.Request request = rank.next(() -> 0);
-                rank.reply(request, request.body());
-                assertThat(reply.get()).isEqualTo(large);
+                assertThat(hub.call(rank.number(), large).get()).isEqualTo(large);
                 assertThat(hub.losses()).isEmpty();
                 assertThat(silent.getInputStream().available()).isZero();
             }
@@ -63,7 +59,7 @@ class HubTest {
             }
             crowd.get(0).setSoTimeout(60_000);
             assertThat(crowd.get(0).getInputStream().read()).isEqualTo(-1);
-            Uplink rank = Uplink.join(hub.ticket(), 0);
+            RankNode rank = Echo.join(hub.ticket(), 0).node;
             Program.awaitThat("the rank has joined", () -> hub.joined(0));
             rank.close();
         } finally {
@@ -79,7 +75,7 @@ class HubTest {
             Ticket other =
                     new Ticket(hub.ticket().networkId(), List.of(), hub.ticket().port(), "another", 30_000);
 
-            assertThatThrownBy(() -> Uplink.join(other, 0)).hasMessageContaining("does not know this job's secret");
+            assertThatThrownBy(() -> Echo.join(other, 0)).hasMessageContaining("does not know this job's secret");
         }
     }
 
@@ -88,7 +84,7 @@ class HubTest {
         try (ServerSocket silent = new ServerSocket(0, 1, LOOPBACK)) {
             Ticket ticket = new Ticket(Host.networkId(), List.of(), silent.getLocalPort(), "secret", 400);
 
-            assertThatThrownBy(() -> Uplink.join(ticket, 0))
+            assertThatThrownBy(() -> Echo.join(ticket, 0))
                     .hasMessageContainingAll("port " + silent.getLocalPort(), "127.0.0.1", "timed out");
         }
     }

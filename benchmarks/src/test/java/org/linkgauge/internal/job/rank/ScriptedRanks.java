@@ -9,6 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.common.RunFailure;
@@ -30,6 +32,8 @@ public final class ScriptedRanks implements AutoCloseable {
     public enum Fate {
         DELIVERED,
         LOST,
+        /** Lost, on a link that cannot be abandoned. */
+        STUCK,
         RANK_DIES
     }
 
@@ -39,6 +43,8 @@ public final class ScriptedRanks implements AutoCloseable {
 
     private final Script script;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+    private final AtomicInteger jobs = new AtomicInteger();
 
     public ScriptedRanks(Script script) {
         this.script = script;
@@ -53,6 +59,11 @@ public final class ScriptedRanks implements AutoCloseable {
                 0,
                 Duration.ofSeconds(1));
         return new Launch(first, this::launcher);
+    }
+
+    /** How many have been started. */
+    public int jobs() {
+        return jobs.get();
     }
 
     @Override
@@ -79,6 +90,7 @@ public final class ScriptedRanks implements AutoCloseable {
 
             @Override
             public void start(Ticket ticket, Processes processes, IntPredicate joined) {
+                jobs.incrementAndGet();
                 List<Integer> numbers = hosts.stream()
                         .map(host -> Integer.valueOf(host.substring(1)))
                         .toList();
@@ -105,15 +117,17 @@ public final class ScriptedRanks implements AutoCloseable {
         rank.serveUntil(rank::hasLink);
         Link real = rank.link();
         opened.complete(real);
-        rank.adopt(intercept(
-                Link.class,
-                real,
-                (method, arguments) ->
-                        method.equals("prepare") ? scripted(rank, real, (Messages) arguments[0], numbers) : null));
+        AtomicReference<Fate> waiting = new AtomicReference<>();
+        rank.adopt(intercept(Link.class, real, (method, arguments) -> switch (method) {
+            case "prepare" -> scripted(rank, real, (Messages) arguments[0], numbers, waiting);
+            case "abandon" -> waiting.compareAndSet(Fate.LOST, null) || waiting.get() == null ? null : false;
+            default -> null;
+        }));
         rank.serve();
     }
 
-    private Transfer scripted(Rank rank, Link real, Messages messages, List<Integer> numbers) {
+    private Transfer scripted(
+            Rank rank, Link real, Messages messages, List<Integer> numbers, AtomicReference<Fate> waiting) {
         return intercept(Transfer.class, real.prepare(messages), (method, arguments) -> {
             if (method.equals("post") && messages.direction() == Messages.Direction.SEND) {
                 Fate fate = script.onSend(numbers.get(rank.number()), numbers.get(messages.peer()), messages);
@@ -121,7 +135,11 @@ public final class ScriptedRanks implements AutoCloseable {
                     rank.hangUp();
                 }
                 if (fate != Fate.DELIVERED) {
-                    Thread.sleep(Long.MAX_VALUE);
+                    waiting.set(fate);
+                    while (waiting.get() != null) {
+                        Thread.sleep(10);
+                    }
+                    throw new RunFailure("the link was abandoned");
                 }
             }
             return null;

@@ -33,7 +33,8 @@ class PortTest {
         Path counters = Files.createDirectories(device.resolve("ports/1/hw_counters"));
         Files.writeString(counters.resolve("packet_seq_err"), "3\n");
         Files.writeString(counters.resolve("local_ack_timeout_err"), "4\n");
-        Retransmissions retransmissions = new Retransmissions(sys.toString(), 0);
+        Retransmissions retransmissions =
+                new Retransmissions(sys.toString(), TcpTraffic.Sockets.allBut((local, remote) -> false));
         Files.writeString(counters.resolve("packet_seq_err"), "8\n");
         Files.writeString(counters.resolve("local_ack_timeout_err"), "6\n");
         Files.writeString(counters.resolve("rx_write_requests"), "1000\n");

@@ -29,14 +29,15 @@ class TcpTrafficTest {
                 Socket sender = new Socket(server.getInetAddress(), server.getLocalPort());
                 Socket receiver = server.accept()) {
             sender.setTcpNoDelay(true);
-            TcpTraffic traffic = new TcpTraffic();
+            int controlPort = control ? server.getLocalPort() : 1;
+            TcpTraffic traffic = new TcpTraffic(
+                    TcpTraffic.Sockets.allBut((local, remote) -> local == controlPort || remote == controlPort));
             for (int i = 0; i < segments; i++) {
                 sender.getOutputStream().write(i);
                 assertThat(receiver.getInputStream().read()).isEqualTo(i);
             }
 
-            int controlPort = control ? server.getLocalPort() : 1;
-            assertThat(String.join("+", traffic.interfacesThatBrought(exchanges, payloadBytes, controlPort)))
+            assertThat(String.join("+", traffic.interfacesThatBrought(exchanges, payloadBytes)))
                     .isEqualTo(expected);
         }
     }
