@@ -34,6 +34,11 @@ record Invocation(
         return given.containsKey(setting.name());
     }
 
+    /** Whether it was given as a flag, and not by a profile. */
+    boolean typed(Setting<?> setting) {
+        return arguments.stream().anyMatch(word -> word.matches("--" + setting.name() + "(=.*)?"));
+    }
+
     <T> Optional<T> find(Setting<T> setting) {
         return texts(setting).map(texts -> setting.parse(texts, "--" + setting.name()));
     }

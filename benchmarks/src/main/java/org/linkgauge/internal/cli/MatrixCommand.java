@@ -19,6 +19,7 @@ import org.linkgauge.internal.measure.matrix.MatrixMeasurement;
 import org.linkgauge.internal.measure.matrix.MatrixPlan;
 import org.linkgauge.internal.measure.matrix.MatrixStore;
 import org.linkgauge.internal.measure.matrix.Pairing;
+import org.linkgauge.internal.measure.matrix.SwitchCover;
 import org.linkgauge.internal.measure.matrix.Topology;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Finding;
@@ -69,7 +70,7 @@ final class MatrixCommand implements Subcommand {
         }
         LaunchSettings place = new LaunchSettings(given);
         if (!given.has(RESUME)) {
-            return measure(given, null, given::newFolder);
+            return measure(MatrixSettings.withOneChoiceOfPairs(given), null, given::newFolder);
         }
         if (place.followedRankZero()) {
             return ExitStatus.FINE;
@@ -106,6 +107,7 @@ final class MatrixCommand implements Subcommand {
                 plan,
                 launch,
                 MatrixSettings.pairing(invocation),
+                invocation.has(MatrixSettings.COVER),
                 invocation
                         .find(MatrixSettings.SOAK)
                         .filter(time -> !time.isZero())
@@ -115,13 +117,22 @@ final class MatrixCommand implements Subcommand {
                 LimitSettings.tolerances(invocation),
                 MatrixSettings.workloads(invocation, true),
                 MatrixSettings.schedule(invocation));
-        if (measurement.soak() != null && plan.workloads().isEmpty()) {
-            throw new UsageException("--soak repeats the pairs; add a pattern of pairs, such as pingpong");
+        if ((measurement.soak() != null || measurement.cover())
+                && plan.workloads().isEmpty()) {
+            throw new UsageException((measurement.cover() ? "--cover chooses" : "--soak repeats")
+                    + " the pairs; add a pattern of pairs, such as pingpong");
         }
         Topology topology =
                 invocation.find(MatrixSettings.TOPOLOGY).map(Topology::read).orElse(Topology.NONE);
         // Options that leave no pair are refused before anything starts.
         launch.plannedRanks().ifPresent(ranks -> Pairing.requirePairs(ranks, measurement.pairs()));
+        if (measurement.cover() && (earlier == null || earlier.matrix() == null)) {
+            if (!invocation.has(MatrixSettings.TOPOLOGY)) {
+                throw new UsageException(
+                        "--cover switches needs to know the switches; add --topology FILE, or take a sample with --steps");
+            }
+            launch.plannedRanks().ifPresent(ranks -> SwitchCover.require(ranks, topology.above(ranks)));
+        }
         if (new LaunchSettings(given).followedRankZero()) {
             return ExitStatus.FINE;
         }
@@ -153,8 +164,7 @@ final class MatrixCommand implements Subcommand {
         Set<Setting<?>> allowed = new HashSet<>(MatrixSettings.JUDGING);
         allowed.addAll(List.of(FROM, SweepSettings.OUT, Conclusion.FORMAT, Profile.OPTION));
         for (Setting<?> setting : settings()) {
-            boolean typed = given.arguments().stream().anyMatch(word -> word.matches("--" + setting.name() + "(=.*)?"));
-            if (typed && !allowed.contains(setting)) {
+            if (given.typed(setting) && !allowed.contains(setting)) {
                 throw new UsageException(
                         "--from measures nothing, so --" + setting.name() + " does not apply; leave it out");
             }
@@ -168,12 +178,14 @@ final class MatrixCommand implements Subcommand {
         Matrix matrix = index.withSwitches(
                 topology.map(file -> file.above(index.ranks())).orElse(index.switches()));
         Diagnosis diagnosis = new Diagnosis(
-                matrix,
-                source.pairs(),
-                LimitSettings.expectations(
-                        invocation, matrix.series().stream().map(Series::key).toList()),
-                LimitSettings.tolerances(invocation),
-                Retester.NONE);
+                        matrix,
+                        source.pairs(),
+                        LimitSettings.expectations(
+                                invocation,
+                                matrix.series().stream().map(Series::key).toList()),
+                        LimitSettings.tolerances(invocation),
+                        Retester.NONE)
+                .ofCover(stored.plan().containsKey(MatrixSettings.COVER.name()));
         List<String> notes = Stream.of(
                         matrix.notes(),
                         topology.flatMap(file -> file.missing(index.ranks())).stream()

@@ -65,6 +65,11 @@ final class MatrixSettings {
             .orElse("all");
     static final Setting<Integer> STEPS = Setting.count(
             "steps", "Take only N steps, and any more that it takes to reach every adapter.", 1, Integer.MAX_VALUE);
+    static final Setting<String> COVER = Setting.of(
+            "cover",
+            "switches",
+            "Take the fewest steps that cross every adapter and every pair of leaf switches, then look closer at the suspects. It needs --topology.",
+            text -> Names.choose("value", text, List.of("switches")));
     static final Setting<Boolean> RANDOMIZE_STEPS =
             Setting.toggle("randomize-steps", "Shuffle the order of the steps.");
     static final Setting<Boolean> RANDOMIZE_RANKS =
@@ -96,6 +101,7 @@ final class MatrixSettings {
                             GROUP_BY_HOST,
                             PAIRS,
                             STEPS,
+                            COVER,
                             RANDOMIZE_STEPS,
                             RANDOMIZE_RANKS),
                     BufferSettings.ALL.stream())
@@ -146,6 +152,22 @@ final class MatrixSettings {
                 new Effort(invocation.get(MIN_RUNTIME).toNanos(), invocation.get(MIN_ITERATIONS)),
                 invocation.get(SERIAL),
                 warmupNs > 0);
+    }
+
+    /** Each of --cover, --steps and --bisection chooses the pairs, so a flag of one overrides a profile's other. */
+    static Invocation withOneChoiceOfPairs(Invocation given) {
+        Invocation chosen = given;
+        for (Setting<?> other : List.of(STEPS, BISECTION)) {
+            if (chosen.has(COVER)
+                    && chosen.find(other).filter(value -> !value.equals(false)).isPresent()) {
+                if (given.typed(COVER) == given.typed(other)) {
+                    throw new UsageException(
+                            "--cover and --" + other.name() + " both choose the pairs; leave out one of them");
+                }
+                chosen = chosen.without(given.typed(COVER) ? other : COVER);
+            }
+        }
+        return chosen;
     }
 
     static Schedule schedule(Invocation invocation) {

@@ -85,6 +85,7 @@ class ScriptedMatrixTest {
                             plan,
                             launch,
                             MatrixSettings.pairing(invocation),
+                            false,
                             invocation.find(MatrixSettings.SOAK).orElse(null),
                             Expectations.NONE,
                             LENIENT,

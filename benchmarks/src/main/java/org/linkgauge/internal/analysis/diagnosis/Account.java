@@ -1,12 +1,13 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Cell;
@@ -56,7 +57,7 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
         return notes;
     }
 
-    Review review(Pairs pairs) {
+    Review review(Pairs pairs, boolean cover) {
         List<Review.Limit> limits = new ArrayList<>();
         List<String> unverified = new ArrayList<>();
         for (Triage triage : triages) {
@@ -82,7 +83,13 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
         if (matrix.soak() != null && anyAbsent(pairs)) {
             unverified.add("a rank was lost for a part of the soak; soak again");
         }
-        return new Review(coverage(pairs), limits, unverified);
+        Crossings crossings = new Crossings(matrix);
+        String coverage = coverage(pairs, cover ? crossings : null);
+        if (cover && !crossings.whole()) {
+            unverified.add(
+                    "not every adapter and pair of leaf switches was crossed; run the matrix again with this topology");
+        }
+        return new Review(coverage + (cover ? "; " + crossings.words() : ""), limits, unverified);
     }
 
     private boolean anyAbsent(Pairs pairs) {
@@ -91,17 +98,21 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
         return states.contains(Cell.State.ABSENT);
     }
 
-    private String coverage(Pairs pairs) {
+    private String coverage(Pairs pairs, @Nullable Crossings crossings) {
         long ranks = matrix.ranks().size();
         long measured = 0;
         for (Endpoint src : matrix.ranks()) {
-            int[] series = new int[matrix.ranks().size()];
+            BitSet whole = new BitSet();
             for (int index = 0; index < matrix.series().size(); index++) {
-                pairs.row(index, src.rank()).stream().filter(Cell::ok).forEach(cell -> series[cell.dst()]++);
+                BitSet held = new BitSet();
+                pairs.row(index, src.rank()).forEach(cell -> held.set(cell.dst(), cell.ok()));
+                held.and(index == 0 ? held : whole);
+                whole = held;
             }
-            measured += Arrays.stream(series)
-                    .filter(count -> count > 0 && count == matrix.series().size())
-                    .count();
+            measured += whole.cardinality();
+            if (crossings != null) {
+                whole.stream().forEach(dst -> crossings.add(src.rank(), dst));
+            }
         }
         long all = ranks * (ranks - 1);
         long sampled =

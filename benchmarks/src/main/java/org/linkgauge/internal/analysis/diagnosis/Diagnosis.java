@@ -33,6 +33,7 @@ public final class Diagnosis {
     private final UnsteadyLinks unsteady;
     private final List<Triage> triages = new ArrayList<>();
     private final List<Blame> unsteadyBlames = new ArrayList<>();
+    private boolean cover;
 
     /** Of two faults of one part, the earlier is reported. */
     private enum Fault {
@@ -84,6 +85,12 @@ public final class Diagnosis {
         return new Diagnosis(matrix, pairs, Retester.NONE);
     }
 
+    /** With true, the review holds the pairs to {@code --cover switches}, and says what they crossed. */
+    public Diagnosis ofCover(boolean asked) {
+        cover = asked;
+        return this;
+    }
+
     /** The matrix's own retests, and the new ones. */
     public List<Retest> retests() {
         return retests.all();
@@ -98,7 +105,7 @@ public final class Diagnosis {
     }
 
     public Review review(Matrix matrix) {
-        return new Account(matrix, triages, unsteady).review(pairs);
+        return new Account(matrix, triages, unsteady).review(pairs, cover);
     }
 
     /** Hands over every measurement in which something was wrong, whether or not its pair was cleared. */

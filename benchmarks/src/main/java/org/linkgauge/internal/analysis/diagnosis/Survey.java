@@ -3,6 +3,7 @@ package org.linkgauge.internal.analysis.diagnosis;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -31,6 +32,7 @@ final class Survey {
     private final LinkClasses classes;
     private final Map<Integer, Baseline> baselines = new HashMap<>();
     private final Set<String> withoutMajority = new TreeSet<>();
+    private final Set<Integer> thin = new HashSet<>();
     private final Quantiles typical = new Quantiles();
 
     Survey(Matrix matrix, Pairs pairs, int index, Tolerances tolerances, boolean retested) {
@@ -52,6 +54,9 @@ final class Survey {
         Map<Integer, Baseline> own = new HashMap<>();
         figures.forEach((linkClass, all) -> {
             own.put(linkClass, all.baseline(tolerances, retested));
+            if (all.lacksMajority()) {
+                thin.add(linkClass);
+            }
             if (all.lacksMajority() || all.mostlySlow(tolerances, retested)) {
                 withoutMajority.add(LinkClasses.name(linkClass));
             }
@@ -85,6 +90,11 @@ final class Survey {
 
     boolean inClass(long pair, int linkClass) {
         return classes.of(PairSet.src(pair), PairSet.dst(pair)) == linkClass;
+    }
+
+    /** Whether one host is in half of the pairs of this one's class, or more. */
+    boolean inThinClass(long pair) {
+        return thin.contains(classes.of(PairSet.src(pair), PairSet.dst(pair)));
     }
 
     /** The names of the classes whose median may be that of bad pairs. */

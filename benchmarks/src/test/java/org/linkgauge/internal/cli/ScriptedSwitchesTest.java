@@ -1,0 +1,198 @@
+package org.linkgauge.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.linkgauge.internal.analysis.diagnosis.Expectations;
+import org.linkgauge.internal.analysis.diagnosis.Tolerances;
+import org.linkgauge.internal.common.RunFailure;
+import org.linkgauge.internal.format.text.ProgressBar;
+import org.linkgauge.internal.format.text.VerdictText;
+import org.linkgauge.internal.job.rank.ScriptedRanks;
+import org.linkgauge.internal.job.rank.ScriptedRanks.Fate;
+import org.linkgauge.internal.measure.matrix.Launch;
+import org.linkgauge.internal.measure.matrix.MatrixMeasurement;
+import org.linkgauge.internal.measure.matrix.MatrixPlan;
+import org.linkgauge.internal.measure.matrix.MatrixStore;
+import org.linkgauge.internal.measure.matrix.SwitchCover;
+import org.linkgauge.internal.measure.matrix.Topology;
+import org.linkgauge.internal.measure.record.ResultFolder;
+import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Endpoint;
+import org.linkgauge.internal.result.Finding;
+import org.linkgauge.internal.result.Matrix;
+import org.linkgauge.internal.result.Result;
+import org.linkgauge.internal.result.Source;
+import org.linkgauge.internal.testing.ResultFixtures;
+
+/** Matrices of scripted ranks below three leaf switches. */
+@Isolated
+class ScriptedSwitchesTest {
+    private static final int HOSTS = 12;
+    private static final String CROSSED =
+            "they cross all 12 adapters and all 3 pairs of leaf switches, but need not cross every uplink or spine";
+    private static final ScriptedRanks.Script HEALTHY = (src, dst, messages) -> Fate.DELIVERED;
+
+    @TempDir
+    Path folder;
+
+    private Path topology(String... leaves) throws IOException {
+        return Files.writeString(
+                folder.resolve("topology.conf"),
+                IntStream.range(0, leaves.length)
+                                .mapToObj(leaf -> "SwitchName=s" + leaf + " Nodes=" + leaves[leaf] + "\n")
+                                .collect(Collectors.joining())
+                        + "SwitchName=top Switches=s[0-" + (leaves.length - 1) + "]\n");
+    }
+
+    /** It resumes the matrix in the folder, if there is one, and then has no topology file, as the command has none. */
+    private Result matrix(String options, ScriptedRanks.Script script) throws IOException {
+        Invocation invocation = ScriptedMatrixTest.parse(
+                new MatrixCommand(), "--pattern pingpong --warmup 0 --min-runtime 1ms " + options);
+        MatrixPlan plan = MatrixSettings.plan(invocation);
+        Path out = Files.createDirectories(folder.resolve("out"));
+        Result earlier = Files.exists(out.resolve("result.json"))
+                ? ResultFixtures.read(out).result()
+                : null;
+        Topology topology = earlier == null ? Topology.read(topology("n[0-3]", "n[4-7]", "n[8-11]")) : Topology.NONE;
+        try (ScriptedRanks ranks = new ScriptedRanks(script);
+                ResultFolder files = ResultFolder.reopen(out);
+                MatrixStore store = new MatrixStore(
+                        files,
+                        invocation.heading(invocation.inForce(MatrixSettings.MEASURING)),
+                        plan.series(),
+                        topology)) {
+            Launch launch = ranks.launch(HOSTS);
+            if (earlier == null) {
+                store.begin(launch.plannedRanks().orElseThrow());
+            } else {
+                store.resume(earlier, earlier.matrix());
+            }
+            return new MatrixMeasurement(
+                            plan,
+                            launch,
+                            MatrixSettings.pairing(invocation),
+                            invocation.has(MatrixSettings.COVER),
+                            invocation.find(MatrixSettings.SOAK).orElse(null),
+                            Expectations.NONE,
+                            new Tolerances(1000, 1000, 1000, 1000, 900e6),
+                            List.of(),
+                            MatrixSettings.schedule(invocation))
+                    .run(store, steps -> ProgressBar.silent(), () -> {});
+        }
+    }
+
+    private List<Cell> history() {
+        Source source = ResultFixtures.read(folder.resolve("out"));
+        List<Cell> cells = new ArrayList<>();
+        IntStream.range(0, HOSTS).forEach(rank -> source.pairs().history(0, rank, cells::add));
+        return cells;
+    }
+
+    @Test
+    void aCoverSaysWhatItCrossedAndDoesNotPassForAnotherTopology() throws IOException {
+        String line = VerdictText.line(matrix("--cover switches", HEALTHY));
+        Path out = folder.resolve("out");
+
+        assertThat(line).startsWith("PASS").endsWith(CROSSED + ".");
+        assertThat(history().size()).isLessThan(HOSTS * (HOSTS - 1));
+        assertThat(InProcess.linkgauge(folder, "matrix --from", out).out()).contains(CROSSED);
+        Path finer = topology(ResultFixtures.hosts(HOSTS).toArray(String[]::new));
+        assertThat(InProcess.linkgauge(folder, "matrix --from", out, "--topology", finer, "--format json")
+                        .out())
+                .contains("not every adapter and pair of leaf switches", " of 66 pairs of leaf switches");
+    }
+
+    @Test
+    void aCoverGoesOnWithoutARankThatDiesAndStillCrossesTheRest() throws IOException {
+        Result result = matrix("--cover switches", (src, dst, messages) -> src == 0 ? Fate.RANK_DIES : Fate.DELIVERED);
+
+        assertThat(result.drain()).containsExactly("n0");
+        assertThat(VerdictText.line(result))
+                .startsWith("FAIL: 1 finding")
+                .contains("11 of 12 adapters and all 3 pairs");
+    }
+
+    @Test
+    void aResumedCoverMeasuresNothingTwice() throws IOException {
+        Map<Integer, Integer> firstPartner = new ConcurrentHashMap<>();
+        Result cut = matrix("--cover switches --min-iterations 1", (src, dst, messages) -> {
+            if (firstPartner.computeIfAbsent(src, unused -> dst) != dst || src == 11) {
+                throw RunFailure.ofDescriptors("no room");
+            }
+            return Fate.DELIVERED;
+        });
+
+        assertThat(cut.verdict()).isEqualTo(Result.Verdict.INCOMPLETE);
+        assertThat(VerdictText.line(matrix("--cover switches --min-iterations 1", HEALTHY)))
+                .startsWith("PASS")
+                .contains(CROSSED);
+        assertThat(history())
+                .filteredOn(Cell::ok)
+                .extracting(cell -> List.of(cell.src(), cell.dst()))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aSoakOfACoverTakesItsCloserLookWithinItsPasses() throws IOException {
+        AtomicInteger outages = new AtomicInteger(1);
+        Result result = matrix(
+                "--cover switches --soak 3s",
+                (src, dst, messages) -> src == 0 && outages.getAndSet(0) > 0 ? Fate.LOST : Fate.DELIVERED);
+
+        assertThat(result.findings()).extracting(Finding::kind).containsOnly("intermittent-link");
+        assertThat(history())
+                .allMatch(
+                        cell -> cell.context().pass() <= result.matrix().soak().passes());
+        assertThat(history().stream()
+                        .filter(cell -> cell.src() == 0)
+                        .map(Cell::dst)
+                        .distinct())
+                .hasSizeGreaterThan(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "--cover switches|add --topology FILE",
+                "--cover spines|choose from switches",
+                "--cover switches --steps 2 TOPOLOGY|--cover and --steps both choose",
+                "--cover switches --bisection TOPOLOGY|--cover and --bisection both choose",
+                "--cover switches --pattern alltoall TOPOLOGY|add a pattern of pairs",
+                "--cover switches --ranks 4 TOPOLOGY|no pair crosses a switch",
+                "--cover switches --profile health|add --topology FILE",
+                "--cover switches --from out|does not apply"
+            })
+    void refusesACoverThatCannotBe(String options, String cause) throws IOException {
+        assertThat(InProcess.linkgauge(
+                                folder, "matrix", options.replace("TOPOLOGY", "--topology " + topology("n[0-3]")))
+                        .exited(2)
+                        .message())
+                .contains(cause);
+    }
+
+    @Test
+    void refusesATopologyOfOtherHosts() throws IOException {
+        List<Endpoint> ranks = Endpoint.on(List.of("a", "b"));
+        List<Matrix.Switch> switches = Topology.read(topology("n[0-3]")).above(ranks);
+
+        assertThatThrownBy(() -> SwitchCover.require(ranks, switches))
+                .hasMessageContaining("none of the hosts, such as a");
+    }
+}
