@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -25,34 +27,29 @@ public record ShellLauncher(LaunchSpec spec) implements SpecLauncher {
                     + "; exec 3<&0; \"$@\" 3<&- </dev/null & rank=$! ; (read -r end <&3; kill -9 $rank) >/dev/null 2>&1 & guard=$! ;"
                     + " wait $rank; status=$?; kill $guard 2>/dev/null; exit $status";
 
-    /** sshd begins to drop callers when ten have not logged in yet. */
-    private static final int MOST_LOGINS = 8;
-
-    /** Ranks that wait for logins that hang stay unstarted, and the job names them when they do not join. */
+    /** Ranks that wait for logins that hang on their own host stay unstarted, and the job names them when they do not join. */
     @Override
     public void start(Ticket ticket, Processes processes, IntPredicate joined) {
-        List<Integer> waiting = IntStream.range(0, ranks()).boxed().toList();
+        long timeoutNs = TimeUnit.MILLISECONDS.toNanos(ticket.timeoutMs());
+        Logins logins = new Logins(timeoutNs / 4);
+        Set<Integer> waiting =
+                new LinkedHashSet<>(IntStream.range(0, ranks()).boxed().toList());
         long startedNs = System.nanoTime();
-        while (!waiting.isEmpty()
-                && System.nanoTime() - startedNs < TimeUnit.MILLISECONDS.toNanos(ticket.timeoutMs())) {
-            Set<Integer> ended = Set.copyOf(processes.ended());
-            List<Integer> later = new ArrayList<>();
-            for (int rank : waiting) {
-                int ahead = rank - MOST_LOGINS;
-                if (!local()
-                        && ahead >= 0
-                        && host(ahead).equals(host(rank))
-                        && !joined.test(ahead)
-                        && !ended.contains(ahead)) {
-                    later.add(rank);
-                } else {
+        while (true) {
+            for (Iterator<Integer> ranks = waiting.iterator(); ranks.hasNext() && logins.hasRoom(System.nanoTime()); ) {
+                int rank = ranks.next();
+                if (local() || logins.begin(rank, spec.hosts().get(rank), System.nanoTime())) {
                     Interruption.check();
                     startRank(rank, ticket, processes);
+                    ranks.remove();
                     startedNs = System.nanoTime();
                 }
             }
-            waiting = later;
-            Interruption.pause(Duration.ofMillis(waiting.isEmpty() ? 0 : 20));
+            if ((waiting.isEmpty() && !logins.needTime()) || System.nanoTime() - startedNs > timeoutNs) {
+                return;
+            }
+            Interruption.pause(Duration.ofMillis(20));
+            logins.end(joined.or(Set.copyOf(processes.ended())::contains));
         }
     }
 
