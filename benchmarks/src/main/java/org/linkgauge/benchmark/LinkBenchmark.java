@@ -65,14 +65,20 @@ public abstract class LinkBenchmark {
         measurement = job == null ? ofJob.orElseThrow() : job.measurement();
         stopwatch = measurement.stopwatch();
 
-        // An invocation is several messages, and how many is a parameter, which JMH's annotation cannot express.
+        if (job != null) {
+            countMessages(params, job.workload().scale().messagesPerSample());
+        }
+    }
+
+    /** An invocation is several messages, and how many is a parameter, which JMH's annotation cannot express. */
+    private static void countMessages(BenchmarkParams params, int perInvocation) throws ReflectiveOperationException {
         Field messages = BenchmarkParams.class
                 .getSuperclass()
                 .getSuperclass()
                 .getSuperclass()
                 .getDeclaredField("opsPerInvocation");
         messages.setAccessible(true);
-        messages.setInt(params, ForkSettings.workload(params).scale().messagesPerSample());
+        messages.setInt(params, perInvocation);
     }
 
     @Setup(Level.Iteration)

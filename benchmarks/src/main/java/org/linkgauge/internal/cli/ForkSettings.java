@@ -99,7 +99,7 @@ public final class ForkSettings {
     }
 
     /** JMH runs a subclass that it generates, so the pattern follows from the name of the benchmark. */
-    public static Workload workload(BenchmarkParams params) {
+    private static Workload workload(BenchmarkParams params) {
         String type = params.getBenchmark().replaceFirst(".*\\.(\\w+)\\.\\w+$", "$1");
         String window = Objects.requireNonNullElse(params.getParam("window"), "auto");
         return Workload.of(

@@ -57,6 +57,12 @@ public final class Stopwatch {
         pause();
     }
 
+    /** The same for an iteration whose samples are forgotten, and which so needs no untimed exchanges first. */
+    public void beginWarmup(long mostNs, Runnable last) {
+        beginIteration(mostNs, 0, last);
+        unsettled = 0;
+    }
+
     /** The hot path: one round trip or window. It allocates nothing. */
     public void exchange() {
         if (over || (!armed && !arm())) {

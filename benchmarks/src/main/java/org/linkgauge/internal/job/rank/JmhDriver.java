@@ -20,12 +20,10 @@ import org.linkgauge.internal.result.JmhTrial;
 import org.openjdk.jmh.infra.Control;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.ProfilersFailedException;
-import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
  * Runs a JMH benchmark inside a rank. The job is the fork, so JMH makes none. JMH keeps time on a thread of its own, and
@@ -67,6 +65,7 @@ public final class JmhDriver implements AutoCloseable {
     }
 
     TrialCommands.OfJmh run(Workload workload, Schedule schedule, Measurement measurement) {
+        measurement.warmUpFor(schedule.warmupNs());
         current = measurement;
         try (Profilers profilers = new Profilers()) {
             RunResult result = run(profilers.add(schedule.profilers(), options(workload, schedule)));
@@ -116,21 +115,18 @@ public final class JmhDriver implements AutoCloseable {
                 .param("memory", workload.memory().toString())
                 .param("size", Long.toString(workload.sizeBytes()))
                 .param("window", Integer.toString(workload.window()))
+                .operationsPerInvocation(workload.scale().messagesPerSample())
                 .warmupIterations(schedule.warmupNs() == 0 ? 0 : 1)
-                .warmupTime(TimeValue.nanoseconds(schedule.warmupNs()))
+                .warmupTime(TimeValue.days(365))
                 .measurementIterations(schedule.iterations())
                 .measurementTime(TimeValue.days(365));
     }
 
     private static RunResult runJmh(ChainedOptionsBuilder options) {
         keepingTime = Thread.currentThread();
-        options.forks(0)
-                .syncIterations(false)
-                .shouldFailOnError(true)
-                .verbosity(VerboseMode.SILENT)
-                .timeout(TimeValue.days(365));
+        options.forks(0).jvmArgs().syncIterations(false).shouldFailOnError(true).timeout(TimeValue.days(365));
         try {
-            return new Runner(options.build()).run().iterator().next();
+            return new PointRunner(options.build()).run().iterator().next();
         } catch (ProfilersFailedException e) {
             throw new RunFailure(
                     "a profiler cannot run here: " + Names.oneLine(Profilers.why(e)) + "; leave it out of --prof", e);

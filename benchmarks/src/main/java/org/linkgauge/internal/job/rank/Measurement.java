@@ -26,9 +26,11 @@ public final class Measurement {
     private @Nullable Samples beforeCoolDown;
     private int iterations;
     private final ScoreCheck check = new ScoreCheck();
+    private final Runnable endOfWarmup = this::endOfWarmup;
     private final Runnable endOfTime = this::endOfTime;
     private Runnable stopJmh = () -> {};
     private long iterationFromNs;
+    private long warmupNs = Long.MAX_VALUE;
 
     Measurement(Loop loop, Interference.Meter meter, long leastSamples, long iterationNs, long coolDownNs) {
         this.coolDownNs = coolDownNs;
@@ -48,15 +50,21 @@ public final class Measurement {
         stopJmh = stop;
     }
 
+    /** Has the warm-up end by its own clock too. A timer's thread would wait milliseconds for a core. */
+    void warmUpFor(long durationNs) {
+        warmupNs = durationNs;
+    }
+
     public void beginIteration(IterationParams iteration) {
         atStart = meter.read();
         trafficFromNs = trafficFromNs < 0 ? sinceMadeNs() : trafficFromNs;
         fromNs = fromNs < 0 && iteration.getType() != IterationType.WARMUP ? sinceMadeNs() : fromNs;
         iterationFromNs = System.nanoTime();
-        stopwatch.beginIteration(
-                iteration.getType() == IterationType.WARMUP ? Long.MAX_VALUE : iterationNs,
-                iterations + 1 == iteration.getCount() ? leastSamples : 0,
-                endOfTime);
+        if (iteration.getType() == IterationType.WARMUP) {
+            stopwatch.beginWarmup(warmupNs, endOfWarmup);
+        } else {
+            stopwatch.beginIteration(iterationNs, iterations + 1 == iteration.getCount() ? leastSamples : 0, endOfTime);
+        }
     }
 
     public void endIteration(IterationParams iteration) {
@@ -94,6 +102,10 @@ public final class Measurement {
                 loop.stopCount(),
                 new TrialCommands.Span(trafficFromNs, fromNs, toNs, trafficToNs),
                 jmh);
+    }
+
+    private void endOfWarmup() {
+        stopJmh.run();
     }
 
     private void endOfTime() {

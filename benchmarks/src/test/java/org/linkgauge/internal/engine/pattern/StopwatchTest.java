@@ -74,6 +74,16 @@ class StopwatchTest {
     }
 
     @Test
+    void aWarmupEndsWithTheFirstExchangeThatPassesItsTime() {
+        Stopwatch stopwatch = stopwatch(role(2));
+        long startNs = nowNs.get();
+        long[] stoppedNs = {0};
+        stopwatch.beginWarmup(500, () -> stoppedNs[0] = nowNs.get() - startNs);
+        IntStream.range(0, 10).forEach(i -> stopwatch.exchange());
+        assertThat(stoppedNs).containsExactly(1000);
+    }
+
+    @Test
     void theLeastSamplesAreTakenBeforeJmhIsStoppedSoThatItsProfilersCountThem() {
         Stopwatch stopwatch = stopwatch(role(0));
         long[] whenStopped = {0};
