@@ -59,7 +59,11 @@ final class Cli {
     }
 
     private int dispatch(List<String> arguments) {
-        CommandLine parser = parser();
+        // Building the options of all commands would add a tenth to the time to start.
+        List<Subcommand> named = commands.stream()
+                .filter(command -> arguments.indexOf(command.name()) == 0)
+                .toList();
+        CommandLine parser = parser(named.isEmpty() ? commands : named);
         ParseResult parsed = parser.parseArgs(arguments.toArray(String[]::new));
         if (CommandLine.printHelpIfRequested(parsed)) {
             return ExitStatus.FINE;
@@ -102,6 +106,10 @@ final class Cli {
     }
 
     CommandLine parser() {
+        return parser(commands);
+    }
+
+    private CommandLine parser(List<Subcommand> commands) {
         CommandSpec root = spec("linkgauge", "Measures the latency and bandwidth of interconnects.");
         root.version("linkgauge " + Installation.build());
         root.addOption(OptionSpec.builder("-V", "--version")

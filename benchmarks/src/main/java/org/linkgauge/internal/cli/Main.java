@@ -26,6 +26,8 @@ public final class Main {
 
     static void run(List<Subcommand> commands, List<String> arguments) {
         Locale.setDefault(Locale.ROOT);
+        // Every option is text to picocli, which would otherwise load its converters for dates and databases.
+        System.setProperty("picocli.converters.excludes", "java.*");
         // Jackson's first use takes as long as reading the options, so another core does it meanwhile.
         CompletableFuture<?> unused = CompletableFuture.runAsync(
                 () -> List.of(Result.class, Point.class).forEach(Json.MAPPER::writerFor));

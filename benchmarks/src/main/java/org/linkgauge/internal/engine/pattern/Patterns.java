@@ -53,7 +53,7 @@ public final class Patterns {
         if (info.ofLibrary()) {
             return new CollectivePattern(info);
         }
-        if (info.equals(PatternInfo.LOADED)) {
+        if (info.name().equals(PatternInfo.LOADED.name())) {
             return new PingPongPattern(info);
         }
         try {

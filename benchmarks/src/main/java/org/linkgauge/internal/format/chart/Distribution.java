@@ -1,7 +1,5 @@
 package org.linkgauge.internal.format.chart;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -51,7 +49,13 @@ public record Distribution(long samples, List<List<Double>> histogram, List<List
     }
 
     private static List<Double> pair(double x, double y) {
-        MathContext digits = new MathContext(5);
-        return List.of(new BigDecimal(x, digits).doubleValue(), new BigDecimal(y, digits).doubleValue());
+        return List.of(rounded(x), rounded(y));
+    }
+
+    /** To five digits. BigDecimal would take a fifth of the report's time. */
+    private static double rounded(double value) {
+        int decimals = value > 0 ? 4 - (int) Math.floor(Math.log10(value)) : 0;
+        double scale = Math.pow(10, Math.abs(decimals));
+        return decimals >= 0 ? Math.rint(value * scale) / scale : Math.rint(value / scale) * scale;
     }
 }

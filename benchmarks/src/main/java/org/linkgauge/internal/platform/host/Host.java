@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -35,11 +36,12 @@ public final class Host {
     private static final List<String> PRIVATE_PREFIXES =
             List.of("OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_initial_wdir", "OMPI_MCA_shmem_RUNTIME");
 
+    private static final String NAME = Objects.requireNonNullElse(System.getenv("SLURMD_NODENAME"), kernelName());
+
     private Host() {}
 
     public static String name() {
-        String slurmNode = System.getenv("SLURMD_NODENAME");
-        return slurmNode != null ? slurmNode : kernelName();
+        return NAME;
     }
 
     /** Equal for processes that share cores and memory, whatever their containers or host names. */

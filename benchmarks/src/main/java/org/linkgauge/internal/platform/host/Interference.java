@@ -37,22 +37,22 @@ public record Interference(
         private static final int RUNNING_NS = 0;
         private static final int WAITING_NS = 1;
         private static final int TURNS = 2;
+        private static final List<GarbageCollectorMXBean> COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans();
+        private static final @Nullable CompilationMXBean COMPILER = ManagementFactory.getCompilationMXBean();
 
         private final String schedule =
                 "/proc/" + Proc.link("/proc/thread-self").orElse("self") + "/schedstat";
-        private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
-        private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
 
         /** The totals so far. Only the difference between two readings has a meaning. */
         public Interference read() {
             long collections = 0;
             long collectingMs = 0;
-            for (GarbageCollectorMXBean collector : collectors) {
+            for (GarbageCollectorMXBean collector : COLLECTORS) {
                 collections += collector.getCollectionCount();
                 collectingMs += collector.getCollectionTime();
             }
 
-            long compilingMs = compiler == null ? 0 : compiler.getTotalCompilationTime();
+            long compilingMs = COMPILER == null ? 0 : COMPILER.getTotalCompilationTime();
             String[] own = statistics(schedule);
             return new Interference(
                     System.nanoTime(),
