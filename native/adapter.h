@@ -8,6 +8,7 @@
 #define LINKGAUGE_ADAPTER_H
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,7 +47,9 @@ typedef enum { LG_HOST, LG_PINNED, LG_MANAGED, LG_DEVICE, LG_ASYNC, LG_FABRIC } 
 typedef struct {
     int rank;
     int ranks;
-    char *const *options; /* names and values in turn, then NULL */
+    char *const *options;  /* names and values in turn, then NULL */
+    bool recoverable;      /* set by open if recover works, and no call waits without heeding `abandoned` */
+    atomic_bool abandoned; /* set by any thread; each loop that waits for a peer then fails with lg_abandoned() */
     char error[1024];
 } lg_link;
 
@@ -80,6 +83,11 @@ typedef struct {
     lg_status (*address)(lg_link *link, int peer, FILE *out);
     lg_status (*connect)(lg_link *link, int peer, const void *address, size_t length);
     lg_status (*disconnect)(lg_link *link, int peer);
+    /*
+     * Drops all connections and posted operations without the peers. Transfers may then only be released, and no peer
+     * reaches their memory any more. Nothing that was sent to or from an earlier address arrives on a later connection.
+     */
+    lg_status (*recover)(lg_link *link);
 
     /* Whether the library can be given this sample's GPU memory, and so any of its kind. NULL if it never can. */
     bool (*takes)(lg_link *link, const lg_transfer *sample);
@@ -123,6 +131,14 @@ __attribute__((format(printf, 2, 3), cold)) static inline lg_status lg_fail(lg_l
     vsnprintf(link->error, sizeof link->error, format, arguments);
     va_end(arguments);
     return LG_FAILED;
+}
+
+static inline bool lg_is_abandoned(const lg_link *link) {
+    return __builtin_expect(atomic_load_explicit(&link->abandoned, memory_order_relaxed), false);
+}
+
+static inline lg_status lg_abandoned(lg_link *link) {
+    return lg_fail(link, "the connection was abandoned");
 }
 
 /* The value of a transport option, or NULL. */

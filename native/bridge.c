@@ -46,6 +46,11 @@ static lg_status check(JNIEnv *env, session *self, lg_status status) {
     return status;
 }
 
+/* Throws if so. */
+static inline bool is_abandoned(JNIEnv *env, session *self) {
+    return lg_is_abandoned(self->link) && check(env, self, lg_abandoned(self->link)) == LG_FAILED;
+}
+
 static void *zeroed(JNIEnv *env, size_t size) {
     void *memory = calloc(1, size);
     if (!memory) {
@@ -145,6 +150,9 @@ BRIDGE(void, close)(JNIEnv *env, jclass type UNUSED, jlong handle) {
 
 BRIDGE(jbyteArray, address)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer) {
     session *self = pointer(handle);
+    if (is_abandoned(env, self)) {
+        return NULL;
+    }
     capture output;
     capture_begin(env, &output);
     lg_status status = self->adapter->address ? self->adapter->address(self->link, peer, output.stream) : LG_OK;
@@ -155,7 +163,7 @@ BRIDGE(jbyteArray, address)(JNIEnv *env, jclass type UNUSED, jlong handle, jint 
 
 BRIDGE(void, connect)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer, jbyteArray address) {
     session *self = pointer(handle);
-    if (self->adapter->connect) {
+    if (self->adapter->connect && !is_abandoned(env, self)) {
         char *bytes = copy_in(env, address);
         size_t length = (size_t)(*env)->GetArrayLength(env, address);
         lg_status status;
@@ -167,8 +175,24 @@ BRIDGE(void, connect)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer, 
 
 BRIDGE(void, disconnect)(JNIEnv *env, jclass type UNUSED, jlong handle, jint peer) {
     session *self = pointer(handle);
-    if (self->adapter->disconnect) {
+    if (self->adapter->disconnect && !is_abandoned(env, self)) {
         check(env, self, self->adapter->disconnect(self->link, peer));
+    }
+}
+
+/* The one call that another thread may make. */
+BRIDGE(jboolean, abandon)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle) {
+    lg_link *link = ((session *)pointer(handle))->link;
+    link->abandoned = link->recoverable;
+    return link->recoverable;
+}
+
+BRIDGE(void, recover)(JNIEnv *env, jclass type UNUSED, jlong handle) {
+    session *self = pointer(handle);
+    lg_status status;
+    LG_KEEPING_SIGNALS(status = self->adapter->recover(self->link));
+    if (check(env, self, status) == LG_OK) {
+        self->link->abandoned = false;
     }
 }
 
@@ -219,6 +243,9 @@ BRIDGE(jboolean, takes)(JNIEnv *env, jclass type UNUSED, jlong handle, jlongArra
 
 BRIDGE(jlong, prepare)(JNIEnv *env, jclass type UNUSED, jlong handle, jlongArray fields) {
     session *self = pointer(handle);
+    if (is_abandoned(env, self)) {
+        return 0;
+    }
     lg_transfer *transfer = zeroed(env, self->adapter->transfer_size);
     *transfer = unpack_shape(env, fields);
     if (check(env, self, self->adapter->prepare(self->link, transfer)) == LG_FAILED) {
@@ -256,12 +283,12 @@ BRIDGE(void, giveWay)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle, jboo
 
 BRIDGE(void, progress)(JNIEnv *env UNUSED, jclass type UNUSED, jlong handle) {
     session *self = pointer(handle);
-    if (self->adapter->progress) {
+    if (self->adapter->progress && !lg_is_abandoned(self->link)) {
         self->adapter->progress(self->link);
     }
 }
 
-/* No deadline here: a library can block where none could reach it, so the job's watchdog ends the process instead. */
+/* No deadline here: a library can block where none could reach it. The link is abandoned, or the process ended. */
 static inline lg_status await(session *self, lg_transfer *transfer) {
     const lg_adapter *adapter = self->adapter;
     if (adapter->wait && !self->give_way) {
@@ -269,6 +296,9 @@ static inline lg_status await(session *self, lg_transfer *transfer) {
     }
     lg_status status;
     while ((status = adapter->test(self->link, transfer)) == LG_PENDING) {
+        if (lg_is_abandoned(self->link)) {
+            return lg_abandoned(self->link);
+        }
         if (self->give_way) {
             sched_yield();
         }
@@ -278,17 +308,21 @@ static inline lg_status await(session *self, lg_transfer *transfer) {
 
 BRIDGE(void, post)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
     session *self = pointer(handle);
-    check(env, self, self->adapter->post(self->link, pointer(transfer)));
+    if (!is_abandoned(env, self)) {
+        check(env, self, self->adapter->post(self->link, pointer(transfer)));
+    }
 }
 
 BRIDGE(void, await)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
     session *self = pointer(handle);
-    check(env, self, await(self, pointer(transfer)));
+    if (!is_abandoned(env, self)) {
+        check(env, self, await(self, pointer(transfer)));
+    }
 }
 
 BRIDGE(jboolean, test)(JNIEnv *env, jclass type UNUSED, jlong handle, jlong transfer) {
     session *self = pointer(handle);
-    return check(env, self, self->adapter->test(self->link, pointer(transfer))) == LG_OK;
+    return !is_abandoned(env, self) && check(env, self, self->adapter->test(self->link, pointer(transfer))) == LG_OK;
 }
 
 static inline bool is_single(const step *any, int action, lg_direction direction) {
@@ -296,6 +330,9 @@ static inline bool is_single(const step *any, int action, lg_direction direction
 }
 
 static inline lg_status take_steps(JNIEnv *env, session *self, const step *next, jint count) {
+    if (is_abandoned(env, self)) {
+        return LG_FAILED;
+    }
     bool answers = self->adapter->answer && !self->give_way;
     for (const step *end = next + count; next < end; next++) {
         lg_status status;

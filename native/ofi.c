@@ -1,7 +1,8 @@
 /*
- * libfabric's reliable datagram endpoints. A message's tag is its sender's rank. Each write carries its target's number
- * as completion data, so the target counts what is in place and depends on no ordering of the provider's. Where writes
- * cannot carry data, a post's writes are awaited until they are delivered, and then an empty message is their notice.
+ * libfabric's reliable datagram endpoints. A message's tag is its sender's rank and the pair's epoch. Each write
+ * carries its target's number as completion data, so the target counts what is in place and depends on no ordering of
+ * the provider's. Where writes cannot carry data, a post's writes are awaited until they are delivered, and then an
+ * empty message is their notice.
  */
 #define _POSIX_C_SOURCE 200809L
 #include "ofi.h"
@@ -84,10 +85,15 @@ static lg_status ofi_register(ofi_link *owner, ofi_transfer *self) {
     return LG_OK;
 }
 
+static bool ofi_is_long(const ofi_link *owner, const lg_transfer *transfer) {
+    return transfer->size > owner->info->tx_attr->inject_size;
+}
+
 static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
     ofi_link *owner = (ofi_link *)link;
     ofi_transfer *self = (ofi_transfer *)transfer;
     const struct fi_info *info = owner->info;
+    owner->long_transfers += ofi_is_long(owner, transfer);
     lg_cut(&self->pieces, info->ep_attr->max_msg_size < LONGEST_PIECE ? info->ep_attr->max_msg_size : LONGEST_PIECE);
     self->counting = transfer->direction == LG_WRITE_TARGET && !owner->notices;
     self->receiving = transfer->direction == LG_RECEIVE || (transfer->direction == LG_WRITE_TARGET && owner->notices);
@@ -99,7 +105,7 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
     /* In opx this entry is null. */
     bool injectable = transfer->direction == LG_SEND ||
                       (transfer->direction == LG_WRITE && !owner->notices && owner->endpoint->rma->injectdata);
-    self->injected = injectable && !lg_on_gpu(transfer) && transfer->size <= info->tx_attr->inject_size;
+    self->injected = injectable && !lg_on_gpu(transfer) && !ofi_is_long(owner, transfer);
     /* In shm, messages that come early take the room of receives, and once it is all taken, none can be posted. */
     if (transfer->direction == LG_RECEIVE && ofi_is(owner, "shm") &&
         (self->pieces.total + 2) * owner->connected > info->rx_attr->size) {
@@ -126,6 +132,7 @@ static lg_status ofi_prepare(lg_link *link, lg_transfer *transfer) {
 
 static void ofi_release(lg_link *link, lg_transfer *transfer) {
     ofi_transfer *self = (ofi_transfer *)transfer;
+    ((ofi_link *)link)->long_transfers -= ofi_is_long((ofi_link *)link, transfer);
     for (ofi_transfer **at = &((ofi_link *)link)->targets; *at; at = &(*at)->next_target) {
         if (*at == self) {
             *at = self->next_target;
@@ -146,6 +153,10 @@ static lg_status ofi_write_key(lg_link *link, lg_transfer *target, FILE *out) {
 
 static lg_status ofi_aim(lg_link *link, lg_transfer *transfer, const void *key, size_t length) {
     return lg_unpack(link, &((ofi_transfer *)transfer)->target, sizeof(ofi_key), key, length);
+}
+
+static inline uint64_t ofi_tag(const ofi_link *owner, int peer, int sender) {
+    return owner->peers[peer].epoch | (uint64_t)sender;
 }
 
 /* The last piece is the notice, which waits in the backlog until the others are delivered. */
@@ -178,7 +189,7 @@ static inline ssize_t ofi_issue_piece(ofi_link *owner, ofi_transfer *self, size_
     struct fid_ep *ep = owner->endpoint;
     char *at = transfer->address + piece.offset;
     fi_addr_t peer = owner->peers[transfer->peer].address;
-    uint64_t tag = (uint64_t)owner->base.rank;
+    uint64_t tag = ofi_tag(owner, transfer->peer, transfer->direction == LG_SEND ? owner->base.rank : transfer->peer);
     uint64_t remote = self->target.address + piece.offset;
     void *context = &self->contexts[index];
     switch (transfer->direction) {
@@ -186,7 +197,7 @@ static inline ssize_t ofi_issue_piece(ofi_link *owner, ofi_transfer *self, size_
         return self->injected ? fi_tinject(ep, at, piece.length, peer, tag)
                               : fi_tsend(ep, at, piece.length, self->descriptor, peer, tag, context);
     case LG_RECEIVE:
-        return fi_trecv(ep, at, piece.length, self->descriptor, FI_ADDR_UNSPEC, (uint64_t)transfer->peer, 0, context);
+        return fi_trecv(ep, at, piece.length, self->descriptor, FI_ADDR_UNSPEC, tag, 0, context);
     case LG_WRITE_TARGET:
         return fi_trecv(ep, NULL, 0, NULL, FI_ADDR_UNSPEC, NOTICE | self->target.number, 0, context);
     case LG_WRITE:
@@ -233,7 +244,7 @@ __attribute__((flatten)) static lg_status ofi_post(lg_link *link, lg_transfer *t
     /* A lone short message skips the backlog, whose cost would show in its latency. */
     if (self->injected && transfer->direction == LG_SEND && transfer->count == 1 && !owner->outgoing.first) {
         ssize_t code = fi_tinject(owner->endpoint, transfer->address, transfer->size,
-                                  owner->peers[transfer->peer].address, (uint64_t)link->rank);
+                                  owner->peers[transfer->peer].address, ofi_tag(owner, transfer->peer, link->rank));
         if (code != -FI_EAGAIN) {
             self->pieces.finished = 1;
             return ofi_check(link, "fi_tinject", code);
@@ -310,6 +321,9 @@ static lg_status ofi_test(lg_link *link, lg_transfer *transfer) {
 
 static lg_status ofi_wait(lg_link *link, lg_transfer *transfer) {
     while (!ofi_complete((ofi_transfer *)transfer)) {
+        if (lg_is_abandoned(link)) {
+            return lg_abandoned(link);
+        }
         if (ofi_poll((ofi_link *)link, transfer->peer) != LG_OK) {
             return LG_FAILED;
         }
@@ -326,16 +340,19 @@ static lg_status ofi_answer(lg_link *link, lg_transfer *arrival, lg_transfer *re
         struct fid_cq *completions = owner->completions;
         struct fid_ep *endpoint = owner->endpoint;
         fi_addr_t peer = owner->peers[reply->peer].address;
+        uint64_t tag = ofi_tag(owner, reply->peer, link->rank);
         struct fi_cq_entry entry;
         ssize_t code;
         while ((code = fi_cq_read(completions, &entry, 1)) == -FI_EAGAIN) {
+            if (lg_is_abandoned(link)) {
+                return lg_abandoned(link);
+            }
         }
         if (code != 1) {
             return ofi_explain(owner, code);
         }
-        code = entry.op_context == in->contexts
-                   ? fi_tinject(endpoint, reply->address, reply->size, peer, (uint64_t)link->rank)
-                   : -FI_EAGAIN;
+        code = entry.op_context == in->contexts ? fi_tinject(endpoint, reply->address, reply->size, peer, tag)
+                                                : -FI_EAGAIN;
         if (ofi_finish(owner, entry.op_context) != LG_OK) {
             return LG_FAILED;
         }
@@ -360,6 +377,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .address = ofi_address,
     .connect = ofi_connect,
     .disconnect = ofi_disconnect,
+    .recover = ofi_recover,
     .takes = ofi_takes,
     .prepare = ofi_prepare,
     .release = ofi_release,

@@ -15,6 +15,7 @@ typedef struct ofi_transfer ofi_transfer;
 typedef struct {
     fi_addr_t address;
     bool known;
+    uint64_t epoch; /* the part of each tag that changes when either end recovers */
     size_t receiving;
     lg_backlog incoming;
 } ofi_peer;
@@ -36,7 +37,9 @@ typedef struct {
     bool notices; /* whether a message tells a target of writes, as they carry no completion data */
     lg_backlog outgoing;
     ofi_transfer *targets;
+    int long_transfers; /* those prepared whose messages are too long to inject */
     uint32_t regions;
+    uint32_t generation; /* how often it has recovered */
 } ofi_link;
 
 static inline lg_status ofi_check(lg_link *link, const char *call, ssize_t code) {
@@ -53,6 +56,7 @@ lg_status ofi_close(lg_link *link);
 lg_status ofi_address(lg_link *link, int peer, FILE *out);
 lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t length);
 lg_status ofi_disconnect(lg_link *link, int peer);
+lg_status ofi_recover(lg_link *link);
 void ofi_describe(lg_link *link, int peer, FILE *out);
 void ofi_thresholds(lg_link *link, int peer, FILE *out);
 

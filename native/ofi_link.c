@@ -8,6 +8,14 @@
 
 enum { NAME_BYTES = 256, ARRIVING_WRITES = 16384, FEWEST_PEERS = 16, USUAL_PEERS = 1024 };
 
+/* An epoch lies above the rank and the bit of notices, and within the 48 bits of cxi. */
+enum { EPOCH_SHIFT = 33, EPOCH_MASK = 0x7fff };
+
+typedef struct {
+    char name[NAME_BYTES];
+    uint32_t generation;
+} ofi_name;
+
 /*
  * Below version 1.18, efa leaves the RDMA of its first two generations of adapters unused. Later versions have longer
  * structures, which the headers of this build may not know.
@@ -212,6 +220,26 @@ static void ofi_ask_for_gpu_memory(ofi_link *self) {
     }
 }
 
+static lg_status ofi_open_endpoint(ofi_link *self) {
+    lg_link *link = &self->base;
+    /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
+    size_t in_flight = self->info->tx_attr->size + self->info->rx_attr->size;
+    struct fi_av_attr vector = {.type = self->info->domain_attr->av_type};
+    struct fi_cq_attr completions = {.format = self->one_sided ? FI_CQ_FORMAT_DATA : FI_CQ_FORMAT_CONTEXT,
+                                     .size = in_flight + (self->one_sided ? ARRIVING_WRITES : 0)};
+    OFI_TRY(link, fi_av_open, self->domain, &vector, &self->vector, NULL)
+    OFI_TRY(link, fi_cq_open, self->domain, &completions, &self->completions, NULL)
+    int code;
+    LG_KEEPING_SIGNALS(code = fi_endpoint(self->domain, self->info, &self->endpoint, NULL));
+    if (ofi_check(link, "fi_endpoint", code) != LG_OK) {
+        return LG_FAILED;
+    }
+    OFI_TRY(link, fi_ep_bind, self->endpoint, &self->vector->fid, 0)
+    OFI_TRY(link, fi_ep_bind, self->endpoint, &self->completions->fid, FI_TRANSMIT | FI_RECV)
+    OFI_TRY(link, fi_enable, self->endpoint)
+    return LG_OK;
+}
+
 lg_status ofi_open(lg_link *link) {
     ofi_link *self = (ofi_link *)link;
     self->peers = calloc((size_t)link->ranks, sizeof(ofi_peer));
@@ -228,29 +256,43 @@ lg_status ofi_open(lg_link *link) {
     if (ofi_set_class(self) != LG_OK) {
         return LG_FAILED;
     }
-    /* The queue is a ring, so every entry that it has beyond need costs cache, and with that latency. */
-    size_t in_flight = self->info->tx_attr->size + self->info->rx_attr->size;
     self->one_sided = lg_option(link, "one-sided");
     self->notices = self->one_sided && !ofi_writes_carry_data(self);
-    struct fi_av_attr vector = {.type = self->info->domain_attr->av_type};
-    struct fi_cq_attr completions = {.format = self->one_sided ? FI_CQ_FORMAT_DATA : FI_CQ_FORMAT_CONTEXT,
-                                     .size = in_flight + (self->one_sided ? ARRIVING_WRITES : 0)};
+    /*
+     * With shm, which several providers use within a host, a peer copies to and from this process by itself. And
+     * ofi_rxm crashes as it closes in the midst of a write, or on verbs in the midst of any message.
+     */
+    link->recoverable = ofi_is(self, "tcp") || ofi_is(self, "net") || (ofi_is(self, "tcp;ofi_rxm") && !self->one_sided);
     /* Here opx takes SIGSEGV, and shm in fi_endpoint. The JVM's other threads cannot wait for the bridge's guard. */
     int code;
     LG_KEEPING_SIGNALS(code = fi_fabric(self->info->fabric_attr, &self->fabric, NULL));
     if (ofi_check(link, "fi_fabric", code) != LG_OK || ofi_open_domain(self) != LG_OK) {
         return LG_FAILED;
     }
-    OFI_TRY(link, fi_av_open, self->domain, &vector, &self->vector, NULL)
-    OFI_TRY(link, fi_cq_open, self->domain, &completions, &self->completions, NULL)
-    LG_KEEPING_SIGNALS(code = fi_endpoint(self->domain, self->info, &self->endpoint, NULL));
-    if (ofi_check(link, "fi_endpoint", code) != LG_OK) {
-        return LG_FAILED;
+    return ofi_open_endpoint(self);
+}
+
+/* Closing an endpoint discards its operations and ends its connections. The domain stays, with the transfers' regions.
+ */
+lg_status ofi_recover(lg_link *link) {
+    ofi_link *self = (ofi_link *)link;
+    /* A long message is fetched by a read, and libfabric 1.17 crashes as it closes if half of one has arrived. */
+    if (ofi_is(self, "tcp;ofi_rxm") && self->long_transfers > 0) {
+        return lg_fail(link, "the provider %s cannot drop messages of more than %zu bytes",
+                       self->info->fabric_attr->prov_name, self->info->tx_attr->inject_size);
     }
-    OFI_TRY(link, fi_ep_bind, self->endpoint, &self->vector->fid, 0)
-    OFI_TRY(link, fi_ep_bind, self->endpoint, &self->completions->fid, FI_TRANSMIT | FI_RECV)
-    OFI_TRY(link, fi_enable, self->endpoint)
-    return LG_OK;
+    OFI_TRY(link, fi_close, &self->endpoint->fid)
+    self->endpoint = NULL;
+    OFI_TRY(link, fi_close, &self->completions->fid)
+    self->completions = NULL;
+    OFI_TRY(link, fi_close, &self->vector->fid)
+    self->vector = NULL;
+    memset(self->peers, 0, (size_t)link->ranks * sizeof *self->peers);
+    self->connected = 0;
+    self->outgoing = (lg_backlog){0};
+    self->targets = NULL;
+    self->generation++;
+    return ofi_open_endpoint(self);
 }
 
 lg_status ofi_close(lg_link *link) {
@@ -269,18 +311,22 @@ lg_status ofi_close(lg_link *link) {
 
 lg_status ofi_address(lg_link *link, int peer, FILE *out) {
     (void)peer;
-    char name[NAME_BYTES] = "";
-    size_t length = sizeof name;
-    OFI_TRY(link, fi_getname, &((ofi_link *)link)->endpoint->fid, name, &length)
-    fwrite(name, 1, sizeof name, out);
+    ofi_name own = {.generation = ((ofi_link *)link)->generation};
+    size_t length = sizeof own.name;
+    OFI_TRY(link, fi_getname, &((ofi_link *)link)->endpoint->fid, own.name, &length)
+    fwrite(&own, sizeof own, 1, out);
     return LG_OK;
 }
 
 lg_status ofi_connect(lg_link *link, int peer, const void *address, size_t length) {
-    (void)length;
     ofi_link *self = (ofi_link *)link;
     ofi_peer *other = &self->peers[peer];
-    int inserted = other->known ? 1 : fi_av_insert(self->vector, address, 1, &other->address, 0, NULL);
+    ofi_name given;
+    if (lg_unpack(link, &given, sizeof given, address, length) != LG_OK) {
+        return LG_FAILED;
+    }
+    other->epoch = (uint64_t)((self->generation + given.generation) & EPOCH_MASK) << EPOCH_SHIFT;
+    int inserted = other->known ? 1 : fi_av_insert(self->vector, given.name, 1, &other->address, 0, NULL);
     other->known = true;
     self->connected++;
     return inserted == 1 ? LG_OK : ofi_check(link, "fi_av_insert", inserted < 0 ? inserted : -FI_EADDRNOTAVAIL);

@@ -1,4 +1,7 @@
-/* UCX's UCP layer. A message's tag is its sender's rank. A write is followed, after a fence, by a put of its number. */
+/*
+ * UCX's UCP layer. A message's tag is its sender's rank and the pair's epoch. A write is followed, after a fence, by a
+ * put of its number.
+ */
 #define _GNU_SOURCE
 #include "adapter.h"
 
@@ -14,6 +17,7 @@ enum { MOST_CLOSED = 32 };
 typedef struct {
     ucp_ep_h endpoint;
     ucs_status_t fault;
+    ucp_tag_t epoch; /* the part of each tag that changes when either end recovers */
 } ucx_peer;
 
 typedef struct {
@@ -22,9 +26,10 @@ typedef struct {
     ucp_worker_h worker;
     ucx_peer *peers;
     int connected;
-    int closed;   /* endpoints, since the worker was made */
-    int writes;   /* and their targets, that are prepared */
-    char *config; /* as UCX prints it */
+    int closed;          /* endpoints, since the worker was made */
+    int writes;          /* and their targets, that are prepared */
+    uint64_t generation; /* how often it has recovered */
+    char *config;        /* as UCX prints it */
 } ucx_link;
 
 /* Memory that the peer reaches: registered on the target's side, and known by address and key on the other. */
@@ -80,6 +85,24 @@ static lg_status ucx_start_context(ucx_link *self) {
     return status;
 }
 
+/*
+ * By default UCX waits in the kernel's connect, for minutes on a dead link. It warns of a variable that none of its
+ * transports has read, so this one is set only where it has TCP.
+ */
+static void ucx_connect_without_blocking(ucx_link *self) {
+    char *resources = NULL;
+    size_t length;
+    FILE *text = open_memstream(&resources, &length);
+    if (text) {
+        ucp_context_print_info(self->context, text);
+        fclose(text);
+        if (strstr(resources, " tcp/")) {
+            setenv("UCX_TCP_CONN_NB", "y", 0);
+        }
+        free(resources);
+    }
+}
+
 static lg_status ucx_new_worker(ucx_link *self) {
     if (self->worker) {
         ucp_worker_destroy(self->worker);
@@ -88,6 +111,11 @@ static lg_status ucx_new_worker(ucx_link *self) {
     self->closed = 0;
     ucp_worker_params_t params = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                   .thread_mode = UCS_THREAD_MODE_SINGLE};
+#if UCP_API_VERSION >= UCP_VERSION(1, 11)
+    /* Abandoned requests go with the worker. */
+    params.field_mask |= UCP_WORKER_PARAM_FIELD_FLAGS;
+    params.flags = UCP_WORKER_FLAG_IGNORE_REQUEST_LEAK;
+#endif
     return ucx_check(&self->base, "ucp_worker_create", ucp_worker_create(self->context, &params, &self->worker));
 }
 
@@ -97,7 +125,13 @@ static lg_status ucx_open(lg_link *link) {
     if (!self->peers) {
         return lg_fail(link, "no memory for %d endpoints", link->ranks);
     }
-    return ucx_start_context(self) == LG_OK ? ucx_new_worker(self) : LG_FAILED;
+    if (ucx_start_context(self) != LG_OK) {
+        return LG_FAILED;
+    }
+    ucx_connect_without_blocking(self);
+    /* The fence after a write can wait inside UCX, and a peer's key must not outlive its endpoint. */
+    link->recoverable = !lg_option(link, "one-sided");
+    return ucx_new_worker(self);
 }
 
 static lg_status ucx_close(lg_link *link) {
@@ -124,6 +158,7 @@ static lg_status ucx_address(lg_link *link, int peer, FILE *out) {
     if (ucx_check(link, "ucp_worker_get_address", ucp_worker_get_address(self->worker, &address, &length)) != LG_OK) {
         return LG_FAILED;
     }
+    fwrite(&self->generation, sizeof self->generation, 1, out);
     fwrite(address, 1, length, out);
     ucp_worker_release_address(self->worker, address);
     return LG_OK;
@@ -142,8 +177,11 @@ static lg_status ucx_connect(lg_link *link, int peer, const void *address, size_
     (void)length;
     ucx_link *self = (ucx_link *)link;
     ucx_peer *other = &self->peers[peer];
+    uint64_t generation;
+    memcpy(&generation, address, sizeof generation);
+    other->epoch = (self->generation + generation) << 32;
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER,
-                              .address = address,
+                              .address = (const void *)((const char *)address + sizeof generation),
                               .err_handler = {.cb = ucx_note_fault, .arg = other}};
     other->fault = UCS_OK;
     self->connected++;
@@ -158,13 +196,52 @@ static lg_status ucx_disconnect(lg_link *link, int peer) {
     self->connected--;
     self->closed++;
     if (UCS_PTR_IS_PTR(request)) {
-        while (ucp_request_check_status(request) == UCS_INPROGRESS) {
+        while (ucp_request_check_status(request) == UCS_INPROGRESS && !lg_is_abandoned(link)) {
             ucp_worker_progress(self->worker);
             sched_yield();
         }
         ucp_request_free(request);
     }
-    return LG_OK;
+    return lg_is_abandoned(link) ? lg_abandoned(link) : LG_OK;
+}
+
+/* Over the other transports, such as cma, a peer copies to and from this process by itself, also after a recovery. */
+static lg_status ucx_require_network(lg_link *link, ucp_ep_h endpoint) {
+    char *lanes = NULL, name[32];
+    size_t length;
+    FILE *text = open_memstream(&lanes, &length);
+    if (!text) {
+        return lg_fail(link, "no memory for UCX's lanes");
+    }
+    ucp_ep_print_info(endpoint, text);
+    fclose(text);
+    lg_status status = lg_fail(link, "UCX does not tell how it reaches the peer");
+    for (const char *lane = lanes; (lane = strstr(lane, " lane[")); lane++) {
+        if (sscanf(lane, " lane[%*d]: %*d:%31[^/]", name) != 1) {
+            continue;
+        }
+        if (strcmp(name, "tcp") && strncmp(name, "rc_", 3) && strncmp(name, "dc_", 3) && strncmp(name, "ud_", 3)) {
+            status = lg_fail(link, "UCX cannot cut off a peer that it reaches over %s", name);
+            break;
+        }
+        status = LG_OK;
+    }
+    free(lanes);
+    return status;
+}
+
+/* An endpoint can be closed by force only in the other mode of error handling, so the whole worker goes. */
+static lg_status ucx_recover(lg_link *link) {
+    ucx_link *self = (ucx_link *)link;
+    for (int peer = 0; peer < link->ranks; peer++) {
+        if (self->peers[peer].endpoint && ucx_require_network(link, self->peers[peer].endpoint) != LG_OK) {
+            return LG_FAILED;
+        }
+        self->peers[peer].endpoint = NULL;
+    }
+    self->connected = 0;
+    self->generation++;
+    return ucx_new_worker(self);
 }
 
 static lg_status ucx_map(lg_link *link, ucx_region *region, void *address, size_t length) {
@@ -313,7 +390,7 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
     /* Copies, which the compiler need not load again after each call. */
     const lg_transfer own = *transfer;
     ucp_ep_h endpoint = owner->peers[own.peer].endpoint;
-    ucp_tag_t tag = (ucp_tag_t)(own.direction == LG_SEND ? link->rank : own.peer);
+    ucp_tag_t tag = owner->peers[own.peer].epoch | (ucp_tag_t)(own.direction == LG_SEND ? link->rank : own.peer);
     for (int i = 0; i < own.count; i++) {
         void *message = lg_message(&own, i);
         void *request = own.direction == LG_SEND
@@ -328,6 +405,9 @@ static lg_status ucx_post(lg_link *link, lg_transfer *transfer) {
 
 /* A receive and a write's target belong to no endpoint, so UCX lets them wait for a peer that has failed. */
 static inline lg_status ucx_pending(lg_link *link, int peer) {
+    if (lg_is_abandoned(link)) {
+        return lg_abandoned(link);
+    }
     ucs_status_t fault = ((ucx_link *)link)->peers[peer].fault;
     return fault == UCS_OK ? LG_PENDING
                            : lg_fail(link, "UCX lost its connection to the peer: %s", ucs_status_string(fault));
@@ -338,7 +418,7 @@ static inline lg_status ucx_finish(lg_link *link, const lg_transfer *transfer, v
     const ucs_status_t *fault = &((ucx_link *)link)->peers[transfer->peer].fault;
     ucs_status_t status;
     while ((status = ucp_request_check_status(request)) == UCS_INPROGRESS) {
-        if (*fault != UCS_OK) {
+        if (*fault != UCS_OK || lg_is_abandoned(link)) {
             return ucx_pending(link, transfer->peer);
         }
         ucp_worker_progress(worker);
@@ -392,13 +472,14 @@ static lg_status ucx_answer(lg_link *link, lg_transfer *arrival, lg_transfer *re
         return ucx_post(link, reply);
     }
     ucp_ep_h endpoint = ((ucx_link *)link)->peers[reply->peer].endpoint;
+    ucp_tag_t tag = ((ucx_link *)link)->peers[reply->peer].epoch | (ucp_tag_t)link->rank;
     void *received = in->requests[0];
     in->completed = 1;
     out->posted = out->completed = 0;
     if (ucx_finish(link, arrival, received) != LG_OK) {
         return LG_FAILED;
     }
-    void *sent = ucp_tag_send_nbx(endpoint, reply->address, reply->size, (ucp_tag_t)link->rank, &PLAIN);
+    void *sent = ucp_tag_send_nbx(endpoint, reply->address, reply->size, tag, &PLAIN);
     ucp_request_free(received);
     return ucx_keep(link, out, sent);
 }
@@ -426,6 +507,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .address = ucx_address,
     .connect = ucx_connect,
     .disconnect = ucx_disconnect,
+    .recover = ucx_recover,
     .takes = ucx_takes,
     .prepare = ucx_prepare,
     .release = ucx_release,

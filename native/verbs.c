@@ -227,6 +227,7 @@ LG_EXPORT const lg_adapter linkgauge_adapter = {
     .address = rc_write_address,
     .connect = rc_connect,
     .disconnect = rc_disconnect,
+    .recover = rc_recover,
     .takes = rc_takes,
     .prepare = rc_prepare,
     .release = rc_release,

@@ -55,6 +55,7 @@ lg_status rc_close(lg_link *link);
 lg_status rc_write_address(lg_link *link, int peer, FILE *out);
 lg_status rc_connect(lg_link *link, int peer, const void *address, size_t length);
 lg_status rc_disconnect(lg_link *link, int peer);
+lg_status rc_recover(lg_link *link);
 void rc_describe(lg_link *link, int peer, FILE *out);
 void rc_thresholds(lg_link *link, int peer, FILE *out);
 

@@ -107,6 +107,7 @@ lg_status rc_open(lg_link *link) {
     self->own.longest = self->port.max_msg_sz;
     self->own.reads =
         least(least((uint32_t)self->device.max_qp_rd_atom, (uint32_t)self->device.max_qp_init_rd_atom), UINT8_MAX);
+    link->recoverable = true;
     self->domain = ibv_alloc_pd(self->context);
     return self->domain ? LG_OK : rc_fail(link, "allocate a protection domain", errno);
 }
@@ -123,21 +124,26 @@ lg_status rc_disconnect(lg_link *link, int peer) {
     }
     *at = connection->next;
     self->peers[peer] = NULL;
-    if (connection->pair) {
-        ibv_destroy_qp(connection->pair);
-    }
+    int code = connection->pair ? ibv_destroy_qp(connection->pair) : 0;
     if (connection->completions) {
         ibv_destroy_cq(connection->completions);
     }
     free(connection);
-    return LG_OK;
+    return code == 0 ? LG_OK : rc_fail(link, "destroy a queue pair", code);
+}
+
+/* Once a queue pair is destroyed, the adapter has let go of the memory of its requests, and drops packets for it. */
+lg_status rc_recover(lg_link *link) {
+    lg_status status = LG_OK;
+    for (int peer = 0; ((rc_link *)link)->connections; peer++) {
+        status = rc_disconnect(link, peer) == LG_OK ? status : LG_FAILED;
+    }
+    return status;
 }
 
 lg_status rc_close(lg_link *link) {
     rc_link *self = (rc_link *)link;
-    for (int peer = 0; self->connections; peer++) {
-        rc_disconnect(link, peer);
-    }
+    rc_recover(link);
     if (self->domain) {
         ibv_dealloc_pd(self->domain);
     }

@@ -2,12 +2,14 @@
  * Usage: exercise BOARD_FILE [OPTION VALUE]...
  * Holds the adapter that it is linked with to adapter.h, on three ranks and with no JVM, so that the sanitizers see
  * every byte. Under mpirun it is one rank; otherwise it forks all three. The ranks meet in BOARD_FILE, which must be
- * new. With the option "brief", only two ranks exchange, and little.
+ * new. With the option "brief", only two ranks exchange, and little. With "abandon MILLISECONDS", ranks 0 and 1 give up
+ * transfers again and again, while rank 1 is stopped or, with "cut COMMAND mend COMMAND", between those commands.
  */
 #define _GNU_SOURCE
 #include "adapter.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -33,6 +35,8 @@ static const lg_adapter *const adapter = &linkgauge_adapter;
 static lg_link *own;
 static struct {
     atomic_uint arrivals;
+    atomic_bool recovered;
+    pid_t processes[RANKS];
     note notes[RANKS][RANKS];
 } * board;
 
@@ -67,19 +71,27 @@ static void end_note(int peer, FILE *out) {
     fclose(out);
 }
 
-static void connect_to(unsigned peers) {
-    if (!adapter->address) {
-        return;
-    }
+static void announce_to(unsigned peers) {
     EACH_PEER(peers) {
         FILE *out = begin_note(peer);
         REQUIRE(adapter->address(own, peer, out) == LG_OK);
         end_note(peer, out);
     }
     meet();
+}
+
+static lg_status dial(int peer) {
+    const note *address = &board->notes[peer][own->rank];
+    return adapter->connect(own, peer, address->bytes, address->length);
+}
+
+static void connect_to(unsigned peers) {
+    if (!adapter->address) {
+        return;
+    }
+    announce_to(peers);
     EACH_PEER(peers) {
-        const note *address = &board->notes[peer][own->rank];
-        REQUIRE(adapter->connect(own, peer, address->bytes, address->length) == LG_OK);
+        REQUIRE(dial(peer) == LG_OK);
     }
     meet();
 }
@@ -243,12 +255,219 @@ static void take_every_step(void) {
     step(0x6, &longest, 1);
 }
 
+static void *abandon_soon(void *unused) {
+    usleep(1000 * (useconds_t)lg_number(own, "abandon", 0));
+    own->abandoned = true;
+    return unused;
+}
+
+/* As the bridge waits. */
+static lg_status await(lg_transfer *transfer) {
+    lg_status status = adapter->wait ? adapter->wait(own, transfer) : LG_PENDING;
+    while (status == LG_PENDING && !own->abandoned) {
+        status = adapter->test(own, transfer);
+    }
+    return status;
+}
+
+static void recover(pthread_t abandoner) {
+    REQUIRE(pthread_join(abandoner, NULL) == 0 && adapter->recover(own) == LG_OK);
+    own->abandoned = false;
+}
+
+/* Rank 0 stops rank 1 or cuts the link, or ends that. */
+static void set_fault(const char *command, int signal) {
+    if (own->rank == 0) {
+        REQUIRE(lg_option(own, command) ? system(lg_option(own, command)) == 0
+                                        : kill(board->processes[1], signal) == 0);
+    }
+}
+
+typedef enum { IN_CONNECT, BEFORE_POST, AFTER_POST } moment;
+
+typedef struct {
+    lg_transfer *out[RANKS];
+    lg_transfer *in[RANKS];
+} both_ways;
+
+/* What the buffers of abandoned transfers hold, and no round of an exchange. */
+enum { STALE = 5 };
+
+static void prepare_stale(both_ways *ways, int peer, lg_direction giving, shape form) {
+    ways->out[peer] = prepare(giving, peer, form);
+    ways->in[peer] = prepare(giving == LG_SEND ? LG_RECEIVE : LG_WRITE_TARGET, peer, form);
+    fill(ways->out[peer], STALE);
+}
+
+/* The peer posts twice at most, so the third round cannot end by itself. */
+static void wait_in_vain(lg_transfer *in, lg_transfer *out, bool posted) {
+    pthread_t abandoner;
+    REQUIRE(pthread_create(&abandoner, NULL, abandon_soon, NULL) == 0);
+    for (int round = 0;; round++, posted = false) {
+        REQUIRE(round < 3);
+        if ((!posted && (adapter->post(own, in) != LG_OK || adapter->post(own, out) != LG_OK)) || await(in) != LG_OK ||
+            await(out) != LG_OK) {
+            break;
+        }
+    }
+    recover(abandoner);
+}
+
+/*
+ * Rank 0 waits in vain, and recovers. Only then does rank 1 go on with the old connection, and nothing of that may
+ * reach the old buffer of rank 0, or its next transfers.
+ */
+static void lose_peer(moment when, lg_direction giving, shape form) {
+    int other = 1 - own->rank;
+    unsigned peers = own->rank < 2 ? 1u << other : 0;
+    both_ways ways = {0};
+    printf("rank %d, moment %d, direction %d, %d x %zu bytes\n", own->rank, when, giving, form.count, form.size);
+    if (when == IN_CONNECT) {
+        announce_to(peers);
+    } else {
+        connect_to(peers);
+        exchange(peers, LG_SEND, LG_RECEIVE, (shape){8, 1});
+        EACH_PEER(peers) {
+            prepare_stale(&ways, peer, giving, form);
+        }
+        if (giving == LG_WRITE) {
+            exchange_keys(peers, ways.in, ways.out);
+        }
+    }
+    if (own->rank == 1 && when == AFTER_POST) {
+        post(ways.in[other]);
+        post(ways.out[other]);
+    }
+    meet();
+    set_fault("cut", SIGSTOP);
+    for (int rank = 0; rank < 2; rank++) {
+        if (own->rank == rank && when == IN_CONNECT) {
+            REQUIRE(dial(other) == LG_OK);
+            prepare_stale(&ways, other, giving, form);
+        }
+        if (own->rank == rank) {
+            wait_in_vain(ways.in[other], ways.out[other], rank == 1 && when == AFTER_POST);
+            memset(ways.in[other]->address, 0, lg_span(ways.in[other]));
+            release(ways.out[other]);
+            set_fault("mend", SIGCONT);
+        }
+        meet();
+    }
+    step(0x5, &form, 1);
+    step(0x3, &form, 1);
+    EACH_PEER(peers) {
+        const char *old = ways.in[peer]->address;
+        REQUIRE(old[0] == 0 && memcmp(old, old + 1, lg_span(ways.in[peer]) - 1) == 0);
+        release(ways.in[peer]);
+    }
+}
+
+static void *break_midway(void *unused) {
+    if (own->rank == 0) {
+        usleep((useconds_t)(random() % 10000));
+        set_fault("cut", SIGSTOP);
+        abandon_soon(unused);
+    }
+    while (own->rank == 1 && !board->recovered) {
+        usleep(1000);
+    }
+    own->abandoned = true;
+    return unused;
+}
+
+/* The fault comes at any point of the library's protocol. */
+static void lose_peer_midway(shape form) {
+    unsigned peers = own->rank < 2 ? 1u << (1 - own->rank) : 0;
+    board->recovered = false;
+    printf("rank %d, midway, %d x %zu bytes\n", own->rank, form.count, form.size);
+    connect_to(peers);
+    EACH_PEER(peers) {
+        both_ways ways;
+        pthread_t abandoner;
+        prepare_stale(&ways, peer, LG_SEND, form);
+        REQUIRE(pthread_create(&abandoner, NULL, break_midway, NULL) == 0);
+        while (adapter->post(own, ways.in[peer]) == LG_OK && adapter->post(own, ways.out[peer]) == LG_OK &&
+               await(ways.in[peer]) == LG_OK && await(ways.out[peer]) == LG_OK) {
+        }
+        recover(abandoner);
+        release(ways.in[peer]);
+        release(ways.out[peer]);
+        board->recovered = true;
+        set_fault("mend", SIGCONT);
+    }
+    meet();
+    step(0x3, &form, 1);
+}
+
+/* Rank 1 gives its address and never connects, so it has no reason to recover, and keeps what rank 0 has sent. */
+static void lose_peer_that_never_came(void) {
+    shape form = {8, 1};
+    announce_to(own->rank < 2 ? 1u << (1 - own->rank) : 0);
+    if (own->rank == 0) {
+        both_ways ways;
+        REQUIRE(dial(1) == LG_OK);
+        prepare_stale(&ways, 1, LG_SEND, form);
+        wait_in_vain(ways.in[1], ways.out[1], false);
+        release(ways.in[1]);
+        release(ways.out[1]);
+    }
+    meet();
+    step(0x3, &form, 1);
+}
+
+/* A message is sent and never awaited, so that a library which flushes as it disconnects has to wait. */
+static void lose_peer_in_disconnect(void) {
+    shape form = {8, 1};
+    unsigned peers = own->rank < 2 ? 1u << (1 - own->rank) : 0;
+    connect_to(peers);
+    set_fault("cut", SIGSTOP);
+    if (own->rank == 0) {
+        pthread_t abandoner;
+        lg_transfer *out = prepare(LG_SEND, 1, form);
+        fill(out, STALE);
+        post(out);
+        REQUIRE(pthread_create(&abandoner, NULL, abandon_soon, NULL) == 0);
+        printf("disconnect: %s\n", adapter->disconnect(own, 1) == LG_OK ? "done" : own->error);
+        recover(abandoner);
+        release(out);
+    }
+    set_fault("mend", SIGCONT);
+    meet();
+    REQUIRE(own->rank != 1 || adapter->recover(own) == LG_OK);
+    step(0x3, &form, 1);
+}
+
+static shape clipped(size_t size, int count) {
+    size_t longest = (size_t)lg_number(own, "longest", (int)size);
+    return (shape){size < longest ? size : longest, count};
+}
+
+static void lose_peers(void) {
+    shape small = {8, 1}, window = clipped(70001, 64), large = clipped(4194319, 2);
+    REQUIRE(own->recoverable);
+    lose_peer(IN_CONNECT, LG_SEND, small);
+    lose_peer(BEFORE_POST, LG_SEND, small);
+    lose_peer(AFTER_POST, LG_SEND, window);
+    lose_peer(BEFORE_POST, LG_SEND, large);
+    lose_peer(AFTER_POST, LG_SEND, large);
+    if (lg_option(own, "one-sided")) {
+        lose_peer(BEFORE_POST, LG_WRITE, large);
+    }
+    shape any[] = {large, window, small, clipped(4097, 64), clipped(12001, 600)};
+    for (int i = 0; i < lg_number(own, "midway", 2); i++) {
+        lose_peer_midway(any[i % 5]);
+    }
+    lose_peer_in_disconnect();
+    lose_peer_that_never_came();
+}
+
 static int serve(int rank, char **arguments) {
     setlinebuf(stdout);
     alarm(PATIENCE_S);
     int file = open(arguments[1], O_RDWR | O_CREAT, 0600);
     REQUIRE(file >= 0 && ftruncate(file, sizeof *board) == 0);
     board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    board->processes[rank] = getpid();
     own = calloc(1, adapter->link_size);
     *own = (lg_link){.rank = rank, .ranks = RANKS, .options = arguments + 2};
     REQUIRE(adapter->open(own) == LG_OK);
@@ -257,6 +476,8 @@ static int serve(int rank, char **arguments) {
     }
     if (lg_option(own, "brief")) {
         step(0x3, (shape[]){{96, 2}, {97, 2}}, 2);
+    } else if (lg_option(own, "abandon")) {
+        lose_peers();
     } else {
         take_every_step();
     }

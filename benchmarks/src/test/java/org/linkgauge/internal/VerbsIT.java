@@ -39,6 +39,7 @@ class VerbsIT {
             }
             if [[ $2 == adapter ]]; then
             attempt sanitized ../exercise /dev/shm/a device rxe0 gid-index 1 one-sided yes deepest 600 longest 8388611
+            attempt abandoned ../exercise /dev/shm/e device rxe0 gid-index 1 one-sided yes abandon 100 longest 4097 midway 1
             attempt memlock setpriv --bounding-set -ipc_lock prlimit --memlock=65536 \\
               ../exercise /dev/shm/b device rxe0 gid-index 1
             attempt inline ../exercise /dev/shm/c device rxe0 gid-index 1 inline 4096
@@ -100,6 +101,11 @@ class VerbsIT {
     @Test
     void theAdapterPassesUnderTheSanitizersAndSplitsWhatIsTooLongForThePort() {
         assertThat(ran("sanitized").exited(0).out()).matches(Exercise.PASSED);
+    }
+
+    @Test
+    void theAdapterRecoversFromAPeerThatIsStopped() {
+        assertThat(ran("abandoned").exited(0).out()).matches(Exercise.PASSED).contains("midway");
     }
 
     @Test

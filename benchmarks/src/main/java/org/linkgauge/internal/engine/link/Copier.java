@@ -19,8 +19,11 @@ final class Copier implements AutoCloseable {
         return marks.get(piece);
     }
 
+    /** An abandoned transfer may have left copies, which must end before their memory is freed. */
     @Override
     public void close() {
+        outward.finish();
+        inward.finish();
         marks.forEach(GpuStream.Mark::close);
         outward.close();
         inward.close();

@@ -76,12 +76,13 @@ final class StagedLink implements Link {
     /** Once the last transfer is closed, nothing of the point is left. */
     void closed() {
         if (--openTransfers == 0) {
-            standIns.values().forEach(Buffer::close);
-            standIns.clear();
             if (copier != null) {
                 copier.close();
                 copier = null;
             }
+            standIns.values().forEach(Buffer::close);
+            standIns.clear();
+            arriving.clear();
         }
     }
 

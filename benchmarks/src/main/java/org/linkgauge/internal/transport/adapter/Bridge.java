@@ -16,6 +16,10 @@ final class Bridge {
 
     static native void disconnect(long link, int peer);
 
+    static native boolean abandon(long link);
+
+    static native void recover(long link);
+
     static native byte[] describe(long link, int peer);
 
     static native byte[] thresholds(long link, int peer);

@@ -42,6 +42,8 @@ final class NativeLink implements Link {
     private boolean withDmaBuf;
     private boolean refusesEarlyMessages;
     private long activity;
+    private boolean abandoned;
+    private boolean closed;
 
     NativeLink(long handle, Function<String, Carrier> describer) {
         this.handle = handle;
@@ -118,6 +120,22 @@ final class NativeLink implements Link {
     public void disconnect() {
         peers.forEach(peer -> Bridge.disconnect(handle, peer));
         peers.clear();
+    }
+
+    @Override
+    public synchronized boolean abandon() {
+        abandoned = !closed && Bridge.abandon(handle);
+        return abandoned;
+    }
+
+    @Override
+    public synchronized void recover() {
+        if (!abandoned) {
+            throw new RunFailure("only a link that was abandoned can recover");
+        }
+        Bridge.recover(handle);
+        peers.clear();
+        abandoned = false;
     }
 
     @Override
@@ -226,8 +244,16 @@ final class NativeLink implements Link {
 
     @Override
     public void close() {
-        disconnect();
+        if (!markClosed()) {
+            disconnect();
+        }
         Bridge.close(handle);
+    }
+
+    /** Keeps other threads from the handle, and returns whether the link is abandoned. */
+    private synchronized boolean markClosed() {
+        closed = true;
+        return abandoned;
     }
 
     private final class NativeTransfer implements Transfer {
