@@ -13,7 +13,6 @@ final class TimedRun {
     private final Gates gates;
     private final JobClock clock;
     private boolean over;
-    private final Runnable end = () -> over = true;
 
     TimedRun(Loop loop, Meeting meeting, Interference.Meter meter, Gates gates, JobClock clock) {
         this.loop = loop;
@@ -50,7 +49,7 @@ final class TimedRun {
 
     private void exchange(Stopwatch stopwatch, Effort effort) {
         over = false;
-        stopwatch.beginIteration(effort.leastNs(), effort.leastSamples(), end);
+        stopwatch.beginIteration(effort.leastNs(), effort.leastSamples(), () -> over = true);
         while (!over) {
             stopwatch.exchange();
         }
