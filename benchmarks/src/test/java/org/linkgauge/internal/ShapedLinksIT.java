@@ -18,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.linkgauge.internal.common.Json;
 import org.linkgauge.internal.platform.host.Cpu;
 import org.linkgauge.internal.result.Cell;
@@ -294,6 +295,22 @@ class ShapedLinksIT {
                 .containsExactly("1 from h1 to h3", "2 from h1 to h3");
         assertThat(points.get(1).measured().bandwidthMbS())
                 .isCloseTo(2 * 1e3 * (256 << 10) / points.get(1).measured().latencyMeanNs(), withinPercentage(0.01));
+    }
+
+    /** The control connections of the pair cross the cut too. */
+    @ParameterizedTest
+    @ValueSource(strings = {"tcp", "ucp --env UCX_TLS=tcp", "ofi --provider tcp"})
+    void namesACutLinkWithoutANewJob(String transport) {
+        if (!transport.equals("tcp")) {
+            Needs.adapter(transport.substring(0, 3));
+        }
+        network.shell("h1", dropping("ip saddr 10.77.0.3"));
+        network.shell("h3", dropping("ip saddr 10.77.0.1"));
+        Program.Ran ran = matrix(
+                1, "--hosts h[1-4] --interface eth0 --size 8 --timeout 3s --transport " + transport + " " + STALLS);
+        only(ran, "dead-link", List.of(0, 2), "h1", "h3");
+        assertThat(ran.result().jobs()).hasSize(1);
+        assertThat(cells(ran)).filteredOn(Cell::ok).hasSize(10);
     }
 
     @Test
