@@ -6,24 +6,31 @@ const TILES = 96;
 const LEAST_SPAN = 16;
 const FAILED = 0xffff;
 
-async function unpack(base64) {
+// Returns a function that hands over the pairs within a view.
+async function unpack({ cells: base64, block, ranks: { length: ranks } }) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'));
-  return new Uint16Array(await new Response(inflated).arrayBuffer());
+  const cells = new (block ? Uint32Array : Uint16Array)(await new Response(inflated).arrayBuffer());
+  return ({ top, left, span }, visit) => {
+    for (let at = 0; block && at < cells.length; at += 3) {
+      const [src, dst] = [cells[at], cells[at + 1]];
+      if (src >= top && src < top + span && dst >= left && dst < left + span) visit(src, dst, cells[at + 2]);
+    }
+    for (let src = top; !block && src < top + span; src++) {
+      for (let dst = left; dst < left + span; dst++) visit(src, dst, cells[src * ranks + dst]);
+    }
+  };
 }
 
-function worstOfTiles(cells, ranks, { top, left, span }, side) {
-  const count = Math.ceil(span / side);
+function worstOfTiles(cells, view, side) {
+  const count = Math.ceil(view.span / side);
   const tiles = Array.from({ length: count * count }, () => ({ code: 0 }));
-  for (let row = 0; row < span; row++) {
-    for (let column = 0; column < span; column++) {
-      const code = cells[(top + row) * ranks + left + column];
-      const tile = tiles[Math.floor(row / side) * count + Math.floor(column / side)];
-      if (code > tile.code) Object.assign(tile, { code, src: top + row, dst: left + column });
-    }
-  }
+  cells(view, (src, dst, code) => {
+    const tile = tiles[Math.floor((src - view.top) / side) * count + Math.floor((dst - view.left) / side)];
+    if (code > tile.code) Object.assign(tile, { code, src, dst });
+  });
   return tiles.map((tile, at) => ({ ...tile, x: at % count, y: Math.floor(at / count) })).filter(tile => tile.code);
 }
 
@@ -42,15 +49,15 @@ async function showHeatMap(chapter) {
   const describe = ([, , code, src, dst]) => `${rankName(src)} → ${rankName(dst)}: ${figure(code)}`;
 
   async function load(index) {
-    [cells, map] = [await unpack(page.maps[index].cells), page.maps[index]];
+    [cells, map] = [await unpack(page.maps[index]), page.maps[index]];
     let [least, most] = [FAILED - 1, 0];
-    for (const code of cells) {
+    view = { top: 0, left: 0, span: map.ranks.length };
+    cells(view, (src, dst, code) => {
       if (code && code < least) least = code;
       if (code > most && code !== FAILED) most = code;
-    }
+    });
     // The colours span a factor of 1.5 at least, or a healthy matrix would show its noise as faults.
     shades = most ? [least, Math.max(most, least + 405)] : null;
-    view = { top: 0, left: 0, span: map.ranks.length };
     whole.hidden = view.span <= LEAST_SPAN;
     reading.textContent = 'Click or tap a link to read it' + (whole.hidden ? '.' : ' and zoom in; shift-click zooms out.');
     if (drawing) return drawing.draw();
@@ -71,7 +78,7 @@ async function showHeatMap(chapter) {
   }
 
   function option(width) {
-    const tiles = worstOfTiles(cells, map.ranks.length, view, side());
+    const tiles = worstOfTiles(cells, view, side());
     const count = Math.ceil(view.span / side());
     const names = first => range(0, count - 1).map(at => map.ranks[first + at * side()]);
     const labelWidth = Math.min(width / 4, 2 + Math.max(...[...names(view.top), ...names(view.left)].map(name => widthOf(name))));
@@ -87,7 +94,8 @@ async function showHeatMap(chapter) {
       label: { show: size / count >= 40, color, fontSize: 11, formatter: ({ data }) => data[2] === FAILED ? 'failed' : number(data[2]) },
       data: tiles.filter(wanted).map(tile => [tile.x, tile.y, tile.code, tile.src, tile.dst]) });
     hint.textContent = (side() > 1 ? `Each tile shows the worst of up to ${side() ** 2} links. ` : '')
-      + `Red is the slowest, purple is a failed link, and a blank was not measured. Figures are good to ${100 * map.precision}%.`;
+      + (map.block > 1 ? `This page has only the worst of every ${map.block} links of a long row; export the CSV for all. ` : '')
+      + `Red is the slowest, purple is a failed link, and a blank was not measured${map.block > 1 ? ' or is not on this page' : ''}. Figures are good to ${100 * map.precision}%.`;
     return { title, height: top + size + below + 36, grid: { left: margin, top, width: size, height: size },
       xAxis: axis('To', view.left, below - 16, {}, flat ? 0 : 90), yAxis: axis('From', view.top, margin - 16, { inverse: true }, 0),
       visualMap: [

@@ -74,7 +74,8 @@ public record Cell(
         DEAD(Point.Status.FAILED, "no data got through"),
         CORRUPT(Point.Status.FAILED, "wrong data arrived"),
         ABSENT(Point.Status.SKIPPED, "one of its ranks was lost"),
-        TOO_LARGE(Point.Status.FAILED, "one of its ranks passes only smaller messages");
+        TOO_LARGE(Point.Status.FAILED, "one of its ranks passes only smaller messages"),
+        UNTRIED(Point.Status.SKIPPED, "it was not tried, as nothing had got through on its path");
 
         private final Point.Status status;
         private final String reason;

@@ -14,4 +14,11 @@ public interface Pairs {
     default void history(int series, int src, Consumer<Cell> reader) {
         row(series, src).forEach(reader);
     }
+
+    /** The same of the first {@code count} series, which may come mixed. */
+    default void ofAllSeries(int count, int src, Consumer<Cell> reader) {
+        for (int series = 0; series < count; series++) {
+            history(series, src, reader);
+        }
+    }
 }

@@ -16,6 +16,10 @@ public final class Quantiles {
         }
     }
 
+    public void add(Quantiles more) {
+        histogram.add(more.histogram);
+    }
+
     public long count() {
         return histogram.getTotalCount();
     }

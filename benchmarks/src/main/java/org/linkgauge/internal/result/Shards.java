@@ -6,10 +6,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.common.RunFailure;
@@ -28,9 +29,11 @@ public final class Shards implements Pairs {
     public static final String FOLDER = "pairs";
     static final int RECORD_BYTES = 40;
     static final int CONTEXT_BYTES = 20;
+    private static final int RECORD_WORDS = RECORD_BYTES / Integer.BYTES;
+    private static final int CONTEXT_WORDS = CONTEXT_BYTES / Integer.BYTES;
     private static final int PACKED_BYTES = RECORD_BYTES + CONTEXT_BYTES + Integer.BYTES;
     private static final int RECORDS_PER_READ = 1024;
-    private static final List<Cell.State> STATES = List.of(Cell.State.values());
+    private static final Cell.State[] STATES = Cell.State.values();
 
     private final Path folder;
     private final int ranks;
@@ -43,33 +46,63 @@ public final class Shards implements Pairs {
 
     @Override
     public List<Cell> row(int series, int src) {
+        List<Cell> cells = new ArrayList<>();
+        history(series, src, cells::add);
+        // A table of all ranks is the faster, unless nearly all of it would be empty.
+        if (cells.size() < ranks / Long.SIZE) {
+            Map<Integer, Cell> latest = new TreeMap<>();
+            cells.forEach(cell -> latest.put(cell.dst(), cell));
+            return List.copyOf(latest.values());
+        }
         Cell[] byDestination = new Cell[ranks];
-        history(series, src, cell -> byDestination[cell.dst()] = cell);
-        return Arrays.stream(byDestination).filter(Objects::nonNull).toList();
+        cells.forEach(cell -> byDestination[cell.dst()] = cell);
+        cells.clear();
+        for (Cell cell : byDestination) {
+            if (cell != null) {
+                cells.add(cell);
+            }
+        }
+        return cells;
     }
 
     @Override
     public void history(int series, int src, Consumer<Cell> reader) {
+        read(series, series + 1, src, reader);
+    }
+
+    @Override
+    public void ofAllSeries(int count, int src, Consumer<Cell> reader) {
+        read(0, count, src, reader);
+    }
+
+    private void read(int fromSeries, int toSeries, int src, Consumer<Cell> reader) {
         Path file = file(folder, src);
         Path beside = contextFile(folder, src);
         try (InputStream records = Files.newInputStream(file);
                 InputStream contexts =
-                        Files.exists(beside) ? Files.newInputStream(beside) : InputStream.nullInputStream()) {
-            for (long first = 0; ; first += RECORDS_PER_READ) {
-                ByteBuffer bytes = read(records, RECORD_BYTES);
-                ByteBuffer context = read(contexts, CONTEXT_BYTES);
-                for (int index = 0; index < bytes.limit() / RECORD_BYTES; index++) {
-                    int at = index * RECORD_BYTES;
-                    if (damaged(bytes, at, src)) {
-                        throw new UsageException(file + " is damaged at byte " + (first * RECORD_BYTES + at)
+                        beside.toFile().exists() ? Files.newInputStream(beside) : InputStream.nullInputStream()) {
+            long count = Files.size(file) / RECORD_BYTES;
+            int most = (int) Math.min(count, RECORDS_PER_READ);
+            ByteBuffer bytes = ByteBuffer.allocate(most * RECORD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            int[] words = new int[most * RECORD_WORDS];
+            int[] context = new int[most * CONTEXT_WORDS];
+            for (long first = 0; first < count; first += most) {
+                int read = read(records, bytes, words) / RECORD_WORDS;
+                int known = read(contexts, bytes, context) / CONTEXT_WORDS;
+                for (int index = 0; index < read; index++) {
+                    int at = index * RECORD_WORDS;
+                    if (damaged(words, at, src)) {
+                        throw new UsageException(file + " is damaged at byte " + (first + index) * RECORD_BYTES
                                 + "; copy the result's folder again");
                     }
-                    if (bytes.getShort(at + 8) == series) {
-                        reader.accept(decode(bytes, at, src, decodeContext(context, index * CONTEXT_BYTES)));
+                    int series = (short) words[at + 2];
+                    if (series >= fromSeries && series < toSeries) {
+                        reader.accept(decode(
+                                words,
+                                at,
+                                src,
+                                index < known ? decodeContext(context, index * CONTEXT_WORDS) : Cell.Context.UNKNOWN));
                     }
-                }
-                if (bytes.limit() < RECORDS_PER_READ * RECORD_BYTES) {
-                    return;
                 }
             }
         } catch (IOException e) {
@@ -90,11 +123,16 @@ public final class Shards implements Pairs {
     }
 
     static Path file(Path folder, int rank) {
-        return folder.resolve(FOLDER).resolve(String.format(Locale.ROOT, "%06d.bin", rank));
+        return folder.resolve(stem(rank) + ".bin");
     }
 
     static Path contextFile(Path folder, int rank) {
-        return folder.resolve(FOLDER).resolve(String.format(Locale.ROOT, "%06d.aux", rank));
+        return folder.resolve(stem(rank) + ".aux");
+    }
+
+    private static String stem(int rank) {
+        String digits = Integer.toString(rank);
+        return FOLDER + "/" + "0".repeat(Math.max(0, 6 - digits.length())) + digits;
     }
 
     /** A cell with its context, for the way from a rank to the launcher. Such bytes may be joined. */
@@ -108,10 +146,11 @@ public final class Shards implements Pairs {
     }
 
     public static void unpack(byte[] packed, Consumer<Cell> reader) {
-        ByteBuffer bytes = ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN);
-        for (int at = 0; at < packed.length; at += PACKED_BYTES) {
-            int src = bytes.getInt(at + RECORD_BYTES + CONTEXT_BYTES);
-            reader.accept(decode(bytes, at, src, decodeContext(bytes, at + RECORD_BYTES)));
+        int[] words = new int[packed.length / Integer.BYTES];
+        ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer().get(words);
+        for (int at = 0; at < words.length; at += PACKED_BYTES / Integer.BYTES) {
+            reader.accept(decode(
+                    words, at, words[at + RECORD_WORDS + CONTEXT_WORDS], decodeContext(words, at + RECORD_WORDS)));
         }
     }
 
@@ -121,7 +160,7 @@ public final class Shards implements Pairs {
                 .putInt(cell.dst())
                 .putInt(cell.step())
                 .putShort((short) cell.series())
-                .putShort((short) STATES.indexOf(cell.state()))
+                .putShort((short) Arrays.binarySearch(STATES, cell.state()))
                 .putInt(cell.samples())
                 .putFloat((float) cell.meanNs())
                 .putFloat((float) cell.minNs())
@@ -142,39 +181,42 @@ public final class Shards implements Pairs {
                 .array();
     }
 
-    private static ByteBuffer read(InputStream in, int bytesEach) throws IOException {
-        return ByteBuffer.wrap(in.readNBytes(RECORDS_PER_READ * bytesEach)).order(ByteOrder.LITTLE_ENDIAN);
+    /** Fills as many words as the file has left, and returns their number. Words decode far faster than a buffer does. */
+    private static int read(InputStream in, ByteBuffer bytes, int[] words) throws IOException {
+        int count = in.readNBytes(bytes.array(), 0, words.length * Integer.BYTES) / Integer.BYTES;
+        bytes.asIntBuffer().get(words, 0, count);
+        return count;
     }
 
-    private boolean damaged(ByteBuffer bytes, int at, int src) {
-        int dst = bytes.getInt(at);
-        int state = bytes.getShort(at + 10);
-        float meanNs = bytes.getFloat(at + 16);
-        boolean timeless = state == 0 && !(meanNs > 0 && Float.isFinite(meanNs));
-        return dst < 0 || dst >= ranks || dst == src || state < 0 || state >= STATES.size() || timeless;
+    private boolean damaged(int[] words, int at, int src) {
+        int dst = words[at];
+        int state = words[at + 2] >> Short.SIZE;
+        float meanNs = Float.intBitsToFloat(words[at + 4]);
+        boolean timeless = state == 0 && !(meanNs > 0 && meanNs < Float.POSITIVE_INFINITY);
+        return dst < 0 || dst >= ranks || dst == src || state < 0 || state >= STATES.length || timeless;
     }
 
-    private static Cell decode(ByteBuffer bytes, int at, int src, Cell.Context context) {
+    private static Cell decode(int[] words, int at, int src, Cell.Context context) {
         return new Cell(
-                bytes.getShort(at + 8),
+                (short) words[at + 2],
                 src,
-                bytes.getInt(at),
-                bytes.getInt(at + 4),
-                STATES.get(bytes.getShort(at + 10)),
-                bytes.getInt(at + 12),
-                bytes.getFloat(at + 16),
-                bytes.getFloat(at + 20),
-                bytes.getFloat(at + 24),
-                bytes.getFloat(at + 28),
-                bytes.getFloat(at + 32),
-                bytes.getFloat(at + 36),
+                words[at],
+                words[at + 1],
+                STATES[words[at + 2] >> Short.SIZE],
+                words[at + 3],
+                Float.intBitsToFloat(words[at + 4]),
+                Float.intBitsToFloat(words[at + 5]),
+                Float.intBitsToFloat(words[at + 6]),
+                Float.intBitsToFloat(words[at + 7]),
+                Float.intBitsToFloat(words[at + 8]),
+                Float.intBitsToFloat(words[at + 9]),
                 context);
     }
 
-    private static Cell.Context decodeContext(ByteBuffer bytes, int at) {
-        return at + CONTEXT_BYTES > bytes.limit() || bytes.getLong(at) == 0
+    private static Cell.Context decodeContext(int[] words, int at) {
+        long timeMs = (long) words[at + 1] << Integer.SIZE | Integer.toUnsignedLong(words[at]);
+        return timeMs == 0
                 ? Cell.Context.UNKNOWN
-                : new Cell.Context(
-                        bytes.getInt(at + 8), bytes.getLong(at), bytes.getFloat(at + 12), bytes.getInt(at + 16));
+                : new Cell.Context(words[at + 2], timeMs, Float.intBitsToFloat(words[at + 3]), words[at + 4]);
     }
 }

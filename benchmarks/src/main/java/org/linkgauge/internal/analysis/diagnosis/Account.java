@@ -1,13 +1,10 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Cell;
@@ -15,12 +12,11 @@ import org.linkgauge.internal.result.Criterion;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Figures;
 import org.linkgauge.internal.result.Matrix;
-import org.linkgauge.internal.result.Pairs;
 import org.linkgauge.internal.result.Review;
 import org.linkgauge.internal.result.Series;
 
 /** Says what a diagnosis covered, which suspects it cleared, and which it could neither clear nor blame. */
-record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
+record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady, Failures failures) {
     private static final int MOST_NAMED = 4;
 
     List<String> notes() {
@@ -57,7 +53,7 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
         return notes;
     }
 
-    Review review(Pairs pairs, boolean cover) {
+    Review review(boolean cover) {
         List<Review.Limit> limits = new ArrayList<>();
         List<String> unverified = new ArrayList<>();
         for (Triage triage : triages) {
@@ -80,40 +76,23 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
             unverified.add(
                     "its pairs were not checked for speed, stalls and loss; run 'linkgauge matrix --from' on it");
         }
-        if (matrix.soak() != null && anyAbsent(pairs)) {
+        if (matrix.soak() != null && failures.anyAbsent()) {
             unverified.add("a rank was lost for a part of the soak; soak again");
         }
         Crossings crossings = new Crossings(matrix);
-        String coverage = coverage(pairs, cover ? crossings : null);
+        if (cover) {
+            failures.whole.forEach(pair -> crossings.add(PairSet.src(pair), PairSet.dst(pair)));
+        }
         if (cover && !crossings.whole()) {
             unverified.add(
                     "not every adapter and pair of leaf switches was crossed; run the matrix again with this topology");
         }
-        return new Review(coverage + (cover ? "; " + crossings.words() : ""), limits, unverified);
+        return new Review(coverage() + (cover ? "; " + crossings.words() : ""), limits, unverified);
     }
 
-    private boolean anyAbsent(Pairs pairs) {
-        Set<Cell.State> states = EnumSet.noneOf(Cell.State.class);
-        matrix.ranks().forEach(src -> pairs.history(0, src.rank(), cell -> states.add(cell.state())));
-        return states.contains(Cell.State.ABSENT);
-    }
-
-    private String coverage(Pairs pairs, @Nullable Crossings crossings) {
+    private String coverage() {
         long ranks = matrix.ranks().size();
-        long measured = 0;
-        for (Endpoint src : matrix.ranks()) {
-            BitSet whole = new BitSet();
-            for (int index = 0; index < matrix.series().size(); index++) {
-                BitSet held = new BitSet();
-                pairs.row(index, src.rank()).forEach(cell -> held.set(cell.dst(), cell.ok()));
-                held.and(index == 0 ? held : whole);
-                whole = held;
-            }
-            measured += whole.cardinality();
-            if (crossings != null) {
-                whole.stream().forEach(dst -> crossings.add(src.rank(), dst));
-            }
-        }
+        long measured = failures.whole.size();
         long all = ranks * (ranks - 1);
         long sampled =
                 triages.stream().mapToLong(triage -> triage.sampled.size()).sum();
@@ -140,9 +119,13 @@ record Account(Matrix matrix, List<Triage> triages, UnsteadyLinks unsteady) {
     /** Names a few pairs, or the worst of many. Those that a finding is about are left out. */
     private Optional<Described> describe(Triage triage, PairSet all) {
         PairSet pairs = all.copy();
-        all.stream().filter(unsteady::contains).forEach(pairs::remove);
+        all.forEach(pair -> {
+            if (unsteady.contains(pair)) {
+                pairs.remove(pair);
+            }
+        });
         long count = pairs.size();
-        List<String> names = pairs.worst(count > MOST_NAMED ? 1 : MOST_NAMED, triage.check::excess).stream()
+        List<String> names = triage.check.excesses.worst(pairs, count > MOST_NAMED ? 1 : MOST_NAMED).stream()
                 .map(pair -> name(triage.check, pair))
                 .toList();
         return count == 0

@@ -1,8 +1,11 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Endpoint;
 
@@ -10,11 +13,50 @@ import org.linkgauge.internal.result.Endpoint;
  * One explanation of some bad pairs.
  *
  * @param subject what to look at, such as "the uplink of switch s2"
+ * @param ranks rising
  * @param sending whether pairs that leave the ranks are bad; of a link, those from its first rank's side
  * @param pairs the bad pairs that it explains
  */
-@SuppressWarnings("ArrayRecordComponent") // Blames are never compared.
-record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, boolean receiving, long[] pairs) {
+record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, boolean receiving, Members pairs) {
+    /** Pairs that may be too many to list. */
+    record Members(long size, LongPredicate has, Supplier<LongStream> all) {
+        static Members of(List<Long> pairs) {
+            return new Members(
+                    pairs.size(), pairs::contains, () -> pairs.stream().mapToLong(Long::longValue));
+        }
+
+        boolean contains(long pair) {
+            return has.test(pair);
+        }
+
+        LongStream stream() {
+            return all.get();
+        }
+
+        long first() {
+            return stream().findFirst().orElseThrow();
+        }
+
+        /** So many at even distances, or all if they are no more. */
+        long[] spread(int count) {
+            long[] chosen = new long[(int) Math.min(size, count)];
+            stream().forEachOrdered(new LongConsumer() {
+                private long place;
+                private long wanted;
+                private int taken;
+
+                @Override
+                public void accept(long pair) {
+                    if (place++ == wanted) {
+                        chosen[taken++] = pair;
+                        wanted = size * taken / chosen.length;
+                    }
+                }
+            });
+            return chosen;
+        }
+    }
+
     /** From the widest to the narrowest. */
     enum Scope {
         CLUSTER,
@@ -35,7 +77,7 @@ record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, 
                 ranks.stream().map(Endpoint::rank).toList(),
                 true,
                 true,
-                new long[0]);
+                Members.of(List.of()));
     }
 
     /** What findings call its scope. */
@@ -45,14 +87,25 @@ record Blame(Scope scope, String subject, List<Integer> ranks, boolean sending, 
 
     /** Whether the other would be put right together with this. */
     boolean covers(Blame other) {
-        Set<Integer> own = Set.copyOf(ranks);
-        if (scope == Scope.LINK) {
-            return other.scope == Scope.LINK && own.containsAll(other.ranks);
+        if (other.scope != Scope.LINK) {
+            return scope != Scope.LINK && (ranks.equals(other.ranks) || (scope == Scope.HOST && hasAllOf(other)));
         }
-        return Arrays.stream(other.pairs)
-                        .allMatch(pair -> own.contains(PairSet.src(pair)) || own.contains(PairSet.dst(pair)))
-                && (other.scope == Scope.LINK
-                        || ranks.equals(other.ranks)
-                        || (scope == Scope.HOST && own.containsAll(other.ranks)));
+        if (scope == Scope.LINK) {
+            return hasAllOf(other);
+        }
+        return other.pairs.stream().allMatch(pair -> has(PairSet.src(pair)) || has(PairSet.dst(pair)));
+    }
+
+    private boolean hasAllOf(Blame other) {
+        for (int rank : other.ranks) {
+            if (!has(rank)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean has(int rank) {
+        return Collections.binarySearch(ranks, rank) >= 0;
     }
 }

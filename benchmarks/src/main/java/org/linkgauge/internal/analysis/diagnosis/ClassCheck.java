@@ -10,12 +10,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.BinomialDistribution;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 
@@ -40,7 +42,10 @@ final class ClassCheck extends PairCheck {
     /** Those that were worse, in some pass, than a busy CPU explains. */
     private final PairSet badByThemselves;
 
-    private final Map<List<Integer>, Cell> mostOrdinary = new HashMap<>();
+    /** By class, two candidates for each rank, so that one is left if the other turns out to be a suspect. */
+    private final Map<Integer, @Nullable Cell[]> mostOrdinary = new HashMap<>();
+
+    private final Map<Integer, List<Long>> ranked = new HashMap<>();
     private final Map<Integer, List<Cell>> measuredControls = new HashMap<>();
     private final long[] cellsOfRank;
     private final long[] stallsOfRank;
@@ -74,17 +79,16 @@ final class ClassCheck extends PairCheck {
         stallsOfRank = new long[ranks];
         slowOfRank = new long[ranks];
         withLongStalls = new PairSet(ranks);
-        findSuspects(this::observe);
-        mostOrdinary
-                .values()
-                .removeIf(cell -> badByThemselves.contains(pairOf(cell)) || badInLastPass.contains(pairOf(cell)));
     }
 
     @Override
     double excessOf(Cell cell) {
         Baseline baseline = survey.baseline(pairOf(cell));
+        return excessOf(cell, baseline, baseline.symptomOf(cell).orElse(null));
+    }
+
+    private double excessOf(Cell cell, Baseline baseline, @Nullable Symptom symptom) {
         double slowness = survey.series.typicalNs(cell) / baseline.limitNs();
-        Symptom symptom = baseline.symptomOf(cell).orElse(null);
         // A slow pair is retested even if its host explains that, since its host may hide a slow link too.
         return symptom == null || symptom == Symptom.SLOW
                 ? slowness
@@ -199,41 +203,54 @@ final class ClassCheck extends PairCheck {
         return 1 - new BinomialDistribution(null, Math.toIntExact(cells), rate).cumulativeProbability((int) events - 1);
     }
 
-    private void observe(Cell cell) {
+    @Override
+    double observe(Cell cell) {
         long pair = pairOf(cell);
         Baseline baseline = survey.baseline(pair);
         Symptom symptom = baseline.symptomOf(cell).orElse(null);
-        int stalls = baseline.stalledLong(cell) ? 1 : 0;
+        double excess = excessOf(cell, baseline, symptom);
         cellsOfRank[cell.src()]++;
         cellsOfRank[cell.dst()]++;
-        stallsOfRank[cell.src()] += stalls;
-        stallsOfRank[cell.dst()] += stalls;
-        slowOfRank[cell.src()] += baseline.farTooSlow(cell) ? 1 : 0;
-        slowOfRank[cell.dst()] += baseline.farTooSlow(cell) ? 1 : 0;
-        if (stalls > 0) {
-            withLongStalls.add(pair);
-            withLongStalls.add(PairSet.reversed(pair));
-        }
-        if (excessOf(cell) > 1) {
-            badInLastPass.add(pair);
+        if (excess > 1) {
+            observeBad(cell, baseline, symptom);
         } else {
             badInLastPass.remove(pair);
+        }
+        if (symptom == null && survey.inClass(pair, baseline.linkClass())) {
+            @Nullable
+            Cell[] best =
+                    mostOrdinary.computeIfAbsent(baseline.linkClass(), unused -> new Cell[2 * cellsOfRank.length]);
+            int place = 2 * cell.src() + cell.dst() % 2;
+            Cell other = best[place];
+            if (other == null || oddness(cell) < oddness(other)) {
+                best[place] = cell;
+            }
+        }
+        return excess;
+    }
+
+    private void observeBad(Cell cell, Baseline baseline, @Nullable Symptom symptom) {
+        long pair = pairOf(cell);
+        boolean farTooSlow = baseline.farTooSlow(cell);
+        badInLastPass.add(pair);
+        if (farTooSlow) {
+            slowOfRank[cell.src()]++;
+            slowOfRank[cell.dst()]++;
+        }
+        if (symptom == Symptom.STALL && baseline.stalledLong(cell)) {
+            stallsOfRank[cell.src()]++;
+            stallsOfRank[cell.dst()]++;
+            withLongStalls.add(pair);
+            withLongStalls.add(PairSet.reversed(pair));
         }
         if (symptom == Symptom.STALL || symptom == Symptom.RETRANSMISSIONS) {
             withLoss.add(pair);
         }
-        if (badInLastPass.contains(pair)
-                && (withLoss.contains(pair) || baseline.farTooSlow(cell) || !Tolerances.boundByCpu(survey.series))) {
+        if (withLoss.contains(pair) || farTooSlow || !Tolerances.boundByCpu(survey.series)) {
             badByThemselves.add(pair);
         }
         if (symptom != null && symptom != Symptom.SLOW) {
             withEvents.add(pair);
-        } else if (symptom == null && survey.inClass(pair, baseline.linkClass())) {
-            // Two candidates for each rank, so that one is left if the other turns out to be a suspect.
-            mostOrdinary.merge(
-                    List.of(baseline.linkClass(), cell.src(), cell.dst() % 2),
-                    cell,
-                    (one, other) -> oddness(one) <= oddness(other) ? one : other);
         }
     }
 
@@ -243,23 +260,26 @@ final class ClassCheck extends PairCheck {
      */
     private List<Long> controls(long suspect) {
         Set<String> hosts = hostsOf(suspect);
-        List<Long> all = mostOrdinary.values().stream()
-                .filter(cell ->
-                        survey.inClass(pairOf(cell), survey.baseline(suspect).linkClass()))
-                .sorted(Comparator.comparingDouble(this::oddness).thenComparingLong(ClassCheck::pairOf))
-                .map(ClassCheck::pairOf)
-                .filter(pair -> pair != suspect && pair != PairSet.reversed(suspect))
-                .toList();
-        List<Long> best = preferring(all, pair -> !suspects.contains(pair));
-        return preferring(best, pair -> Collections.disjoint(hosts, hostsOf(pair))).stream()
+        List<Long> all = ranked.computeIfAbsent(survey.baseline(suspect).linkClass(), this::byOddness);
+        Predicate<Long> other = pair -> pair != suspect && pair != PairSet.reversed(suspect);
+        Predicate<Long> best = preferring(all, other, pair -> !suspects.contains(pair));
+        return all.stream()
+                .filter(preferring(all, best, pair -> Collections.disjoint(hosts, hostsOf(pair))))
                 .limit(MOST_CONTROLS)
                 .toList();
     }
 
-    private static List<Long> preferring(List<Long> pairs, Predicate<Long> preferred) {
-        return pairs.stream().anyMatch(preferred)
-                ? pairs.stream().filter(preferred).toList()
-                : pairs;
+    private List<Long> byOddness(int linkClass) {
+        return Arrays.stream(mostOrdinary.getOrDefault(linkClass, new Cell[0]))
+                .filter(Objects::nonNull)
+                .filter(cell -> !badByThemselves.contains(pairOf(cell)) && !badInLastPass.contains(pairOf(cell)))
+                .sorted(Comparator.comparingDouble(this::oddness).thenComparingLong(ClassCheck::pairOf))
+                .map(ClassCheck::pairOf)
+                .toList();
+    }
+
+    private static Predicate<Long> preferring(List<Long> pairs, Predicate<Long> allowed, Predicate<Long> preferred) {
+        return pairs.stream().anyMatch(allowed.and(preferred)) ? allowed.and(preferred) : allowed;
     }
 
     private Set<String> hostsOf(long pair) {

@@ -1,10 +1,7 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Arrays;
 import org.linkgauge.internal.result.Cell;
-import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Quantiles;
 import org.linkgauge.internal.result.Series;
@@ -15,29 +12,33 @@ final class ClassFigures {
 
     private final Series series;
     private final int linkClass;
-    private final Quantiles typical = new Quantiles();
+    final Quantiles typical = new Quantiles();
     private final Quantiles means = new Quantiles();
     private final Quantiles tails = new Quantiles();
     private final Quantiles retransmissions = new Quantiles();
-    private final Map<String, Long> byHost = new HashMap<>();
+    private final int[] hostOf;
+    private final long[] byHost;
 
-    ClassFigures(Series series, int linkClass) {
+    ClassFigures(Series series, int linkClass, int[] hostOf) {
+        this.hostOf = hostOf;
+        byHost = new long[hostOf.length];
         this.series = series;
         this.linkClass = linkClass;
     }
 
-    void add(Cell cell, Endpoint src, Endpoint dst) {
+    void add(Cell cell) {
         typical.add(series.typicalNs(cell));
         means.add(cell.meanNs());
         tails.add(cell.p99Ns());
         retransmissions.add((double) cell.context().retransmissions() / Math.max(1, cell.samples()));
-        byHost.merge(src.host(), 1L, Long::sum);
-        byHost.merge(dst.host(), 1L, Long::sum);
+        byHost[hostOf[cell.src()]]++;
+        byHost[hostOf[cell.dst()]]++;
     }
 
     /** Whether one host is in half of the pairs or more, so that their median would be its own if it were bad. */
     boolean lacksMajority() {
-        return !LinkClasses.withinHost(linkClass) && 2 * Collections.max(byHost.values()) >= typical.count();
+        return !LinkClasses.withinHost(linkClass)
+                && 2 * Arrays.stream(byHost).max().orElse(0) >= typical.count();
     }
 
     /** Whether most pairs are far slower than the best tenth, as they are if two hosts of six are bad. Latency scatters more. */

@@ -208,10 +208,13 @@ final class ClassHearing implements PairCheck.Hearing {
 
     /** A shorter attempt has less chance to be bad, so it is no control for this one. */
     private List<Cell> comparableControls() {
-        List<Cell> alike = pool.stream()
-                .filter(control -> control.elapsedNs(usual.series().scale()) >= 0.75 * attemptNs)
-                .toList();
-        return alike.subList(Math.max(0, alike.size() - Math.max(POOLED_CONTROLS, controls.size())), alike.size());
+        List<Cell> alike = new ArrayList<>();
+        for (int at = pool.size() - 1; at >= 0 && alike.size() < Math.max(POOLED_CONTROLS, controls.size()); at--) {
+            if (pool.get(at).elapsedNs(usual.series().scale()) >= 0.75 * attemptNs) {
+                alike.add(pool.get(at));
+            }
+        }
+        return alike;
     }
 
     private boolean isEvent(Cell cell) {

@@ -8,7 +8,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Cell;
@@ -16,19 +15,18 @@ import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
-import org.linkgauge.internal.result.PointKey;
 import org.linkgauge.internal.result.Retest;
 import org.linkgauge.internal.result.Review;
-import org.linkgauge.internal.result.Series;
 
 /**
- * The diagnosis of a matrix. It reads one row at a time, and keeps a few bits for each pair. Retests come first and
+ * The diagnosis of a matrix. It reads one row at a time, and keeps a few bits for each pair, however many are bad. Retests come first and
  * words later, so that the findings can tell of ports as they were after all traffic.
  */
 public final class Diagnosis {
     private static final int MOST_FINDINGS = 1000;
 
     private final Pairs pairs;
+    private final Failures failures;
     private final Retests retests;
     private final UnsteadyLinks unsteady;
     private final List<Triage> triages = new ArrayList<>();
@@ -51,38 +49,37 @@ public final class Diagnosis {
 
     /** Surveys the pairs and has the suspects retested. A retest that the matrix holds already is not repeated. */
     public Diagnosis(Matrix matrix, Pairs pairs, Expectations expectations, Tolerances tolerances, Retester retester) {
-        this(matrix, pairs, retester);
-        // LinkTest's retests have no control, and are of its slowest few pairs only.
-        boolean retested = !retester.equals(Retester.NONE)
-                || matrix.retests().stream()
-                        .anyMatch(retest ->
-                                retest.controlNs() != null || !retest.attempts().isEmpty());
-        List<Survey> surveys = IntStream.range(0, matrix.series().size())
-                .mapToObj(series -> new Survey(matrix, pairs, series, tolerances, retested))
-                .toList();
-        // Short messages tell best whether a link is always lossy.
-        surveys.stream()
-                .sorted(Comparator.comparing(survey -> !survey.series.measuresLatency()))
-                .forEach(survey -> triages.add(new Triage(new ClassCheck(survey), retests, unsteady)));
-        unsteadyBlames.addAll(unsteady.blames(new Failures(matrix, pairs).tried));
-        List<PointKey> keys = matrix.series().stream().map(Series::key).toList();
-        for (Expectations.Held held : expectations.on(keys)) {
-            triages.add(new Triage(
-                    new LimitCheck(surveys.get(keys.indexOf(held.key())), held.criterion(), held.limit()),
-                    retests,
-                    unsteady));
-        }
+        this(matrix, pairs, retester, new Checks(matrix, pairs, expectations, tolerances, retested(matrix, retester)));
     }
 
-    private Diagnosis(Matrix matrix, Pairs pairs, Retester retester) {
+    private Diagnosis(Matrix matrix, Pairs pairs, Retester retester, Checks checks) {
+        this(matrix, pairs, retester, checks.failures);
+        // Short messages tell best whether a link is always lossy.
+        checks.ofClasses.stream()
+                .sorted(Comparator.comparing(check -> !check.survey.series.measuresLatency()))
+                .forEach(check -> triages.add(new Triage(check, retests, unsteady)));
+        unsteadyBlames.addAll(unsteady.blames(failures.tried));
+        checks.ofLimits.forEach(check -> triages.add(new Triage(check, retests, unsteady)));
+    }
+
+    private Diagnosis(Matrix matrix, Pairs pairs, Retester retester, Failures failures) {
         this.pairs = pairs;
+        this.failures = failures;
         retests = new Retests(matrix, retester);
         unsteady = new UnsteadyLinks(matrix, retests);
     }
 
+    /** LinkTest's retests have no control, and are of its slowest few pairs only. */
+    private static boolean retested(Matrix matrix, Retester retester) {
+        return !retester.equals(Retester.NONE)
+                || matrix.retests().stream()
+                        .anyMatch(retest ->
+                                retest.controlNs() != null || !retest.attempts().isEmpty());
+    }
+
     /** Only what is dead, lost or corrupt, and nothing that is merely slow or stalls. */
     public static Diagnosis ofFailures(Matrix matrix, Pairs pairs) {
-        return new Diagnosis(matrix, pairs, Retester.NONE);
+        return new Diagnosis(matrix, pairs, Retester.NONE, new Failures(matrix, pairs, cell -> {}));
     }
 
     /** With true, the review holds the pairs to {@code --cover switches}, and says what they crossed. */
@@ -99,13 +96,14 @@ public final class Diagnosis {
     /** What was seen and is no fault. */
     public List<String> notes(Matrix matrix) {
         return Stream.concat(
-                        new Account(matrix, triages, unsteady).notes().stream(),
+                        new Account(matrix, triages, unsteady, failures).notes().stream(),
                         HardwareNotes.of(matrix, pairs).stream())
                 .toList();
     }
 
     public Review review(Matrix matrix) {
-        return new Account(matrix, triages, unsteady).review(pairs, cover);
+        refresh(matrix);
+        return new Account(matrix, triages, unsteady, failures).review(cover);
     }
 
     /** Hands over every measurement in which something was wrong, whether or not its pair was cleared. */
@@ -144,6 +142,21 @@ public final class Diagnosis {
                         findings.add(charge.words().get());
                     }
                 });
+        if (reported.size() == MOST_FINDINGS) {
+            Finding last = findings.remove(findings.size() - 1);
+            findings.add(new Finding(
+                    last.kind(),
+                    last.message() + ". The list ends here. In all, " + failures.dead.size()
+                            + " directed pairs are dead, and "
+                            + triages.stream()
+                                    .mapToLong(triage -> triage.slow.size())
+                                    .max()
+                                    .orElse(0)
+                            + " are slow in the worst series",
+                    last.ranks(),
+                    last.hosts(),
+                    last.evidence()));
+        }
         findings.addAll(PortComparison.ofMatrix(matrix.ranks()).findings());
         return findings;
     }
@@ -156,7 +169,8 @@ public final class Diagnosis {
         if (earlier.blame().scope() == Blame.Scope.CLUSTER) {
             return later.blame().scope() == Blame.Scope.CLUSTER
                     && earlier.fault() == later.fault()
-                    && later.fault() != Fault.LIMIT;
+                    && later.fault() != Fault.LIMIT
+                    && later.fault() != Fault.DEAD;
         }
         return (later.fault().compareTo(Fault.DEAD) > 0
                         ? earlier.fault() != Fault.CORRUPT
@@ -164,15 +178,24 @@ public final class Diagnosis {
                 && earlier.blame().covers(later.blame());
     }
 
+    private void refresh(Matrix matrix) {
+        failures.refresh(matrix, retests.touched);
+        retests.touched.clear();
+    }
+
     private List<Charge> charges(Matrix matrix) {
         Wording wording = new Wording(matrix, pairs, retests);
-        Failures failures = new Failures(matrix, pairs);
+        refresh(matrix);
         List<Charge> charges = new ArrayList<>();
-        Function<PairSet, List<Blame>> explain = bad -> Explainer.explain(matrix, failures.tried, bad, pair -> 1);
+        Function<PairSet, List<Blame>> explain =
+                bad -> Explainer.explain(matrix, failures.tried, bad, Explainer.Ranking.ANY)
+                        .blames();
         explain.apply(failures.corrupt)
                 .forEach(blame -> charges.add(new Charge(Fault.CORRUPT, blame, () -> wording.corrupt(blame))));
-        explain.apply(failures.dead)
-                .forEach(blame -> charges.add(new Charge(Fault.DEAD, blame, () -> wording.dead(blame))));
+        Explainer.explainDead(matrix, failures.tried, failures.dead)
+                .blames()
+                .forEach(blame ->
+                        charges.add(new Charge(Fault.DEAD, blame, () -> wording.dead(blame, failures.untried))));
         explain.apply(failures.sometimesDead)
                 .forEach(blame -> charges.add(new Charge(Fault.UNSTEADY, blame, () -> wording.sometimesDead(blame))));
         unsteadyBlames.forEach(
@@ -186,7 +209,8 @@ public final class Diagnosis {
             Fault fault = triage.check instanceof LimitCheck
                     ? Fault.LIMIT
                     : triage.check.survey.series.oneWay() ? Fault.SLOW_ONE_WAY : Fault.SLOW;
-            triage.blames(triage.slow)
+            triage.explain(triage.slow)
+                    .blames()
                     .forEach(blame -> charges.add(new Charge(fault, blame, () -> wording.slow(blame, triage.check))));
         }
         return charges;

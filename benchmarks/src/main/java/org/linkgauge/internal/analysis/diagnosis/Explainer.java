@@ -1,19 +1,16 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongToDoubleFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 
@@ -26,69 +23,130 @@ final class Explainer {
     private static final double NEARLY_ALL = 0.9;
 
     private static final int MOST_LONE_PAIRS = 10_000;
+    private static final int MOST_NAMED = 4;
 
     private final Matrix matrix;
-    private final PairSet tested;
-    private final PairSet bad;
-    private final Map<String, BitSet> hosts = new LinkedHashMap<>();
-    private final List<Blame> blames = new ArrayList<>();
+    private final int ranks;
 
-    /** A part of the cluster, and the ranks that are reached through it. */
-    private record Part(Blame.Scope scope, String subject, BitSet ranks, BitSet beyond) {}
+    /** What no part has taken yet. */
+    private final BothWays tested;
+
+    private final BothWays bad;
+    private final Map<String, RankSet> hosts = new LinkedHashMap<>();
+    private final List<RankSet> hostOf = new ArrayList<>();
+    private final Explanation explanation;
+
+    /** Picks at most some number of pairs, the worst first. */
+    interface Ranking {
+        Ranking ANY = (pairs, count) -> pairs.stream().limit(count).boxed().toList();
+
+        List<Long> worst(PairSet pairs, int count);
+    }
+
+    private record BothWays(PairSet sent, PairSet received) {
+        RankSet partners(int rank, boolean sending) {
+            return (sending ? sent : received).row(rank);
+        }
+
+        /** Removes the pairs that pass through a part in one direction, and returns their number. */
+        long take(Part part, boolean sending) {
+            long count = 0;
+            for (int rank : part.ranks().toArray()) {
+                for (int other : partners(rank, sending).toArray()) {
+                    if (part.reaches(rank, other)) {
+                        partners(rank, sending).remove(other);
+                        partners(other, !sending).remove(rank);
+                        count++;
+                    }
+                }
+            }
+            return count;
+        }
+    }
 
     private Explainer(Matrix matrix, PairSet tested, PairSet bad) {
         this.matrix = matrix;
-        this.tested = tested.copy();
-        this.bad = bad.copy();
-        matrix.ranks()
-                .forEach(rank -> hosts.computeIfAbsent(rank.host(), unused -> new BitSet())
-                        .set(rank.rank()));
+        ranks = matrix.ranks().size();
+        PairSet mirrored = bad.mirrored();
+        explanation = new Explanation(ranks, bad, mirrored);
+        this.tested = new BothWays(tested.copy(), tested.mirrored());
+        this.bad = new BothWays(bad.copy(), mirrored.copy());
+        for (Endpoint rank : matrix.ranks()) {
+            hostOf.add(hosts.computeIfAbsent(rank.host(), unused -> new RankSet(ranks)));
+            hostOf.get(rank.rank()).add(rank.rank());
+        }
     }
 
-    /** Each bad pair is in one blame. Of very many lone pairs, only the worst by {@code badness} are. */
-    static List<Blame> explain(Matrix matrix, PairSet tested, PairSet bad, LongToDoubleFunction badness) {
+    /** Each bad pair is in one blame. Of very many lone pairs, only the worst are. The bad pairs may not change afterwards. */
+    static Explanation explain(Matrix matrix, PairSet tested, PairSet bad, Ranking ranking) {
+        return explain(matrix, tested, bad, ranking, false);
+    }
+
+    /** The same of pairs that carry no data, which may split the cluster where the topology has no switch. */
+    static Explanation explainDead(Matrix matrix, PairSet tested, PairSet dead) {
+        return explain(matrix, tested, dead, Ranking.ANY, true);
+    }
+
+    private static Explanation explain(Matrix matrix, PairSet tested, PairSet bad, Ranking ranking, boolean dead) {
         long count = bad.size();
         if (count > 2 && count >= NEARLY_ALL * tested.size()) {
-            List<Integer> all =
-                    IntStream.range(0, matrix.ranks().size()).boxed().toList();
-            long[] pairs = bad.stream().toArray();
-            return List.of(new Blame(Blame.Scope.CLUSTER, "the whole cluster", all, true, true, pairs));
+            return Explanation.ofWholeCluster(matrix.ranks().size(), bad);
         }
-        return count == 0 ? List.of() : new Explainer(matrix, tested, bad).explain(badness);
+        return count == 0 ? new Explanation(0, bad, bad) : new Explainer(matrix, tested, bad).explain(ranking, dead);
     }
 
-    private List<Blame> explain(LongToDoubleFunction badness) {
+    private Explanation explain(Ranking ranking, boolean dead) {
+        List<RankSet> islands = dead ? Islands.of(hostOf, tested.sent, bad.sent) : List.of();
         blame(matrix.switches().stream().flatMap(this::partOf));
+        blame(islands.stream()
+                .map(island -> new Part(
+                        Blame.Scope.CLUSTER,
+                        "the path between "
+                                + Names.some(
+                                        island.stream()
+                                                .mapToObj(rank ->
+                                                        matrix.ranks().get(rank).host())
+                                                .distinct()
+                                                .toList(),
+                                        MOST_NAMED)
+                                + " and the other hosts",
+                        island,
+                        Part.Reach.OUTSIDE_IT,
+                        hostOf)));
         blame(hosts.entrySet().stream()
-                .filter(host -> host.getValue().cardinality() > 1)
+                .filter(host -> host.getValue().size() > 1)
                 .map(host -> new Part(
-                        Blame.Scope.HOST, "host " + host.getKey(), host.getValue(), outside(host.getValue()))));
+                        Blame.Scope.HOST, "host " + host.getKey(), host.getValue(), Part.Reach.OTHER_HOSTS, hostOf)));
         blame(matrix.ranks().stream()
-                .map(rank -> new Part(Blame.Scope.RANK, rank.name(), only(rank.rank()), outside(hostOf(rank.rank())))));
+                .map(rank ->
+                        new Part(Blame.Scope.RANK, rank.name(), only(rank.rank()), Part.Reach.OTHER_HOSTS, hostOf)));
         blame(matrix.ranks().stream()
-                .map(rank -> new Part(Blame.Scope.LOCAL_RANK, rank.name(), only(rank.rank()), hostOf(rank.rank()))));
-        blameLinks(badness);
-        return blames;
+                .map(rank ->
+                        new Part(Blame.Scope.LOCAL_RANK, rank.name(), only(rank.rank()), Part.Reach.OWN_HOST, hostOf)));
+        blameLinks(ranking);
+        return explanation;
     }
 
     /** If its hosts are bad towards each other too, it is not the uplink: of two it is they, and of more the switch. */
     private Stream<Part> partOf(Matrix.Switch device) {
-        BitSet below = new BitSet();
-        device.hosts().forEach(host -> below.or(hosts.getOrDefault(host, new BitSet())));
-        long innerBad = 0;
-        long innerTested = 0;
-        for (int rank : below.stream().toArray()) {
-            BitSet neighbours = (BitSet) below.clone();
-            neighbours.andNot(hostOf(rank));
-            innerBad += bad.partners(rank, true, neighbours).cardinality();
-            innerTested += tested.partners(rank, true, neighbours).cardinality();
-        }
-        boolean itself = innerTested > 0 && innerBad >= MOST * innerTested;
+        RankSet below = new RankSet(ranks);
+        device.hosts().stream()
+                .map(hosts::get)
+                .filter(Objects::nonNull)
+                .flatMapToInt(RankSet::stream)
+                .forEach(below::add);
+        ToLongFunction<BothWays> inner = pairs -> below.stream()
+                .mapToLong(rank -> pairs.sent.row(rank).shared(below)
+                        - pairs.sent.row(rank).shared(hostOf.get(rank)))
+                .sum();
+        long innerTested = inner.applyAsLong(tested);
+        boolean itself = innerTested > 0 && inner.applyAsLong(bad) >= MOST * innerTested;
         if (device.hosts().size() < (itself ? 3 : 2)) {
             return Stream.empty();
         }
         String subject = (itself ? "switch " : "the uplink of switch ") + device.name();
-        return Stream.of(new Part(Blame.Scope.SWITCH, subject, below, outside(itself ? new BitSet() : below)));
+        return Stream.of(new Part(
+                Blame.Scope.SWITCH, subject, below, itself ? Part.Reach.OTHER_HOSTS : Part.Reach.OUTSIDE_IT, hostOf));
     }
 
     /** The surest go first, and take their pairs with them: those then count neither for nor against another part. */
@@ -97,7 +155,7 @@ final class Explainer {
                         part -> Map.entry(part, Math.max(badShare(part, true), badShare(part, false))))
                 .filter(scored -> scored.getValue() > 0)
                 .sorted(Map.Entry.<Part, Double>comparingByValue()
-                        .thenComparing(scored -> scored.getKey().ranks().cardinality())
+                        .thenComparing(scored -> scored.getKey().ranks().size())
                         .reversed())
                 .toList();
         for (Map.Entry<Part, Double> scored : likely) {
@@ -105,12 +163,11 @@ final class Explainer {
             boolean sending = badShare(part, true) > 0;
             boolean receiving = badShare(part, false) > 0;
             if (sending || receiving) {
-                long[] pairs = LongStream.concat(
-                                Arrays.stream(sending ? take(part, true) : new long[0]),
-                                Arrays.stream(receiving ? take(part, false) : new long[0]))
-                        .toArray();
-                List<Integer> ranks = part.ranks().stream().boxed().toList();
-                blames.add(new Blame(part.scope(), part.subject(), ranks, sending, receiving, pairs));
+                explanation.add(
+                        part,
+                        sending,
+                        receiving,
+                        (sending ? take(part, true) : 0) + (receiving ? take(part, false) : 0));
             }
         }
     }
@@ -120,59 +177,41 @@ final class Explainer {
         long badPairs = 0;
         long testedPairs = 0;
         int testedRanks = 0;
-        BitSet badRanks = new BitSet();
-        BitSet partnersSeen = new BitSet();
-        for (int rank : part.ranks().stream().toArray()) {
-            BitSet beyond = beyond(part, rank);
-            BitSet partners = bad.partners(rank, sending, beyond);
-            int all = tested.partners(rank, sending, beyond).cardinality();
-            badPairs += partners.cardinality();
+        RankSet badRanks = new RankSet(ranks);
+        for (int rank : part.ranks().toArray()) {
+            int some = part.reached(rank, bad.partners(rank, sending));
+            int all = part.reached(rank, tested.partners(rank, sending));
+            badPairs += some;
             testedPairs += all;
             testedRanks += all > 0 ? 1 : 0;
-            badRanks.set(rank, 2 * partners.cardinality() > all);
-            partnersSeen.or(partners);
+            if (2 * some > all) {
+                badRanks.add(rank);
+            }
         }
+        if (badPairs < 2 || badPairs < MOST * testedPairs || badRanks.size() < NEARLY_ALL * testedRanks) {
+            return 0;
+        }
+        IntStream partners = part.ranks().stream()
+                .flatMap(rank -> bad.partners(rank, sending).stream().filter(other -> part.reaches(rank, other)));
         boolean wide = switch (part.scope()) {
-            case SWITCH -> spansHosts(badRanks) && spansHosts(partnersSeen);
-            case HOST -> badRanks.cardinality() > 1 && spansHosts(partnersSeen);
-            default -> partnersSeen.cardinality() > 1;
+            case CLUSTER, SWITCH -> spansHosts(badRanks.stream()) && spansHosts(partners);
+            case HOST -> badRanks.size() > 1 && spansHosts(partners);
+            default -> true;
         };
-        return wide && badPairs >= MOST * testedPairs && badRanks.cardinality() >= NEARLY_ALL * testedRanks
-                ? (double) badPairs / testedPairs
-                : 0;
+        return wide ? (double) badPairs / testedPairs : 0;
     }
 
-    private long[] take(Part part, boolean sending) {
-        long[] taken = pairsOf(bad, part, sending);
-        Arrays.stream(taken).forEach(bad::remove);
-        Arrays.stream(pairsOf(tested, part, sending)).forEach(tested::remove);
-        return taken;
-    }
-
-    private long[] pairsOf(PairSet set, Part part, boolean sending) {
-        return part.ranks().stream()
-                .boxed()
-                .flatMapToLong(rank -> set.partners(rank, sending, beyond(part, rank)).stream()
-                        .mapToLong(other -> sending ? PairSet.pair(rank, other) : PairSet.pair(other, rank)))
-                .toArray();
-    }
-
-    /** Pairs within a host pass no switch. */
-    private BitSet beyond(Part part, int rank) {
-        if (part.scope() != Blame.Scope.SWITCH) {
-            return part.beyond();
-        }
-        BitSet beyond = (BitSet) part.beyond().clone();
-        beyond.andNot(hostOf(rank));
-        return beyond;
+    private long take(Part part, boolean sending) {
+        tested.take(part, sending);
+        return bad.take(part, sending);
     }
 
     /** All that is left between two hosts is one link. Within a host, each two ranks are. */
-    private void blameLinks(LongToDoubleFunction badness) {
-        bad.worst(MOST_LONE_PAIRS, badness).stream()
+    private void blameLinks(Ranking ranking) {
+        ranking.worst(bad.sent, MOST_LONE_PAIRS).stream()
                 .collect(Collectors.groupingBy(this::ends, LinkedHashMap::new, Collectors.toList()))
                 .values()
-                .forEach(pairs -> blames.add(link(pairs)));
+                .forEach(pairs -> explanation.addLink(link(pairs)));
     }
 
     private Set<Object> ends(long pair) {
@@ -194,33 +233,23 @@ final class Explainer {
         String subject = names.size() == 2
                 ? "only " + names.get(0) + "–" + names.get(1)
                 : "only ranks " + ranks.get(0) + "–" + ranks.get(1) + " within " + names.get(0);
-        BitSet firstSide = names.size() == 2 ? hostOf(ranks.get(0)) : only(ranks.get(0));
+        RankSet firstSide = names.size() == 2 ? hostOf.get(ranks.get(0)) : only(ranks.get(0));
         return new Blame(
                 Blame.Scope.LINK,
                 subject,
                 ranks,
-                pairs.stream().anyMatch(pair -> firstSide.get(PairSet.src(pair))),
-                pairs.stream().anyMatch(pair -> firstSide.get(PairSet.dst(pair))),
-                pairs.stream().mapToLong(Long::longValue).toArray());
+                pairs.stream().anyMatch(pair -> firstSide.contains(PairSet.src(pair))),
+                pairs.stream().anyMatch(pair -> firstSide.contains(PairSet.dst(pair))),
+                Blame.Members.of(pairs));
     }
 
-    private boolean spansHosts(BitSet ranks) {
-        return !ranks.isEmpty() && ranks.intersects(outside(hostOf(ranks.nextSetBit(0))));
+    private boolean spansHosts(IntStream some) {
+        return some.mapToObj(hostOf::get).distinct().limit(2).count() > 1;
     }
 
-    private BitSet hostOf(int rank) {
-        return requireNonNull(hosts.get(matrix.ranks().get(rank).host()));
-    }
-
-    private BitSet outside(BitSet ranks) {
-        BitSet others = (BitSet) ranks.clone();
-        others.flip(0, matrix.ranks().size());
-        return others;
-    }
-
-    private static BitSet only(int rank) {
-        BitSet ranks = new BitSet();
-        ranks.set(rank);
-        return ranks;
+    private RankSet only(int rank) {
+        RankSet one = new RankSet(ranks);
+        one.add(rank);
+        return one;
     }
 }

@@ -1,5 +1,7 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.linkgauge.internal.common.Names;
@@ -46,14 +48,18 @@ final class HardwareNotes {
         Quantiles slowdowns = new Quantiles();
         long above = 0;
         String example = "";
+        double[] lines = matrix.ranks().stream()
+                .mapToDouble(rank -> requireNonNullElse(Hardware.lineMbS(rank.ports(), rank.ports()), 0.0))
+                .toArray();
+        boolean mpi = series.key().transport().equals("mpi");
         for (Endpoint src : matrix.ranks()) {
             for (Cell cell : pairs.row(index, src.rank())) {
                 Endpoint dst = matrix.ranks().get(cell.dst());
-                Double line = Hardware.lineMbS(src.ports(), dst.ports());
+                double line = Math.min(lines[src.rank()], lines[cell.dst()]);
                 // MPI does not tell which of a host's busy ports a pair used.
-                boolean unknown = series.key().transport().equals("mpi")
-                        && Math.max(src.ports().size(), dst.ports().size()) > 1;
-                if (cell.ok() && line != null && !unknown && !src.host().equals(dst.host())) {
+                boolean unknown =
+                        mpi && Math.max(src.ports().size(), dst.ports().size()) > 1;
+                if (cell.ok() && line > 0 && !unknown && !src.host().equals(dst.host())) {
                     double share =
                             series.bandwidthMbS(cell.meanNs()) / (series.scale().streams() * line);
                     slowdowns.add(1 / share);

@@ -19,16 +19,33 @@ final class LimitCheck extends PairCheck {
     final double limit;
 
     private final Quantiles times = new Quantiles();
+    private final double limitNs;
+
+    /** The suspects that never missed the limit, and only had too few samples. */
+    private final PairSet withoutFigure;
+
     private double worstNs;
 
     LimitCheck(Survey survey, Criterion criterion, double limit) {
         super(survey);
         this.criterion = criterion;
         this.limit = limit;
-        findSuspects(cell -> {
-            times.add(timeNs(cell));
-            worstNs = timeNs(cell) > worstNs ? timeNs(cell) : worstNs;
-        });
+        limitNs = figure(limit);
+        withoutFigure = new PairSet(survey.matrix.ranks().size());
+    }
+
+    @Override
+    double observe(Cell cell) {
+        double timeNs = timeNs(cell);
+        times.add(timeNs);
+        worstNs = timeNs > worstNs ? timeNs : worstNs;
+        long pair = PairSet.pair(cell.src(), cell.dst());
+        if (Double.isNaN(timeNs) && !suspects.contains(pair)) {
+            withoutFigure.add(pair);
+        } else if (timeNs > limitNs) {
+            withoutFigure.remove(pair);
+        }
+        return excessOf(cell);
     }
 
     /** The time of a cell that is held to the limit; NaN if it is not known. */
@@ -42,7 +59,7 @@ final class LimitCheck extends PairCheck {
     }
 
     double limitNs() {
-        return figure(limit);
+        return limitNs;
     }
 
     double medianNs() {
@@ -72,7 +89,7 @@ final class LimitCheck extends PairCheck {
 
     @Override
     boolean blamesWithoutRetest(long pair) {
-        return excess(pair) != (float) UNKNOWN;
+        return !withoutFigure.contains(pair);
     }
 
     @Override

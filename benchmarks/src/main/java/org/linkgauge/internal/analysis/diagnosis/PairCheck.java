@@ -1,11 +1,8 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Retest;
@@ -18,8 +15,7 @@ abstract class PairCheck {
     final Survey survey;
     final PairSet suspects;
 
-    private final int[][] destinations;
-    private final float[][] excesses;
+    final Excesses excesses;
 
     /** The retests of one suspect, as they come in. */
     interface Hearing {
@@ -44,8 +40,7 @@ abstract class PairCheck {
         this.survey = survey;
         int ranks = survey.matrix.ranks().size();
         suspects = new PairSet(ranks);
-        destinations = new int[ranks][0];
-        excesses = new float[ranks][0];
+        excesses = new Excesses(ranks, this::readAgain);
     }
 
     /** Above 1 for a cell that makes its pair a suspect, and the higher the worse. */
@@ -59,29 +54,23 @@ abstract class PairCheck {
     /** Whether a suspect's figures are a finding by themselves, where no retest can be had. */
     abstract boolean blamesWithoutRetest(long pair);
 
-    /** Reads the series, and hands each cell to an observer too. */
-    final void findSuspects(Consumer<Cell> observer) {
-        for (int src = 0; src < destinations.length; src++) {
-            float[] worst = new float[destinations.length];
-            survey.read(src, cell -> {
-                observer.accept(cell);
-                worst[cell.dst()] = Math.max(worst[cell.dst()], (float) excessOf(cell));
-            });
-            destinations[src] = IntStream.range(0, worst.length)
-                    .filter(dst -> worst[dst] > 1)
-                    .toArray();
-            excesses[src] = new float[destinations[src].length];
-            for (int at = 0; at < destinations[src].length; at++) {
-                suspects.add(src, destinations[src][at]);
-                excesses[src][at] = worst[destinations[src][at]];
-            }
+    /** Takes note of a cell with figures, and returns its excess. */
+    abstract double observe(Cell cell);
+
+    /** Is given each cell with figures once, within its row of the excesses. */
+    final void add(Cell cell) {
+        if (excesses.add(cell.dst(), observe(cell))) {
+            suspects.add(cell.src(), cell.dst());
         }
     }
 
     /** That of a pair's worst cell, or 0 if it is no suspect. */
     final double excess(long pair) {
-        int at = Arrays.binarySearch(destinations[PairSet.src(pair)], PairSet.dst(pair));
-        return at < 0 ? 0 : excesses[PairSet.src(pair)][at];
+        return excesses.of(pair);
+    }
+
+    private void readAgain(int src) {
+        survey.read(src, cell -> excesses.add(cell.dst(), excessOf(cell)));
     }
 
     /** A pair's worst cell, read again from the shards. */

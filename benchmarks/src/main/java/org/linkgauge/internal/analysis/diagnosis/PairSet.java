@@ -1,23 +1,19 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
+import java.util.function.LongConsumer;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
-/** Directed pairs, at two bits for each possible one. A single pair travels as one long. */
+/** Directed pairs of ranks, each named by one long. It takes room for those that it has, and about a bit for each there could be at most. */
 final class PairSet {
-    private final BitSet[] rows;
-    private final BitSet[] columns;
+    private final RankSet[] rows;
 
     PairSet(int ranks) {
-        rows = Stream.generate(BitSet::new).limit(ranks).toArray(BitSet[]::new);
-        columns = Stream.generate(BitSet::new).limit(ranks).toArray(BitSet[]::new);
+        rows = new RankSet[ranks];
+        Arrays.setAll(rows, rank -> new RankSet(ranks));
     }
 
     static long pair(int src, int dst) {
@@ -32,71 +28,75 @@ final class PairSet {
         return (int) pair;
     }
 
+    static long reversed(long pair) {
+        return pair(dst(pair), src(pair));
+    }
+
     PairSet copy() {
         PairSet copy = new PairSet(rows.length);
-        for (int rank = 0; rank < rows.length; rank++) {
-            copy.rows[rank].or(rows[rank]);
-            copy.columns[rank].or(columns[rank]);
-        }
+        Arrays.setAll(copy.rows, rank -> rows[rank].copy());
         return copy;
     }
 
-    void add(int src, int dst) {
-        rows[src].set(dst);
-        columns[dst].set(src);
+    /** Each pair in the other direction. */
+    PairSet mirrored() {
+        PairSet mirror = new PairSet(rows.length);
+        forEach(pair -> mirror.add(dst(pair), src(pair)));
+        return mirror;
     }
 
-    static long reversed(long pair) {
-        return pair(dst(pair), src(pair));
+    void add(int src, int dst) {
+        rows[src].add(dst);
     }
 
     void add(long pair) {
         add(src(pair), dst(pair));
     }
 
-    boolean contains(long pair) {
-        return rows[src(pair)].get(dst(pair));
+    void remove(long pair) {
+        rows[src(pair)].remove(dst(pair));
     }
 
-    /** Those that a rank sends to. */
+    void clear(int src) {
+        rows[src] = new RankSet(rows.length);
+    }
+
+    boolean contains(long pair) {
+        return rows[src(pair)].contains(dst(pair));
+    }
+
+    /** Those that a rank sends to. Changing them changes this set. */
+    RankSet row(int rank) {
+        return rows[rank];
+    }
+
     IntStream partners(int rank) {
         return rows[rank].stream();
     }
 
     /** At most that many pairs, the worst first. */
     List<Long> worst(int count, LongToDoubleFunction badness) {
-        Comparator<Long> byBadness = Comparator.comparingDouble(badness::applyAsDouble);
-        PriorityQueue<Long> worst = new PriorityQueue<>(byBadness);
-        stream().forEach(pair -> {
-            worst.add(pair);
-            if (worst.size() > count) {
-                worst.remove();
-            }
-        });
-        return worst.stream()
-                .sorted(byBadness.reversed().thenComparing(Comparator.naturalOrder()))
-                .toList();
-    }
-
-    void remove(long pair) {
-        rows[src(pair)].clear(dst(pair));
-        columns[dst(pair)].clear(src(pair));
-    }
-
-    /** Those of some ranks that a rank sends to, or else receives from. */
-    BitSet partners(int rank, boolean sending, BitSet among) {
-        BitSet partners = (BitSet) (sending ? rows : columns)[rank].clone();
-        partners.and(among);
-        return partners;
+        Worst worst = new Worst(count);
+        forEach(pair -> worst.offer(pair, badness.applyAsDouble(pair)));
+        return worst.pairs();
     }
 
     long size() {
-        return Arrays.stream(rows).mapToLong(BitSet::cardinality).sum();
+        return Arrays.stream(rows).mapToLong(RankSet::size).sum();
+    }
+
+    /** Row by row. The action may change the set. */
+    void forEach(LongConsumer action) {
+        for (int src = 0; src < rows.length; src++) {
+            for (int dst : rows[src].toArray()) {
+                action.accept(pair(src, dst));
+            }
+        }
     }
 
     LongStream stream() {
         return IntStream.range(0, rows.length)
                 .boxed()
-                .flatMapToLong(src -> rows[src].stream().mapToLong(dst -> pair(src, dst)));
+                .flatMapToLong(src -> partners(src).mapToLong(dst -> pair(src, dst)));
     }
 }

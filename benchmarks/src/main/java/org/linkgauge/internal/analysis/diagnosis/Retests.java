@@ -1,6 +1,7 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,9 @@ final class Retests {
     private final Retester retester;
     private final Map<List<Long>, Retest> done = new LinkedHashMap<>();
 
+    /** The ranks whose rows may have grown, as a retest that fails is stored like any pair. */
+    final BitSet touched = new BitSet();
+
     Retests(Matrix matrix, Retester retester) {
         this.retester = retester;
         matrix.retests()
@@ -28,6 +32,16 @@ final class Retests {
 
     Optional<Retest> find(Survey survey, long pair) {
         return Optional.ofNullable(done.get(key(survey.index, pair)));
+    }
+
+    /** Those of some pairs that have a retest. */
+    long[] among(Survey survey, Blame.Members pairs) {
+        return done.values().stream()
+                .filter(retest -> retest.series() == survey.index)
+                .mapToLong(retest -> PairSet.pair(retest.src(), retest.dst()))
+                .filter(pairs::contains)
+                .sorted()
+                .toArray();
     }
 
     Outcome settle(PairCheck check, long pair, PairCheck.Hearing hearing) {
@@ -87,6 +101,10 @@ final class Retests {
     }
 
     private Optional<Retester.Measured> alone(Survey survey, long pair, PairCheck.Hearing hearing) {
+        if (!retester.equals(Retester.NONE)) {
+            touched.set(PairSet.src(pair));
+            touched.set(PairSet.dst(pair));
+        }
         return retester.alone(
                 survey.index, PairSet.src(pair), PairSet.dst(pair), hearing.leastNs(), hearing.leastSamples());
     }

@@ -2,8 +2,10 @@ package org.linkgauge.internal.analysis.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -11,7 +13,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.Interruption;
 import org.linkgauge.internal.result.Cell;
-import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.LinkClasses;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
@@ -30,39 +31,56 @@ final class Survey {
 
     private final Pairs pairs;
     private final LinkClasses classes;
-    private final Map<Integer, Baseline> baselines = new HashMap<>();
     private final Set<String> withoutMajority = new TreeSet<>();
-    private final Set<Integer> thin = new HashSet<>();
+    private final BitSet thin = new BitSet();
     private final Quantiles typical = new Quantiles();
 
-    Survey(Matrix matrix, Pairs pairs, int index, Tolerances tolerances, boolean retested) {
+    /** These two are by class. */
+    private final List<@Nullable ClassFigures> figures = new ArrayList<>();
+
+    private @Nullable Baseline[] baselines = {};
+
+    /** It must be given all cells with figures, and then be settled. */
+    Survey(Matrix matrix, Pairs pairs, LinkClasses classes, int index) {
         this.index = index;
         this.matrix = matrix;
         this.pairs = pairs;
-        classes = new LinkClasses(matrix);
+        this.classes = classes;
         series = matrix.series().get(index);
         measured = new PairSet(matrix.ranks().size());
-        Map<Integer, ClassFigures> figures = new HashMap<>();
-        for (Endpoint src : matrix.ranks()) {
-            read(src.rank(), cell -> {
-                measured.add(src.rank(), cell.dst());
-                typical.add(series.typicalNs(cell));
-                figures.computeIfAbsent(classes.of(src.rank(), cell.dst()), key -> new ClassFigures(series, key))
-                        .add(cell, src, matrix.ranks().get(cell.dst()));
-            });
+    }
+
+    void add(Cell cell) {
+        measured.add(cell.src(), cell.dst());
+        int linkClass = classes.of(cell.src(), cell.dst());
+        while (figures.size() <= linkClass) {
+            figures.add(null);
         }
+        ClassFigures all = figures.get(linkClass);
+        if (all == null) {
+            all = new ClassFigures(series, linkClass, classes.hostOf());
+            figures.set(linkClass, all);
+        }
+        all.add(cell);
+    }
+
+    void settle(Tolerances tolerances, boolean retested) {
         Map<Integer, Baseline> own = new HashMap<>();
-        figures.forEach((linkClass, all) -> {
-            own.put(linkClass, all.baseline(tolerances, retested));
-            if (all.lacksMajority()) {
-                thin.add(linkClass);
+        for (int linkClass = 0; linkClass < figures.size(); linkClass++) {
+            ClassFigures all = figures.get(linkClass);
+            if (all != null) {
+                own.put(linkClass, all.baseline(tolerances, retested));
+                typical.add(all.typical);
+                thin.set(linkClass, all.lacksMajority());
+                if (all.lacksMajority() || all.mostlySlow(tolerances, retested)) {
+                    withoutMajority.add(LinkClasses.name(linkClass));
+                }
             }
-            if (all.lacksMajority() || all.mostlySlow(tolerances, retested)) {
-                withoutMajority.add(LinkClasses.name(linkClass));
-            }
-        });
+        }
+        baselines = new Baseline[figures.size()];
         own.forEach((linkClass, baseline) ->
-                baselines.put(linkClass, capped(baseline, own.get(LinkClasses.otherCoreSharing(linkClass)))));
+                baselines[linkClass] = capped(baseline, own.get(LinkClasses.otherCoreSharing(linkClass))));
+        figures.clear();
     }
 
     /** Hands over the cells with figures that a rank started, of all passes. */
@@ -85,7 +103,7 @@ final class Survey {
     }
 
     Baseline baseline(long pair) {
-        return requireNonNull(baselines.get(classes.of(PairSet.src(pair), PairSet.dst(pair))));
+        return requireNonNull(baselines[classes.of(PairSet.src(pair), PairSet.dst(pair))]);
     }
 
     boolean inClass(long pair, int linkClass) {
@@ -94,7 +112,7 @@ final class Survey {
 
     /** Whether one host is in half of the pairs of this one's class, or more. */
     boolean inThinClass(long pair) {
-        return thin.contains(classes.of(PairSet.src(pair), PairSet.dst(pair)));
+        return thin.get(classes.of(PairSet.src(pair), PairSet.dst(pair)));
     }
 
     /** The names of the classes whose median may be that of bad pairs. */

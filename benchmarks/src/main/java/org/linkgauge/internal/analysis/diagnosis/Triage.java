@@ -1,10 +1,11 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -49,18 +50,12 @@ final class Triage {
         sampled = new PairSet(ranks);
         unverified = new PairSet(ranks);
 
-        List<Blame> groups = blames(check.suspects);
-        check.suspects.worst(WORST_IN_SAMPLE, check::excess).forEach(this::retest);
-        groups.forEach(group -> Arrays.stream(sample(group.pairs())).forEach(this::retest));
-        PairSet rest = check.suspects.copy();
-        outcomes.keySet().forEach(rest::remove);
-        if (check instanceof ClassCheck) {
-            groups.stream()
-                    .filter(group -> prevailing(group).filter(Outcome::bad).isPresent())
-                    .forEach(group -> Arrays.stream(group.pairs()).forEach(rest::remove));
-        }
-        rest.worst(most, check::excess).forEach(this::retest);
-
+        Explanation groups = explain(check.suspects);
+        check.excesses.worst(check.suspects, WORST_IN_SAMPLE).forEach(this::retest);
+        groups.blames().stream()
+                .takeWhile(group -> outcomes.size() < most)
+                .forEach(group -> Arrays.stream(sample(group.pairs())).forEach(this::retest));
+        check.excesses.worst(rest(groups), most).forEach(this::retest);
         worstCleared = outcomes.keySet().stream()
                 .filter(pair -> outcomes.get(pair) == Outcome.CLEARED)
                 .mapToDouble(check::excess)
@@ -68,20 +63,39 @@ final class Triage {
                 .orElse(0);
 
         // A group without any retest goes with the others.
-        Outcome overall = prevailing(outcomes.values().stream()).orElse(Outcome.NOT_RETESTED);
-        PairSet left = check.suspects.copy();
-        for (Blame group : groups) {
-            Outcome ofGroup = prevailing(group).orElse(overall == Outcome.CLEARED ? overall : Outcome.NOT_RETESTED);
-            Arrays.stream(group.pairs()).forEach(pair -> {
-                sort(pair, ofGroup);
-                left.remove(pair);
-            });
-        }
-        left.stream().forEach(pair -> sort(pair, overall));
+        Outcome overall = prevailing(outcomes.values().stream());
+        Outcome[] ofGroups = prevailing(groups);
+        PairSet retested = new PairSet(ranks);
+        outcomes.keySet().forEach(retested::add);
+        check.suspects.forEach(pair -> {
+            int group = groups.indexOf(pair);
+            sort(
+                    pair,
+                    retested.contains(pair) ? requireNonNull(outcomes.get(pair)) : Outcome.NOT_RETESTED,
+                    group == Explanation.NONE || (ofGroups[group] == Outcome.NOT_RETESTED && overall == Outcome.CLEARED)
+                            ? overall
+                            : ofGroups[group]);
+        });
     }
 
-    List<Blame> blames(PairSet pairs) {
-        return Explainer.explain(check.survey.matrix, check.survey.measured, pairs, check::excess);
+    Explanation explain(PairSet pairs) {
+        return Explainer.explain(check.survey.matrix, check.survey.measured, pairs, check.excesses::worst);
+    }
+
+    /** The suspects that still want a retest. */
+    private PairSet rest(Explanation groups) {
+        PairSet rest = check.suspects.copy();
+        outcomes.keySet().forEach(rest::remove);
+        Outcome[] ofGroups = prevailing(groups);
+        if (check instanceof ClassCheck && Arrays.stream(ofGroups).anyMatch(Outcome::bad)) {
+            rest.forEach(pair -> {
+                int group = groups.indexOf(pair);
+                if (group != Explanation.NONE && ofGroups[group].bad()) {
+                    rest.remove(pair);
+                }
+            });
+        }
+        return rest;
     }
 
     private void retest(long pair) {
@@ -97,8 +111,7 @@ final class Triage {
         }
     }
 
-    private void sort(long pair, Outcome ofGroup) {
-        Outcome own = outcomes.getOrDefault(pair, Outcome.NOT_RETESTED);
+    private void sort(long pair, Outcome own, Outcome ofGroup) {
         boolean retested = own != Outcome.NOT_RETESTED;
         if ((retested ? own : ofGroup).unsteady()) {
             unsteady.add(pair);
@@ -107,41 +120,48 @@ final class Triage {
         } else if (ofGroup == Outcome.SLOW || (ofGroup == Outcome.NOT_RETESTED && check.blamesWithoutRetest(pair))) {
             slow.add(pair);
         } else {
-            (ofGroup == Outcome.CLEARED && check.sampleClears(pair) && check.excess(pair) <= worstCleared
+            (ofGroup == Outcome.CLEARED && check.sampleClears(pair) && check.excesses.atMost(pair, worstCleared)
                             ? sampled
                             : unverified)
                     .add(pair);
         }
     }
 
-    private Optional<Outcome> prevailing(Blame group) {
-        return prevailing(
-                Arrays.stream(group.pairs()).mapToObj(pair -> outcomes.getOrDefault(pair, Outcome.NOT_RETESTED)));
+    private Outcome[] prevailing(Explanation groups) {
+        Map<Integer, List<Long>> retested = outcomes.keySet().stream().collect(Collectors.groupingBy(groups::indexOf));
+        return IntStream.range(0, groups.blames().size())
+                .mapToObj(group -> prevailing(
+                        retested.getOrDefault(group, List.of()).stream().map(outcomes::get)))
+                .toArray(Outcome[]::new);
     }
 
     /** The most frequent outcome of those that were retested; of equally frequent ones, the graver. */
-    private static Optional<Outcome> prevailing(Stream<Outcome> all) {
+    private static Outcome prevailing(Stream<Outcome> all) {
         return all
                 .filter(outcome -> outcome != Outcome.NOT_RETESTED)
                 .collect(Collectors.groupingBy(outcome -> outcome, Collectors.counting()))
                 .entrySet()
                 .stream()
                 .max(Map.Entry.<Outcome, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
-                .map(Map.Entry::getKey);
+                .map(Map.Entry::getKey)
+                .orElse(Outcome.NOT_RETESTED);
     }
 
     /** The worst of each quarter, so that a truly bad link does not hide among congested ones, and an even spread. */
-    private long[] sample(long[] pairs) {
-        if (pairs.length <= SAMPLE) {
-            return pairs;
+    private long[] sample(Blame.Members pairs) {
+        if (pairs.size() <= SAMPLE) {
+            return pairs.stream().toArray();
         }
-        LongStream worst = IntStream.range(0, WORST_IN_SAMPLE)
-                .mapToLong(part -> Arrays.stream(pairs, (int) ((long) pairs.length * part / WORST_IN_SAMPLE), (int)
-                                ((long) pairs.length * (part + 1) / WORST_IN_SAMPLE))
-                        .reduce((a, b) -> check.excess(a) >= check.excess(b) ? a : b)
-                        .orElseThrow());
-        int spread = SAMPLE - WORST_IN_SAMPLE;
-        LongStream even = IntStream.range(0, spread).mapToLong(i -> pairs[(int) ((long) pairs.length * i / spread)]);
-        return LongStream.concat(worst, even).distinct().toArray();
+        List<Worst> quarters =
+                Stream.generate(() -> new Worst(1)).limit(WORST_IN_SAMPLE).toList();
+        long[] passed = {0};
+        pairs.stream()
+                .forEachOrdered(pair -> quarters.get((int) ((++passed[0] * WORST_IN_SAMPLE - 1) / pairs.size()))
+                        .offer(pair, check.excesses.ifHeld(pair)));
+        return LongStream.concat(
+                        quarters.stream().mapToLong(worst -> worst.pairs().get(0)),
+                        Arrays.stream(pairs.spread(SAMPLE - WORST_IN_SAMPLE)))
+                .distinct()
+                .toArray();
     }
 }

@@ -1,11 +1,13 @@
 package org.linkgauge.internal.analysis.diagnosis;
 
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 
@@ -34,12 +36,19 @@ final class UnsteadyLinks {
         return proofOf(pair).map(Proof::outcome);
     }
 
-    Optional<Proof> proofOf(long pair) {
+    private Optional<Proof> proofOf(long pair) {
         return Optional.ofNullable(proofs.getOrDefault(pair, proofs.get(PairSet.reversed(pair))));
     }
 
-    Proof anyProof() {
-        return proofs.values().iterator().next();
+    /** The gravest among some pairs, or else any. */
+    Proof proofFor(Blame.Members pairs) {
+        return proofs.keySet().stream()
+                .flatMap(pair -> Stream.of(pair, PairSet.reversed(pair)))
+                .filter(pairs::contains)
+                .sorted()
+                .flatMap(pair -> proofOf(pair).stream())
+                .min(Comparator.comparing(Proof::outcome))
+                .orElseGet(() -> proofs.values().iterator().next());
     }
 
     boolean contains(long pair) {
@@ -76,21 +85,33 @@ final class UnsteadyLinks {
      */
     List<Blame> blames(PairSet tested) {
         for (Endpoint rank : matrix.ranks()) {
-            List<Proof> own = proofs.values().stream()
-                    .filter(proof ->
-                            PairSet.src(proof.pair()) == rank.rank() || PairSet.dst(proof.pair()) == rank.rank())
-                    .toList();
             if (bad.partners(rank.rank())
-                                    .mapToObj(other -> matrix.ranks().get(other).host())
-                                    .filter(host -> !host.equals(rank.host()))
-                                    .distinct()
-                                    .count()
-                            > 1
-                    && own.size() > 1) {
-                tryOtherPartners(rank, own.get(0));
+                            .mapToObj(other -> matrix.ranks().get(other).host())
+                            .filter(host -> !host.equals(rank.host()))
+                            .distinct()
+                            .limit(2)
+                            .count()
+                    > 1) {
+                List<Proof> own = proofs.values().stream()
+                        .filter(proof ->
+                                PairSet.src(proof.pair()) == rank.rank() || PairSet.dst(proof.pair()) == rank.rank())
+                        .toList();
+                if (own.size() > 1) {
+                    tryOtherPartners(rank, own.get(0));
+                }
             }
         }
-        return Explainer.explain(matrix, tested, bad, pair -> proofOf(pair).isPresent() ? 2 : 1);
+        PairSet proven = new PairSet(matrix.ranks().size());
+        proofs.keySet().forEach(pair -> {
+            proven.add(pair);
+            proven.add(PairSet.reversed(pair));
+        });
+        return Explainer.explain(
+                        matrix,
+                        tested,
+                        bad,
+                        (pairs, count) -> pairs.worst(count, pair -> proven.contains(pair) ? 2 : 1))
+                .blames();
     }
 
     private void tryOtherPartners(Endpoint rank, Proof like) {

@@ -34,6 +34,7 @@ final class Wording {
     private static final int MOST_PAIRS_LISTED = 16;
 
     private static final int MOST_TIMES_SAID = 3;
+    private static final int MOST_FOR_MEDIAN = 63;
 
     private final Matrix matrix;
     private final Pairs pairs;
@@ -65,30 +66,34 @@ final class Wording {
                 evidence(blame));
     }
 
-    Finding dead(Blame blame) {
+    Finding dead(Blame blame, PairSet untried) {
         Map<String, Object> evidence = evidence(blame);
         Matrix.SizeLimit limit = matrix.sizeLimits().stream()
-                .filter(it -> Arrays.stream(blame.pairs())
-                        .anyMatch(pair ->
-                                pair == PairSet.pair(it.src(), it.dst()) || pair == PairSet.pair(it.dst(), it.src())))
+                .filter(it -> blame.pairs().contains(PairSet.pair(it.src(), it.dst()))
+                        || blame.pairs().contains(PairSet.pair(it.dst(), it.src())))
                 .findFirst()
                 .orElse(null);
+        long leftOut = untried.size() == 0
+                ? 0
+                : blame.pairs().stream().filter(untried::contains).count();
+        String count = count(blame);
+        if (leftOut > 0) {
+            evidence.put("untried_pairs", number(leftOut));
+            count += ", of which " + leftOut + " were not tried";
+        }
         if (limit == null) {
             String verb = EnumSet.of(Blame.Scope.RANK, Blame.Scope.HOST).contains(blame.scope())
                     ? " reaches no other host"
                     : " carries no data";
             return finding(
-                    "dead-" + blame.noun(),
-                    blame.subject() + verb + " (" + count(blame) + ")",
-                    blame.ranks(),
-                    evidence);
+                    "dead-" + blame.noun(), blame.subject() + verb + " (" + count + ")", blame.ranks(), evidence);
         }
         evidence.put("passing_bytes", limit.passingBytes());
         evidence.put("failing_bytes", limit.failingBytes());
         return finding(
                 "large-messages-lost",
                 blame.subject() + " passes small messages and loses large ones: " + limit.passingBytes()
-                        + " bytes get through, and " + limit.failingBytes() + " bytes do not (" + count(blame)
+                        + " bytes get through, and " + limit.failingBytes() + " bytes do not (" + count
                         + "). Check the MTU of the ports on its path, the switch's too",
                 blame.ranks(),
                 evidence);
@@ -96,7 +101,7 @@ final class Wording {
 
     Finding sometimesDead(Blame blame) {
         List<Instant> times = new ArrayList<>();
-        long pair = blame.pairs()[0];
+        long pair = blame.pairs().first();
         IntStream.range(0, matrix.series().size())
                 .forEach(series -> pairs.history(series, PairSet.src(pair), cell -> {
                     if (cell.dst() == PairSet.dst(pair)
@@ -116,11 +121,7 @@ final class Wording {
     }
 
     Finding unsteady(Blame blame, UnsteadyLinks links) {
-        UnsteadyLinks.Proof proof = Arrays.stream(blame.pairs())
-                .mapToObj(links::proofOf)
-                .flatMap(Optional::stream)
-                .min(Comparator.comparing(UnsteadyLinks.Proof::outcome))
-                .orElseGet(links::anyProof);
+        UnsteadyLinks.Proof proof = links.proofFor(blame.pairs());
         Survey survey = proof.check().survey;
         Baseline baseline = survey.baseline(proof.pair());
         ClassCheck.History history = proof.check().history(proof.pair());
@@ -207,15 +208,15 @@ final class Wording {
         Survey survey = check.survey;
         Series series = survey.series;
         LimitCheck limit = check instanceof LimitCheck it ? it : null;
-        long[] retested = Arrays.stream(blame.pairs())
-                .filter(pair -> retests.find(survey, pair).isPresent())
-                .toArray();
-        long[] shown = retested.length > 0 ? retested : blame.pairs();
-        double median = Arrays.stream(shown).mapToDouble(check::excess).sorted().toArray()[shown.length / 2];
-        long pair = Arrays.stream(shown)
-                .filter(one -> check.excess(one) == median)
-                .findFirst()
-                .orElseThrow();
+        long[] retested = retests.among(survey, blame.pairs());
+        long[] shown = retested.length > 0 ? retested : blame.pairs().spread(MOST_FOR_MEDIAN);
+        double[] excesses = Arrays.stream(shown).mapToDouble(check::excess).toArray();
+        double median = Arrays.stream(excesses).sorted().toArray()[shown.length / 2];
+        long pair = shown[
+                IntStream.range(0, shown.length)
+                        .filter(at -> excesses[at] == median)
+                        .findFirst()
+                        .orElseThrow()];
         ToDoubleFunction<Cell> timeNs = limit != null ? limit::timeNs : series::typicalNs;
         boolean whole = blame.scope() == Blame.Scope.CLUSTER;
         Optional<Double> aloneNs = retests.find(survey, pair)
@@ -275,7 +276,15 @@ final class Wording {
     }
 
     private static String count(Blame blame) {
-        return Names.count(blame.pairs().length, "directed pair");
+        return Names.count(blame.pairs().size(), "directed pair");
+    }
+
+    /** A count as it is read back from JSON. */
+    private static Number number(long count) {
+        if (count > Integer.MAX_VALUE) {
+            return count;
+        }
+        return (int) count;
     }
 
     private static String reach(Blame blame) {
@@ -305,7 +314,8 @@ final class Wording {
             return " in both directions";
         }
         if (blame.scope() == Blame.Scope.LINK) {
-            return " when " + matrix.ranks().get(PairSet.src(blame.pairs()[0])).name() + " sends";
+            return " when "
+                    + matrix.ranks().get(PairSet.src(blame.pairs().first())).name() + " sends";
         }
         if (blame.scope() == Blame.Scope.SWITCH) {
             return blame.sending() ? " when its hosts send" : " when its hosts receive";
@@ -322,10 +332,10 @@ final class Wording {
         Map<String, Object> evidence = new TreeMap<>();
         evidence.put("subject", blame.subject());
         evidence.put(Finding.SCOPE, blame.noun());
-        evidence.put("bad_pairs", blame.pairs().length);
+        evidence.put("bad_pairs", number(blame.pairs().size()));
         evidence.put(
                 "example_pairs",
-                Arrays.stream(blame.pairs())
+                blame.pairs().stream()
                         .limit(MOST_PAIRS_LISTED)
                         .mapToObj(pair -> List.of(PairSet.src(pair), PairSet.dst(pair)))
                         .toList());

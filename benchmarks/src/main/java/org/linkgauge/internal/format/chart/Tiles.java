@@ -4,6 +4,7 @@ import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Pairs;
+import org.linkgauge.internal.result.Point;
 import org.linkgauge.internal.result.Quantiles;
 import org.linkgauge.internal.result.Series;
 
@@ -27,7 +28,7 @@ public record Tiles(int ranksPerTile, double[][] worstNs, Quantiles times, long 
         long preempted = 0;
         for (int src = 0; src < ranks; src++) {
             for (Cell cell : pairs.row(index, src)) {
-                if (cell.state() != Cell.State.ABSENT) {
+                if (cell.state().status() != Point.Status.SKIPPED) {
                     double[] row = worstNs[src / perTile];
                     row[cell.dst() / perTile] = Math.max(
                             row[cell.dst() / perTile], cell.ok() ? series.typicalNs(cell) : Double.POSITIVE_INFINITY);

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,8 @@ import org.linkgauge.internal.result.Titles;
  * @param ranks a short name for each
  * @param bandwidthAtOneNs a cell's bandwidth is this over its time; null for a series that tells of latency
  * @param blamed whether the first finding shows in it
+ * @param block 0 for a matrix that is given whole. A larger one has, for each listed pair, its two ranks and its code as
+ *     u32s. A row with too many pairs lists only the worst in each block of this many columns; it is 1 if none has.
  * @param cells row by row, deflated, in Base64: for each pair a little-endian u16 that is 0 if it was not measured,
  *     65535 if it failed, and otherwise 1000 times the natural logarithm of its time in nanoseconds
  */
@@ -42,11 +45,15 @@ record HeatMapData(
         @Nullable Double bandwidthAtOneNs,
         double precision,
         boolean blamed,
+        int block,
         String cells) {
     private static final int FAILED = 0xFFFF;
 
     /** Above this many ranks, times are kept to 1% and not 0.1%, which halves the page. */
     private static final int MOST_FINE_RANKS = 512;
+
+    private static final int MOST_WHOLE_RANKS = 2048;
+    private static final int MOST_LISTED = 1 << 20;
 
     /** Each series has a map of its typical figure. Stalls leave that alone, so a second map has the mean of each pair's worst pass. */
     static List<HeatMapData> of(Source source, String prefix) {
@@ -85,24 +92,37 @@ record HeatMapData(
         int ranks = matrix.ranks().size();
         int step = ranks > MOST_FINE_RANKS ? 10 : 1;
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        boolean whole = ranks <= MOST_WHOLE_RANKS;
+        int perRow = Math.max(1, MOST_LISTED / ranks);
+        int block = whole ? 0 : 1;
+        char[] codes = new char[ranks];
         Deflater deflater = new Deflater(Deflater.BEST_SPEED);
         try (OutputStream out = new DeflaterOutputStream(Base64.getEncoder().wrap(packed), deflater, 1 << 16)) {
             for (int src = 0; src < ranks; src++) {
-                ByteBuffer row = ByteBuffer.allocate(2 * ranks).order(ByteOrder.LITTLE_ENDIAN);
+                List<Cell> latest = source.pairs().row(index, src);
                 if (worstMean) {
                     source.pairs()
                             .history(
                                     index,
                                     src,
-                                    cell -> row.putChar(2 * cell.dst(), (char)
-                                            Math.max(row.getChar(2 * cell.dst()), code(cell, cell.meanNs(), step))));
+                                    cell -> codes[cell.dst()] =
+                                            (char) Math.max(codes[cell.dst()], code(cell, cell.meanNs(), step)));
                 } else {
-                    source.pairs()
-                            .row(index, src)
-                            .forEach(cell ->
-                                    row.putChar(2 * cell.dst(), (char) code(cell, series.typicalNs(cell), step)));
+                    latest.forEach(cell -> codes[cell.dst()] = (char) code(cell, series.typicalNs(cell), step));
                 }
-                out.write(row.array());
+                int[] columns = latest.stream().mapToInt(Cell::dst).toArray();
+                if (whole) {
+                    ByteBuffer row = ByteBuffer.allocate(2 * ranks).order(ByteOrder.LITTLE_ENDIAN);
+                    row.asCharBuffer().put(codes);
+                    out.write(row.array());
+                } else {
+                    int own = columns.length > perRow ? (ranks + perRow - 1) / perRow : 1;
+                    block = Math.max(block, own);
+                    out.write(listed(src, columns, codes, own));
+                }
+                for (int dst : columns) {
+                    codes[dst] = 0;
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -123,7 +143,21 @@ record HeatMapData(
                 series.measuresLatency() ? null : series.bandwidthMbS(1),
                 step / 1000.0,
                 blamed,
+                block,
                 packed.toString(StandardCharsets.US_ASCII));
+    }
+
+    /** The worst of each block among some columns, which rise. */
+    private static byte[] listed(int src, int[] columns, char[] codes, int block) {
+        ByteBuffer row = ByteBuffer.allocate(3 * Integer.BYTES * columns.length).order(ByteOrder.LITTLE_ENDIAN);
+        for (int at = 0; at < columns.length; ) {
+            int worst = columns[at];
+            for (int end = (worst / block + 1) * block; at < columns.length && columns[at] < end; at++) {
+                worst = codes[columns[at]] > codes[worst] ? columns[at] : worst;
+            }
+            row.putInt(src).putInt(worst).putInt(codes[worst]);
+        }
+        return Arrays.copyOf(row.array(), row.position());
     }
 
     private static long code(Cell cell, double timeNs, int step) {

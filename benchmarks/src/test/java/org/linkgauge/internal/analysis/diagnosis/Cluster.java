@@ -78,7 +78,7 @@ public final class Cluster implements Pairs, Retester {
         return this;
     }
 
-    Cluster dead(BiPredicate<Integer, Integer> pairs) {
+    public Cluster dead(BiPredicate<Integer, Integer> pairs) {
         dead = pairs;
         return this;
     }
