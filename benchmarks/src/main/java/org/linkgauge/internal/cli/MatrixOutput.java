@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.PrintWriter;
 import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Optional;
+import org.linkgauge.internal.common.Durations;
+import org.linkgauge.internal.common.Names;
 import org.linkgauge.internal.format.text.GpuTable;
 import org.linkgauge.internal.format.text.HeatMap;
 import org.linkgauge.internal.format.text.SweepTable;
@@ -25,7 +29,10 @@ final class MatrixOutput {
         for (int series = 0; series < matrix.series().size(); series++) {
             out.println(HeatMap.render(matrix, series, pairs, colour));
             if (bisection && !matrix.series().get(series).measuresLatency()) {
-                out.println(bisection(matrix, series));
+                int index = series;
+                out.println(bisection(matrix.steps().stream()
+                        .filter(step -> step.series() == index)
+                        .toList()));
             }
         }
         Point.sweeps(result.points()).forEach(sweep -> out.println(SweepTable.render(sweep)));
@@ -35,17 +42,31 @@ final class MatrixOutput {
         out.flush();
     }
 
-    private static String bisection(Matrix matrix, int series) {
-        TextTable table = new TextTable(3, "step", "pairs", "summed MB/s");
+    /** A step whose pairs overlapped too little has no sum, and then the network has no bisection bandwidth. */
+    static String bisection(List<Matrix.Step> steps) {
+        TextTable table = new TextTable(6, "step", "pairs", "summed MB/s", "overlap", "starts within", "ends within");
         DoubleSummaryStatistics sums = new DoubleSummaryStatistics();
-        for (Matrix.Step step : matrix.steps()) {
-            Double sum = step.summedMbS();
-            if (step.series() == series && sum != null) {
-                table.add(Integer.toString(step.step()), Integer.toString(step.cells() / 2), TextTable.number(sum));
-                sums.accept(sum);
-            }
+        for (Matrix.Step step : steps) {
+            Optional<Double> sum = Optional.ofNullable(step.summedMbS());
+            Optional<Matrix.Together> together = Optional.ofNullable(step.together());
+            table.add(
+                    Integer.toString(step.step()),
+                    Integer.toString(step.cells() / 2),
+                    sum.map(TextTable::number).orElse("-"),
+                    together.map(it -> (int) (100 * it.overlap()) + "%").orElse("-"),
+                    together.map(it -> Durations.rounded((double) it.startSpreadNs()))
+                            .orElse("-"),
+                    together.map(it -> Durations.rounded((double) it.endSpreadNs()))
+                            .orElse("-"));
+            sum.ifPresent(sums::accept);
         }
-        return sums.getCount() == 0
+        if (sums.getCount() < steps.size()) {
+            return table.render() + "No bisection bandwidth: in " + (steps.size() - sums.getCount()) + " of "
+                    + Names.count(steps.size(), "step") + " the pairs overlapped by less than "
+                    + Math.round(100 * Matrix.Together.LEAST_OVERLAP)
+                    + "%, so their rates cannot be summed; raise --min-runtime.\n";
+        }
+        return steps.isEmpty()
                 ? ""
                 : table.render() + "Bisection bandwidth: minimum " + TextTable.number(sums.getMin()) + ", mean "
                         + TextTable.number(sums.getAverage()) + ", maximum " + TextTable.number(sums.getMax())

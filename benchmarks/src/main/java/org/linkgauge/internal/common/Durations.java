@@ -53,6 +53,14 @@ public final class Durations {
                 + List.of(" us", " ms", " s").get(unit - 1);
     }
 
+    /** Prints a forecast, as "40 s", "22 min" or "3.5 h". */
+    public static String roughly(double seconds) {
+        if (seconds < 100) {
+            return 5 * Math.round(seconds / 5) + " s";
+        }
+        return seconds < 6000 ? Math.round(seconds / 60) + " min" : Math.round(seconds / 360) / 10.0 + " h";
+    }
+
     /** Prints a time exactly, in a form that {@link #parse} reads. */
     public static String format(Duration time) {
         long nanos = time.toNanos();

@@ -26,7 +26,6 @@ import org.linkgauge.internal.job.control.Directory;
 import org.linkgauge.internal.job.control.Hub;
 import org.linkgauge.internal.job.control.Node;
 import org.linkgauge.internal.job.control.Secrets;
-import org.linkgauge.internal.job.control.Tree;
 import org.linkgauge.internal.job.launch.Launcher;
 import org.linkgauge.internal.job.launch.Processes;
 import org.linkgauge.internal.job.launch.ShellLauncher;
@@ -289,12 +288,14 @@ public final class Job implements AutoCloseable {
         directory = Directory.of(ranks().stream()
                 .map(rank -> new InetSocketAddress(address.apply(rank), ports.get(rank)))
                 .toList());
-        List<Integer> moving =
-                ranks().stream().filter(rank -> !Tree.staysWithHub(rank)).toList();
+        List<Integer> moving = ranks().stream()
+                .filter(rank -> !hub.ticket().tree().staysWithHub(rank))
+                .toList();
         for (int from = 0; from < moving.size(); from += ATTACHED_AT_ONCE) {
             askEach(
                     moving.subList(from, Math.min(moving.size(), from + ATTACHED_AT_ONCE)),
-                    rank -> new TreeCommands.Attach(directory.only(Tree.parent(rank))));
+                    rank -> new TreeCommands.Attach(
+                            directory.only(hub.ticket().tree().parent(rank))));
         }
     }
 

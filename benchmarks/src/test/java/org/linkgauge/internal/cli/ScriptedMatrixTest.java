@@ -35,6 +35,7 @@ import org.linkgauge.internal.measure.matrix.MatrixStore;
 import org.linkgauge.internal.measure.matrix.Topology;
 import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Matrix;
 import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.result.Source;
 import org.linkgauge.internal.testing.Program;
@@ -128,6 +129,24 @@ class ScriptedMatrixTest {
                         "PASS: no findings. Covered all 20 directed pairs of 5 ranks on 5 hosts, with pingpong 8 B.");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPairThatOutlastsTheOthersIsSummedOnlyIfTheyAreHeld(boolean bisection) {
+        Result result = matrix(
+                4,
+                BRIEF + " --steps 1 --min-iterations 100" + (bisection ? " --bisection" : ""),
+                (src, dst, messages) -> {
+                    Thread.sleep(src == 0 ? 9 : 2);
+                    return Fate.DELIVERED;
+                });
+
+        Matrix.Step step = result.matrix().steps().get(0);
+        assertThat(step.together().endSpreadNs()).isGreaterThan(100_000_000);
+        assertThat(step.summedMbS() != null).isEqualTo(bisection);
+        assertThat(MatrixOutput.bisection(List.of(step)))
+                .contains(bisection ? "Bisection bandwidth: minimum" : "No bisection bandwidth: in 1 of 1 step");
+    }
+
     @Test
     void aSampleOfStepsPassesAndNamesItsCoverage() {
         assertThat(VerdictText.line(matrix(6, BRIEF + " --steps 2", (src, dst, messages) -> Fate.DELIVERED)))
@@ -146,9 +165,13 @@ class ScriptedMatrixTest {
         assertThat(history(0)).hasSize(12).allMatch(cell -> cell.ok() || cell.src() == 1 || cell.dst() == 1);
     }
 
-    @Test
-    void aCutLinkCostsOnlyItsPair() {
-        Result result = matrix(4, BRIEF, (src, dst, messages) -> src == 2 && dst == 0 ? Fate.LOST : Fate.DELIVERED);
+    @ParameterizedTest
+    @CsvSource({"LOST, '', 1", "LOST, --serial, 1", "STUCK, '', 2", "STUCK, --serial, 2"})
+    void aCutLinkCostsOnlyItsPairAndANewJobOnlyIfItsRanksAreStuck(Fate fate, String option, int jobs) {
+        Result result =
+                matrix(4, BRIEF + " " + option, (src, dst, messages) -> src == 2 && dst == 0 ? fate : Fate.DELIVERED);
+
+        assertThat(result.jobs()).hasSize(jobs);
 
         assertThat(said(result)).containsExactly("dead-link[n0, n2]");
         assertThat(history(0)).filteredOn(Cell::ok).hasSize(10);

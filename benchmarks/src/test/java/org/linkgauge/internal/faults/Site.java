@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,20 @@ final class Site implements AutoCloseable {
         for (List<String> machine : machines(start)) {
             Program.run(folder, machine, List.of("nft", rules)).exited(0);
         }
+    }
+
+    /** The packets of the ports at which ranks listen for each other now. */
+    List<String> tree(Start start) throws IOException {
+        Pattern listening = Pattern.compile("(?:\\*|127\\.0\\.0\\.1]?):(\\d+) .*\"java\"");
+        return machines(start).stream()
+                .flatMap(machine -> listening
+                        .matcher(Program.run(folder, machine, "ss -Hltnp").out())
+                        .results())
+                .map(found -> found.group(1))
+                .filter(port -> !port.equals(Integer.toString(CONTROL_PORT)))
+                .flatMap(
+                        port -> Stream.of("meta nfproto ipv4 tcp dport " + port, "meta nfproto ipv4 tcp sport " + port))
+                .toList();
     }
 
     /** Waits until Slurm has given back the nodes of the last job. */

@@ -20,6 +20,7 @@ import org.linkgauge.internal.common.Durations;
 import org.linkgauge.internal.common.ExitStatus;
 import org.linkgauge.internal.job.control.Ticket;
 import org.linkgauge.internal.platform.host.Proc;
+import org.linkgauge.internal.result.Result;
 import org.linkgauge.internal.testing.Program;
 
 /**
@@ -41,7 +42,10 @@ record Trial(
     /** Too short to end the job, and far longer than any exchange. */
     private static final Duration PAUSE = Duration.ofMillis(1500);
 
-    /** A matrix spends a time-out and a new job on each step that a cut crosses. */
+    /** The ranks of a matrix form a chain, so rank 0 is its root, rank 2 a parent that has left the launcher, and rank 3 a leaf. */
+    private static final int MATRIX_RANKS = 4;
+
+    /** A matrix may spend a time-out on each step that a cut crosses. */
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     /** The launcher is Linkgauge's own process, and an initiator is the shell, ssh, mpirun or srun between it and a rank. */
@@ -56,19 +60,24 @@ record Trial(
         STOP_INITIATOR,
         CUT_LINK,
         CUT_CONTROL,
+        /** The control connections between ranks, and not those to the launcher. */
+        CUT_TREE,
         FILL_DISK
     }
 
-    /** Seeds in a row take the launchers in turn. The first 12 meet each fault, and any 66 of them meet each fault on each launcher. */
+    /** Seeds in a row take the launchers in turn. The first 12 meet each fault, and any 72 of them meet each fault on each launcher. */
     static Trial of(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         int starts = Site.Start.values().length;
         Site.Start start = List.of(Site.Start.values()).get(Math.floorMod(seed, starts));
         Fault fault =
                 List.of(Fault.values()).get(Math.floorMod(seed / starts + 2 * (seed % starts), Fault.values().length));
-        boolean matrix = random.nextInt(4) == 0;
+        boolean ofRank = fault == Fault.KILL_RANK || fault == Fault.STOP_RANK || fault == Fault.PAUSE_RANK;
+        boolean matrix = random.nextInt(ofRank ? 2 : 4) == 0 || fault == Fault.CUT_TREE;
         // MPI's data cannot be told from its launcher's traffic.
-        boolean mpi = (start == Site.Start.OPENMPI || start == Site.Start.MPICH) && fault != Fault.CUT_LINK;
+        boolean mpi = (start == Site.Start.OPENMPI || start == Site.Start.MPICH)
+                && fault != Fault.CUT_LINK
+                && fault != Fault.CUT_TREE;
         boolean underWay = random.nextInt(4) > 0;
         return new Trial(
                 seed,
@@ -76,7 +85,7 @@ record Trial(
                 fault,
                 matrix,
                 mpi,
-                random.nextInt(matrix ? 3 : 2),
+                random.nextInt(matrix ? MATRIX_RANKS : 2),
                 underWay,
                 Duration.ofMillis(random.nextInt(underWay ? 800 : 2500)));
     }
@@ -86,9 +95,13 @@ record Trial(
         Path disk = Files.createDirectory(folder.resolve("disk"));
         Path out = disk.resolve("out");
         Program.run(folder, "mount -t tmpfs -o size=8m tmpfs", disk).exited(0);
-        List<String> job = site.command(start, matrix ? 3 : 2, folder, arguments());
+        List<String> job = site.command(start, matrix ? MATRIX_RANKS : 2, folder, arguments());
         try (Program run = Program.start(
-                folder, List.of("env", "JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder), job)) {
+                folder,
+                List.of(
+                        "env",
+                        "JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1 -Dlinkgauge.fanOut=1 -Djava.io.tmpdir=" + folder),
+                job)) {
             if (underWay) {
                 Program.awaitThat("a figure is saved", () -> !run.handle().isAlive() || hasFigure(out));
             }
@@ -121,7 +134,11 @@ record Trial(
                         .isNotEmpty();
             }
             after.ifPresent(it -> it.assertHonest(ran.status(), forks(), PAUSE));
-            if (fault == Fault.STOP_LAUNCHER && struck && underWay && start != Site.Start.DIRECT) {
+            if (fault == Fault.CUT_TREE && underWay) {
+                assertThat(after.orElseThrow().result().state()).as(ran.err()).isEqualTo(Result.State.COMPLETE);
+            }
+            boolean blameless = fault == Fault.CUT_TREE || (fault == Fault.STOP_LAUNCHER && start != Site.Start.DIRECT);
+            if (blameless && struck && underWay) {
                 assertThat(after.orElseThrow().result().findings())
                         .as("no rank is to blame")
                         .noneMatch(finding -> finding.kind().startsWith("dead"));
@@ -141,7 +158,7 @@ record Trial(
         } finally {
             Program.startedIn(folder).forEach(ProcessHandle::destroyForcibly);
             Program.run(folder, "umount --lazy", disk).exited(0);
-            if (fault == Fault.CUT_LINK || fault == Fault.CUT_CONTROL) {
+            if (fault == Fault.CUT_LINK || fault == Fault.CUT_CONTROL || fault == Fault.CUT_TREE) {
                 site.cut(start, List.of());
             }
             site.settle(start);
@@ -200,6 +217,11 @@ record Trial(
                         .ifPresent(stopped -> resume(folder, stopped));
             case CUT_LINK -> site.cut(start, Site.DATA);
             case CUT_CONTROL -> site.cut(start, Site.CONTROL);
+            case CUT_TREE -> {
+                List<String> ports = site.tree(start);
+                System.out.println(ports.size() / 2 + " ports of the tree are cut");
+                site.cut(start, ports);
+            }
             case FILL_DISK ->
                 Program.run(folder, "dd if=/dev/zero bs=4k", List.of("of=" + disk.resolve("ballast")))
                         .exited(1);

@@ -94,6 +94,13 @@ public final class Stopwatch {
         return !loop.atLimit();
     }
 
+    /** Exchanges until the samples of this iteration are so many, and add up to so much. */
+    public void exchangeAtLeast(long leastNs, long leastSamples) {
+        while (iterationNs < leastNs || histogram.getTotalCount() - keptSamples < leastSamples) {
+            exchange();
+        }
+    }
+
     /** Ends a warm-up iteration, and forgets all samples. */
     public void endWarmup() {
         loop.leave();

@@ -34,12 +34,14 @@ public final class LinkTestLog {
         private double maxNs;
         private double sumNs;
         private long cells;
+        private int steps;
 
         Total add(Matrix.Step step) {
             minNs = Math.min(minNs, step.minNs());
             maxNs = Math.max(maxNs, step.maxNs());
             sumNs += step.meanNs() * step.cells();
             cells += step.cells();
+            steps++;
             Optional.ofNullable(step.summedMbS()).ifPresent(summedMbS::accept);
             return this;
         }
@@ -115,7 +117,7 @@ public final class LinkTestLog {
 
     private String range(Total some) {
         return "min: " + withRate(some.minNs) + " avg: " + withRate(some.meanNs()) + " max: " + withRate(some.maxNs)
-                + (bisection && some.summedMbS.getCount() > 0
+                + (bisection && some.summedMbS.getCount() == some.steps
                         ? " avg. bisection bw: " + rate(some.summedMbS.getAverage())
                         : "");
     }

@@ -3,18 +3,32 @@ package org.linkgauge.internal.format.text;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.Locale;
+import java.util.function.LongSupplier;
+import org.linkgauge.internal.common.Durations;
 
 /** Progress on standard error: a bar that redraws itself on a terminal, and a line per stage anywhere else. */
 public final class ProgressBar {
     private static final int WIDTH = 24;
     private static final String CLEAR_LINE = "\r\033[K";
 
+    /** Shorter times are not worth a forecast. */
+    private static final double LONG_SECONDS = 30;
+
     private final PrintWriter err;
     private final boolean terminal;
     private final long total;
+    private final LongSupplier clock;
     private long done;
+    private long timedFromNs;
+    private long timedFromDone;
 
     public ProgressBar(PrintWriter err, boolean terminal, long total) {
+        this(err, terminal, total, System::nanoTime);
+    }
+
+    ProgressBar(PrintWriter err, boolean terminal, long total, LongSupplier clock) {
+        this.clock = clock;
+        timedFromNs = clock.getAsLong();
         this.err = err;
         this.terminal = terminal;
         this.total = total;
@@ -28,8 +42,18 @@ public final class ProgressBar {
         return done;
     }
 
+    /** Says how long some work will take, if that is long. */
+    public void forecast(String work, double seconds) {
+        if (seconds >= LONG_SECONDS) {
+            note(work + " will take about " + Durations.roughly(seconds) + ".");
+        }
+    }
+
+    /** The steps so far say nothing of how long the others will take. */
     public void skipTo(long doneSoFar) {
         done = Math.min(total, doneSoFar);
+        timedFromDone = done;
+        timedFromNs = clock.getAsLong();
     }
 
     /** Says that a longer part of the work begins, after {@code doneSoFar} steps. */
@@ -82,12 +106,16 @@ public final class ProgressBar {
 
     private String line(String what) {
         int filled = (int) (WIDTH * done / total);
+        double leftSeconds = done <= timedFromDone
+                ? 0
+                : (clock.getAsLong() - timedFromNs) / 1e9 * (double) (total - done) / (double) (done - timedFromDone);
         return String.format(
                 Locale.ROOT,
-                "[%s%s] %3d%% %s",
+                "[%s%s] %3d%% %s%s",
                 "#".repeat(filled),
                 ".".repeat(WIDTH - filled),
                 100 * done / total,
-                what);
+                what,
+                leftSeconds < LONG_SECONDS ? "" : ", about " + Durations.roughly(leftSeconds) + " left");
     }
 }

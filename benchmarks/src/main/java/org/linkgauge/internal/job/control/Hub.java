@@ -56,6 +56,10 @@ public final class Hub extends Node {
 
     /** Listens on loopback, or on all addresses, at a port or with 0 at any. */
     public Hub(int ranks, boolean loopbackOnly, int port, Duration timeout) {
+        this(ranks, loopbackOnly, port, timeout, Tree.USUAL);
+    }
+
+    Hub(int ranks, boolean loopbackOnly, int port, Duration timeout, Tree tree) {
         super(HUB, new Reactor());
         this.ranks = ranks;
         List<String> addresses = loopbackOnly
@@ -71,7 +75,8 @@ public final class Hub extends Node {
                     addresses,
                     listen(loopbackOnly, port, ranks),
                     Secrets.token(),
-                    timeout.toMillis());
+                    timeout.toMillis(),
+                    tree);
         } catch (IOException e) {
             throw new RunFailure(
                     "cannot listen on control port " + port + " of " + Host.name() + ": " + e.getMessage()

@@ -184,7 +184,7 @@ public abstract class Node implements AutoCloseable {
     Connection childToward(int rank) {
         int above = rank;
         while (above != HUB && !children.containsKey(above)) {
-            above = Tree.parent(above);
+            above = ticket().tree().parent(above);
         }
         return children.get(above);
     }

@@ -98,15 +98,16 @@ public final class RankNode extends Node {
 
     /** Moves from the hub to the parent. If that cannot be reached, the rank stays, and the result is false. */
     public synchronized CompletableFuture<Boolean> attach(InetSocketAddress parent) {
-        return dial(Tree.parent(number()), parent, true, connection -> {}).handle((connection, fault) -> {
-            walledIn = connection == null;
-            Connection old = uplink;
-            if (connection != null && old != null) {
-                uplink = connection;
-                old.send(new Frame(Frame.LEAVE, 0));
-            }
-            return connection != null;
-        });
+        return dial(ticket.tree().parent(number()), parent, true, connection -> {})
+                .handle((connection, fault) -> {
+                    walledIn = connection == null;
+                    Connection old = uplink;
+                    if (connection != null && old != null) {
+                        uplink = connection;
+                        old.send(new Frame(Frame.LEAVE, 0));
+                    }
+                    return connection != null;
+                });
     }
 
     /** Makes a shortcut to a rank, unless there is one. */
@@ -121,7 +122,7 @@ public final class RankNode extends Node {
     public synchronized void part(int rank) {
         mail().confirm(rank);
         Connection shortcut = dialled.get(rank);
-        if (shortcut != null && rank != Tree.parent(number())) {
+        if (shortcut != null && rank != ticket.tree().parent(number())) {
             shortcut.close(new EOFException());
         }
     }

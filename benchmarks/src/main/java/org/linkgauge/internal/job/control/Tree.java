@@ -4,25 +4,32 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The tree of a job's ranks. Rank 0 is its root. */
-public final class Tree {
-    /** Tests make a tree of few ranks deep with this property, in the launcher and in the ranks. */
-    private static final int FAN_OUT = Integer.getInteger("linkgauge.fanOut", 16);
-
-    private Tree() {}
+public record Tree(int fanOut) {
+    /** Tests make a tree of few ranks deep with this property of the launcher. */
+    public static final Tree USUAL = new Tree(Integer.getInteger("linkgauge.fanOut", 16));
 
     /** Of rank 0, the hub. */
-    public static int parent(int rank) {
-        return rank == 0 ? Node.HUB : (rank - 1) / FAN_OUT;
+    public int parent(int rank) {
+        return rank == 0 ? Node.HUB : (rank - 1) / fanOut;
     }
 
-    public static List<Integer> children(int rank, int ranks) {
-        return IntStream.range(rank * FAN_OUT + 1, Math.min(ranks, (rank + 1) * FAN_OUT + 1))
+    public List<Integer> children(int rank, int ranks) {
+        return IntStream.range(rank * fanOut + 1, Math.min(ranks, (rank + 1) * fanOut + 1))
                 .boxed()
                 .toList();
     }
 
     /** The root and its children stay connected to the hub, so that a small job is a star. */
-    public static boolean staysWithHub(int rank) {
-        return rank <= FAN_OUT;
+    public boolean staysWithHub(int rank) {
+        return rank <= fanOut;
+    }
+
+    /** Parents hear and tell their children one by one, so this many turns lie between the root and the last rank. */
+    public int childrenOnLongestPath(int ranks) {
+        int children = 0;
+        for (int parent = 0; parent * fanOut + 1 < ranks; parent = parent * fanOut + 1) {
+            children += children(parent, ranks).size();
+        }
+        return children;
     }
 }

@@ -56,7 +56,9 @@ public final class LinkCommands {
                 facts.putAll(Gpu.current().facts());
             }
             setup.cpu().pin();
-            rank.adopt(Transports.named(transport).open(setup));
+            if (!rank.hasLink()) {
+                rank.adopt(Transports.named(transport).open(setup));
+            }
             facts.putAll(rank.link().facts());
             // Our own follow from the build, and would be most of a large matrix's record.
             List<String> jvmArgs =

@@ -21,6 +21,7 @@ import org.linkgauge.internal.job.control.RankError;
 import org.linkgauge.internal.job.control.RankNode;
 import org.linkgauge.internal.job.control.Reactor;
 import org.linkgauge.internal.job.control.Ticket;
+import org.linkgauge.internal.job.control.Tree;
 import org.linkgauge.internal.platform.gpu.Gpu;
 import org.linkgauge.internal.platform.host.Retransmissions;
 import org.linkgauge.internal.platform.host.TcpTraffic;
@@ -145,6 +146,10 @@ public final class Rank {
 
     public RankNode node() {
         return node;
+    }
+
+    public Tree tree() {
+        return node.ticket().tree();
     }
 
     public JobClock clock() {

@@ -12,7 +12,6 @@ final class TimedRun {
     private final Interference.Meter meter;
     private final Gates gates;
     private final JobClock clock;
-    private boolean over;
 
     TimedRun(Loop loop, Meeting meeting, Interference.Meter meter, Gates gates, JobClock clock) {
         this.loop = loop;
@@ -47,12 +46,9 @@ final class TimedRun {
         return new TrialCommands.Measured(stopwatch.samples(), beside, loop.stopCount(), span, null);
     }
 
-    private void exchange(Stopwatch stopwatch, Effort effort) {
-        over = false;
-        stopwatch.beginIteration(effort.leastNs(), effort.leastSamples(), () -> over = true);
-        while (!over) {
-            stopwatch.exchange();
-        }
+    private static void exchange(Stopwatch stopwatch, Effort effort) {
+        stopwatch.beginIteration();
+        stopwatch.exchangeAtLeast(effort.leastNs(), Math.max(1, effort.leastSamples()));
         stopwatch.endIteration(0);
     }
 

@@ -8,7 +8,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
 import org.linkgauge.internal.job.control.RankError;
-import org.linkgauge.internal.job.control.Tree;
 import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.PeerCalls;
 import org.linkgauge.internal.job.rank.Rank;
@@ -117,7 +116,7 @@ public final class StepBarrier {
 
     private static boolean askParent(Rank rank, @Nullable StepReport report) {
         long sentNs = System.nanoTime();
-        Release release = new PeerCalls(rank).ask(Tree.parent(rank.number()), new Arrive(report));
+        Release release = new PeerCalls(rank).ask(rank.tree().parent(rank.number()), new Arrive(report));
         long nowNs = System.nanoTime();
         rank.clock().adjust(release.clockNs(), nowNs, Math.max(0, nowNs - sentNs - release.heldNs()));
         return release.endsWalk();

@@ -7,7 +7,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.linkgauge.internal.job.control.Tree;
 import org.linkgauge.internal.job.rank.Command;
 import org.linkgauge.internal.job.rank.PeerCalls;
 import org.linkgauge.internal.job.rank.Rank;
@@ -37,12 +36,12 @@ public record Walk(Work work, Seating seating, @Nullable OneFactor rule, List<St
         StepBarrier barrier = StepBarrier.of(rank);
         barrier.beginWalk();
         if (rank.number() > 0) {
-            int parent = Tree.parent(rank.number());
+            int parent = rank.tree().parent(rank.number());
             rank.node().meet(parent, seating.directory().get(parent));
         }
         PeerCalls calls = new PeerCalls(rank);
         List<CompletableFuture<Done>> below = new ArrayList<>();
-        for (int child : Tree.children(rank.number(), seating.directory().size())) {
+        for (int child : rank.tree().children(rank.number(), seating.directory().size())) {
             CompletableFuture<Done> walking = calls.send(child, this);
             below.add(walking);
             var unused = walking.whenComplete((done, error) -> {

@@ -3,6 +3,7 @@ package org.linkgauge.internal.measure.matrix;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
@@ -68,6 +69,7 @@ public record MatrixMeasurement(
                     soak(run, passes, screen, store, soak, bars.apply(PROGRESS_LINES));
                 } else {
                     Steps steps = passes.apply(1);
+                    forecast(steps, ranks, store, notices);
                     pass(run, steps, 0, bars);
                     ListedSteps look = screen == null ? NO_STEPS : closerLook(screen, store, notices::note);
                     if (look.steps() > 0) {
@@ -98,14 +100,30 @@ public record MatrixMeasurement(
                 (finished.isEmpty() ? Diagnosis.ofFailures(matrix, store.pairs()) : finished.get(0)).ofCover(cover));
     }
 
+    private void forecast(Steps steps, List<Endpoint> ranks, MatrixStore store, ProgressBar notices) {
+        long left = steps.steps()
+                - store.matrix().steps().stream()
+                        .map(Matrix.Step::step)
+                        .distinct()
+                        .count();
+        notices.forecast(
+                "On a fast network, " + Names.count(left, "step"),
+                TimeModel.of(plan, ranks, steps.summed()).seconds(left));
+    }
+
     /** The first {@code empty} steps only keep the numbers of another pass. */
     private static void pass(MatrixRun run, Steps steps, int empty, LongFunction<ProgressBar> bars) {
         int count = steps.steps() - empty;
         ProgressBar progress = bars.apply(count);
+        // Neither the steps that were stored before, nor the one in which the JIT settles, tell the pace.
+        AtomicBoolean warm = new AtomicBoolean();
         run.pass(steps, (step, summaries) -> {
             if (step > empty) {
                 String words = "step " + step + " of " + steps.steps();
                 progress.step(words);
+                if (summaries.isEmpty() || !warm.getAndSet(true)) {
+                    progress.skipTo(step - empty);
+                }
                 if ((step - empty) % (1 + count / PROGRESS_LINES) == 0) {
                     progress.stage(step - empty, words);
                 }

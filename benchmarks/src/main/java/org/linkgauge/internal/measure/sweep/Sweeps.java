@@ -21,6 +21,7 @@ import org.linkgauge.internal.job.JobSpec;
 import org.linkgauge.internal.job.Pacer;
 import org.linkgauge.internal.job.PairTrial;
 import org.linkgauge.internal.job.Warmup;
+import org.linkgauge.internal.job.rank.Schedule;
 import org.linkgauge.internal.job.rank.Workload;
 import org.linkgauge.internal.measure.cliff.CliffSearch;
 import org.linkgauge.internal.measure.record.JobFrame;
@@ -66,6 +67,10 @@ public final class Sweeps {
         List<Workload> workloads = new ArrayList<>(plan.workloads(spec.transport()));
         long steps = workloads.size();
         long stepsDone = progress.done();
+        Schedule schedule = plan.schedule();
+        progress.forecast(
+                "The sweep of " + spec.transport().name(),
+                plan.forks() * steps * (schedule.warmupNs() + schedule.iterations() * schedule.iterationNs()) / 1e9);
         frame.attempt(spec, () -> {
             for (int fork = 1; fork <= plan.forks(); fork++) {
                 progress.stage(

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.linkgauge.internal.common.RunFailure;
@@ -44,8 +44,6 @@ public final class ScriptedRanks implements AutoCloseable {
     private final Script script;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
-    private final AtomicInteger jobs = new AtomicInteger();
-
     public ScriptedRanks(Script script) {
         this.script = script;
     }
@@ -61,17 +59,28 @@ public final class ScriptedRanks implements AutoCloseable {
         return new Launch(first, this::launcher);
     }
 
-    /** How many have been started. */
-    public int jobs() {
-        return jobs.get();
-    }
-
     @Override
     public void close() {
         Program.awaitThat("all ranks have ended", () -> threads.stream().noneMatch(Thread::isAlive));
     }
 
     private Launcher launcher(List<String> hosts) {
+        return launcher(hosts, ticket -> {
+            List<Integer> numbers = hosts.stream()
+                    .map(host -> Integer.valueOf(host.substring(1)))
+                    .toList();
+            IntStream.range(0, hosts.size()).forEach(seat -> {
+                Thread thread = new Thread(() -> serve(ticket, seat, numbers));
+                thread.setDaemon(true);
+                // A rank ends by being interrupted, where a process would be killed.
+                thread.setUncaughtExceptionHandler((ended, error) -> {});
+                threads.add(thread);
+                thread.start();
+            });
+        });
+    }
+
+    static Launcher launcher(List<String> hosts, Consumer<Ticket> starter) {
         return new Launcher() {
             @Override
             public int ranks() {
@@ -90,18 +99,7 @@ public final class ScriptedRanks implements AutoCloseable {
 
             @Override
             public void start(Ticket ticket, Processes processes, IntPredicate joined) {
-                jobs.incrementAndGet();
-                List<Integer> numbers = hosts.stream()
-                        .map(host -> Integer.valueOf(host.substring(1)))
-                        .toList();
-                IntStream.range(0, hosts.size()).forEach(seat -> {
-                    Thread thread = new Thread(() -> serve(ticket, seat, numbers));
-                    thread.setDaemon(true);
-                    // A rank ends by being interrupted, where a process would be killed.
-                    thread.setUncaughtExceptionHandler((ended, error) -> {});
-                    threads.add(thread);
-                    thread.start();
-                });
+                starter.accept(ticket);
             }
         };
     }
@@ -120,7 +118,7 @@ public final class ScriptedRanks implements AutoCloseable {
         AtomicReference<Fate> waiting = new AtomicReference<>();
         rank.adopt(intercept(Link.class, real, (method, arguments) -> switch (method) {
             case "prepare" -> scripted(rank, real, (Messages) arguments[0], numbers, waiting);
-            case "abandon" -> waiting.compareAndSet(Fate.LOST, null) || waiting.get() == null ? null : false;
+            case "abandon" -> waiting.updateAndGet(fate -> fate == Fate.LOST ? null : fate) == null ? null : false;
             default -> null;
         }));
         rank.serve();
