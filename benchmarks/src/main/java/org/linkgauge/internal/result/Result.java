@@ -146,6 +146,10 @@ public record Result(
     }
 
     public Result withPoints(List<Point> others) {
+        return with(jobs, others);
+    }
+
+    public Result with(List<JobRecord> otherJobs, List<Point> others) {
         return new Result(
                 format,
                 linkgauge,
@@ -157,7 +161,7 @@ public record Result(
                 state,
                 failures,
                 plan,
-                jobs,
+                otherJobs,
                 others,
                 findings,
                 review,

@@ -108,15 +108,15 @@ public final class HtmlReport {
                 ProfilerSections.of(sources),
                 comparisons.stream().map(HtmlReport::compared).toList(),
                 ResultSections.provenance(sources));
-        String data = Json.MAPPER.valueToTree(page).toString().replace("<", "\\u003c");
-        String scripts = SCRIPTS.stream()
-                .map(name -> "<script>" + resource(name) + "</script>\n")
-                .collect(Collectors.joining());
-        return resource("report/page.html")
+        String data = Json.compact(page).replace("<", "\\u003c");
+        String[] around = resource("report/page.html")
                 .replace("/* style */", resource("report/page.css"))
-                .replace(
-                        "<!-- scripts -->",
-                        "<script id=\"data\" type=\"application/json\">" + data + "</script>\n" + scripts);
+                .split("<!-- scripts -->", 2);
+        List<String> parts = new ArrayList<>(
+                List.of(around[0], "<script id=\"data\" type=\"application/json\">", data, "</script>\n"));
+        SCRIPTS.forEach(name -> parts.addAll(List.of("<script>", resource(name), "</script>\n")));
+        parts.add(around[1]);
+        return String.join("", parts);
     }
 
     /** A curve against size needs two sizes, unless nothing else can be drawn. */

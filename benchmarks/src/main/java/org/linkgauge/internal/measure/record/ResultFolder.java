@@ -11,7 +11,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -120,6 +122,10 @@ public final class ResultFolder implements AutoCloseable {
             return;
         }
         Matrix matrix = result.matrix();
+        // A sweep's report takes as long as its other files together, and needs none of them.
+        CompletableFuture<String> early = matrix == null && result.state() != Result.State.RUNNING
+                ? CompletableFuture.supplyAsync(() -> report(result)).exceptionally(again -> null)
+                : CompletableFuture.completedFuture(null);
         if (matrix == null) {
             rescue.write(folder.resolve(RECORD), render(result));
         } else {
@@ -135,8 +141,12 @@ public final class ResultFolder implements AutoCloseable {
         }
         if (result.state() != Result.State.RUNNING) {
             TextFiles.writeAtomically(
-                    folder.resolve(HtmlReport.FILE), HtmlReport.render(List.of(Source.of(folder, result)), List.of()));
+                    folder.resolve(HtmlReport.FILE), Objects.requireNonNullElseGet(early.join(), () -> report(result)));
         }
+    }
+
+    private String report(Result result) {
+        return HtmlReport.render(List.of(Source.of(folder, result)), List.of());
     }
 
     private String render(Result result) {
