@@ -32,6 +32,9 @@ import org.linkgauge.internal.transport.GpuOptions;
 final class Calls {
     private static final long WATCH_MS = 50;
 
+    /** A long wait looks for trouble less often, as each look takes CPU time that a rank may want. */
+    private static final long LONGEST_WATCH_MS = 400;
+
     /** A dead rank makes its peer fail too, and the peer's complaint may come first. */
     private static final Duration ROOT_CAUSE_WAIT = Duration.ofMillis(100);
 
@@ -85,9 +88,9 @@ final class Calls {
     }
 
     <R> R await(Job.Call<R> call) {
-        while (true) {
+        for (long waitMs = WATCH_MS; ; waitMs = Math.min(LONGEST_WATCH_MS, 2 * waitMs)) {
             try {
-                byte[] reply = call.reply().get(WATCH_MS, TimeUnit.MILLISECONDS);
+                byte[] reply = call.reply().get(waitMs, TimeUnit.MILLISECONDS);
                 outstanding.remove(call);
                 Interruption.check();
                 return Wire.decodeReply(call.command(), reply);

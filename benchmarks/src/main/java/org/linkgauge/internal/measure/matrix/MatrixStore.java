@@ -39,10 +39,10 @@ public final class MatrixStore implements AutoCloseable {
     /** Saving touches a file for every rank, so on a slow file system it waits, to stay within a tenth of the run. */
     private static final int WORK_PER_SAVE = 9;
 
-    /** Otherwise it waits as long as the steps have gone on, within these bounds. */
+    /** Otherwise it waits twice as long as the steps have gone on, within these bounds. */
     private static final long LEAST_SAVE_GAP_NS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private static final long MOST_SAVE_GAP_NS = TimeUnit.SECONDS.toNanos(30);
+    private static final long MOST_SAVE_GAP_NS = TimeUnit.SECONDS.toNanos(60);
 
     private static final int MOST_NOTES = 100;
 
@@ -261,7 +261,7 @@ public final class MatrixStore implements AutoCloseable {
             result = result.withMatrix(matrix());
         }
         folder.save(result);
-        long gapNs = Math.max(LEAST_SAVE_GAP_NS, Math.min(MOST_SAVE_GAP_NS, startNs - jobFromNs));
+        long gapNs = Math.max(LEAST_SAVE_GAP_NS, Math.min(MOST_SAVE_GAP_NS, 2 * (startNs - jobFromNs)));
         nextSaveNs = System.nanoTime() + Math.max(gapNs, WORK_PER_SAVE * (System.nanoTime() - startNs));
         return result;
     }

@@ -95,12 +95,16 @@ public final class TcpTraffic {
         return enough ? List.copyOf(interfaces) : List.of();
     }
 
-    /** The segments that were lost and sent again since an earlier reading. */
+    /** The segments that were lost and sent again since an earlier reading. On loopback only a busy CPU causes that, so those do not count. */
     int retransmissionsSince(TcpTraffic earlier) {
         int sum = 0;
         for (Map.Entry<Integer, Integer> socket : retransmissions.entrySet()) {
             int more = socket.getValue() - earlier.retransmissions.getOrDefault(socket.getKey(), 0);
-            sum += more > 0 && counts(socket.getKey()) ? more : 0;
+            sum += more > 0
+                            && counts(socket.getKey())
+                            && !interfaceOf(socket.getKey()).equals(Optional.of("lo"))
+                    ? more
+                    : 0;
         }
         return sum;
     }
