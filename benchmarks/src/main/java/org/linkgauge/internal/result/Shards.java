@@ -83,7 +83,7 @@ public final class Shards implements Pairs {
                         beside.toFile().exists() ? Files.newInputStream(beside) : InputStream.nullInputStream()) {
             long count = Files.size(file) / RECORD_BYTES;
             int most = (int) Math.min(count, RECORDS_PER_READ);
-            ByteBuffer bytes = ByteBuffer.allocate(most * RECORD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            byte[] bytes = new byte[most * RECORD_BYTES];
             int[] words = new int[most * RECORD_WORDS];
             int[] context = new int[most * CONTEXT_WORDS];
             for (long first = 0; first < count; first += most) {
@@ -182,9 +182,9 @@ public final class Shards implements Pairs {
     }
 
     /** Fills as many words as the file has left, and returns their number. Words decode far faster than a buffer does. */
-    private static int read(InputStream in, ByteBuffer bytes, int[] words) throws IOException {
-        int count = in.readNBytes(bytes.array(), 0, words.length * Integer.BYTES) / Integer.BYTES;
-        bytes.asIntBuffer().get(words, 0, count);
+    private static int read(InputStream in, byte[] bytes, int[] words) throws IOException {
+        int count = in.readNBytes(bytes, 0, words.length * Integer.BYTES) / Integer.BYTES;
+        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer().get(words, 0, count);
         return count;
     }
 

@@ -51,6 +51,8 @@ class ScriptedSwitchesTest {
     @TempDir
     Path folder;
 
+    private boolean withTopology = true;
+
     private Path topology(String... leaves) throws IOException {
         return Files.writeString(
                 folder.resolve("topology.conf"),
@@ -69,7 +71,9 @@ class ScriptedSwitchesTest {
         Result earlier = Files.exists(out.resolve("result.json"))
                 ? ResultFixtures.read(out).result()
                 : null;
-        Topology topology = earlier == null ? Topology.read(topology("n[0-3]", "n[4-7]", "n[8-11]")) : Topology.NONE;
+        Topology topology = earlier == null && withTopology
+                ? Topology.read(topology("n[0-3]", "n[4-7]", "n[8-11]"))
+                : Topology.NONE;
         try (ScriptedRanks ranks = new ScriptedRanks(script);
                 ResultFolder files = ResultFolder.reopen(out);
                 MatrixStore store = new MatrixStore(
@@ -164,6 +168,40 @@ class ScriptedSwitchesTest {
                         .map(Cell::dst)
                         .distinct())
                 .hasSizeGreaterThan(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "true, 1, dead-switch, the uplink of switch s0, 64",
+        "true, 2, dead-switch, switch s0, 76",
+        "false, 1, dead-cluster, 'the path between n0, n1, n2, n3 and the other hosts', 64"
+    })
+    void aCutCostsFewTimeOutsAndIsOneFinding(boolean known, int mostEnds, String kind, String subject, int pairs)
+            throws IOException {
+        withTopology = known;
+        Result result = matrix("", (src, dst, messages) -> {
+            int ends = (src < 4 ? 1 : 0) + (dst < 4 ? 1 : 0);
+            return ends > 0 && ends <= mostEnds ? Fate.LOST : Fate.DELIVERED;
+        });
+        List<Cell> cells = history();
+        long untried = cells.stream()
+                .filter(cell -> cell.state() == Cell.State.UNTRIED)
+                .count();
+
+        assertThat(result.findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.kind()).isEqualTo(kind);
+            assertThat(finding.message())
+                    .startsWith(subject + " carries no data (" + pairs + " directed pairs, of which " + untried
+                            + " were not tried)");
+        });
+        assertThat(result.drain()).isEmpty();
+        assertThat(cells).hasSize(132).filteredOn(Cell::ok).hasSize(132 - pairs);
+        assertThat(cells.stream()
+                        .filter(cell -> cell.state() == Cell.State.DEAD)
+                        .map(Cell::step)
+                        .distinct())
+                .hasSizeBetween(1, 3);
+        assertThat(VerdictText.line(result)).contains("Covered " + (132 - pairs) + " of 132");
     }
 
     @ParameterizedTest

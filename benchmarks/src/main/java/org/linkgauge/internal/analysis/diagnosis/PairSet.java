@@ -41,7 +41,7 @@ final class PairSet {
     /** Each pair in the other direction. */
     PairSet mirrored() {
         PairSet mirror = new PairSet(rows.length);
-        forEach(pair -> mirror.add(dst(pair), src(pair)));
+        forEach(pair -> mirror.add(reversed(pair)));
         return mirror;
     }
 

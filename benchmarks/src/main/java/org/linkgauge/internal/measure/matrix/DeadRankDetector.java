@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -40,14 +41,14 @@ final class DeadRankDetector {
     }
 
     /** The ranks to go on without, and why. Each is returned once, and its failures then count against nobody. */
-    Map<Integer, String> takeConvicted() {
+    Map<Integer, String> takeConvicted(IntPredicate excused) {
         Map<Integer, String> convicted = new TreeMap<>();
         recent.forEach((rank, partners) -> {
             long healthyPartners = partners.stream()
                     .filter(partner -> proven.get(partner)
                             && requireNonNull(ever.get(partner)).size() == 1)
                     .count();
-            if (partners.size() >= FAILURES && healthyPartners >= HEALTHY_PARTNERS) {
+            if (partners.size() >= FAILURES && healthyPartners >= HEALTHY_PARTNERS && !excused.test(rank)) {
                 convicted.put(rank, "it runs, but no data got through to ranks " + partners + ", one after the other");
             }
         });

@@ -5,10 +5,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.job.step.OneFactor;
 import org.linkgauge.internal.job.step.PairResult;
 import org.linkgauge.internal.job.step.Work;
 import org.linkgauge.internal.result.Cell;
+import org.linkgauge.internal.result.Matrix;
 
 /** What follows from pairs that die or deliver wrong data: notes, ranks that are dropped, and a new job if one is needed. */
 final class LinkFaults {
@@ -17,6 +19,9 @@ final class LinkFaults {
     private final Consumer<String> notice;
     private final SizeLimits sizeLimits;
     private final DeadRankDetector deadRanks = new DeadRankDetector();
+    private @Nullable CutDetector cuts;
+    private int pass;
+    private boolean toldOfCut;
     private boolean anyDead;
 
     LinkFaults(RestartableJob jobs, Orders orders, MatrixStore store, Consumer<String> notice) {
@@ -30,9 +35,29 @@ final class LinkFaults {
         return anyDead;
     }
 
+    /** It is made when it is first needed, as the ranks' hosts may be unknown until they have started. */
+    CutDetector cuts() {
+        if (cuts == null) {
+            Matrix matrix = store.matrix();
+            cuts = new CutDetector(matrix.ranks(), matrix.switches());
+        }
+        return cuts;
+    }
+
+    /** Each pass of a soak tries a cut again, since it may have healed. */
+    void inPass(int number) {
+        if (number != pass) {
+            cuts().forgetFailures();
+        }
+        pass = number;
+    }
+
     /** Hears of a cell that an earlier run stored. */
     void recall(Cell cell) {
         anyDead |= cell.state() == Cell.State.DEAD;
+        if (cell.ok()) {
+            cuts().succeeded(new Pair(cell.src(), cell.dst()));
+        }
     }
 
     /** Returns what hears of each pair of a step that had these troubles. */
@@ -41,11 +66,28 @@ final class LinkFaults {
                 .filter(trouble -> trouble.kind() != PairResult.Kind.CORRUPT)
                 .map(trouble -> new Pair(trouble.src(), trouble.dst()))
                 .collect(Collectors.toSet());
+        Consumer<Pair> paths = tallyPaths(troubles);
         return pair -> {
+            paths.accept(pair);
             if (!dead.isEmpty() && (dead.contains(pair) || dead.contains(pair.reversed()))) {
                 deadRanks.failed(pair);
             } else if (store.rankTable().betweenHosts(pair)) {
                 deadRanks.succeeded(pair);
+            }
+        };
+    }
+
+    /** The same for the cuts alone. A pair that died after its first turn shows that its path is there. */
+    Consumer<Pair> tallyPaths(List<PairResult.Trouble> troubles) {
+        Set<Pair> silent = troubles.stream()
+                .filter(trouble -> trouble.kind() != PairResult.Kind.CORRUPT && trouble.turn() < 1)
+                .map(trouble -> new Pair(trouble.src(), trouble.dst()))
+                .collect(Collectors.toSet());
+        return pair -> {
+            if (!silent.isEmpty() && (silent.contains(pair) || silent.contains(pair.reversed()))) {
+                cuts().failed(pair);
+            } else {
+                cuts().succeeded(pair);
             }
         };
     }
@@ -62,12 +104,16 @@ final class LinkFaults {
                 stuck.add(words);
             }
         }
+        if (!toldOfCut && cuts().anyCut()) {
+            toldOfCut = true;
+            notice.accept("Nothing gets through between some groups of hosts, so their other pairs are not tried.");
+        }
         stuck.stream().findFirst().ifPresent(jobs::abandon);
     }
 
     /** Goes on without the ranks that reach nobody, or with their small messages. No walk may be under way. */
     void dropDeadRanks() {
-        deadRanks.takeConvicted().forEach((rank, why) -> {
+        deadRanks.takeConvicted(cuts()::mayExplain).forEach((rank, why) -> {
             if (!sizeLimits.restrict(rank)) {
                 jobs.lose(rank, why);
             }

@@ -70,7 +70,8 @@ public final class MatrixRun implements Retester, AutoCloseable {
                 for (Cell cell : pairs.row(series, rank.rank())) {
                     held.set(
                             cell.dst(),
-                            cell.state() != Cell.State.ABSENT && cell.context().pass() == store.pass());
+                            cell.state().status() != Point.Status.SKIPPED
+                                    && cell.context().pass() == store.pass());
                     faults.recall(cell);
                 }
                 held.and(series == 0 ? held : whole);

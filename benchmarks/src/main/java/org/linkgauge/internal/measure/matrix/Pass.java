@@ -1,10 +1,14 @@
 package org.linkgauge.internal.measure.matrix;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.linkgauge.internal.job.Job;
@@ -37,6 +41,10 @@ final class Pass {
     private final LinkFaults faults;
     private final StepRecorder recorder;
     private final MatrixStore store;
+
+    /** By step, the pairs that were behind a cut when it was planned. */
+    private final Map<Integer, List<Pair>> untried = new HashMap<>();
+
     private int next = 1;
     private int walkLength = 1;
 
@@ -63,14 +71,17 @@ final class Pass {
     }
 
     void run(MatrixRun.Listener listener) {
+        faults.inPass(work.pass());
         while (next <= steps.steps()) {
             jobs.job();
+            untried.clear();
             try {
                 if (serial) {
                     oneAtATime(listener);
                 } else {
                     walk(listener);
                 }
+                faults.cuts().takeProbes().forEach(this::probe);
                 faults.dropDeadRanks();
             } catch (RankFailure e) {
                 jobs.abandon(e);
@@ -103,6 +114,31 @@ final class Pass {
         }
     }
 
+    /** These pairs are no part of the schedule, so all that is kept of them is whether data got through. */
+    private void probe(List<Pair> pairs) {
+        List<Pair> open = pairs.stream()
+                .filter(pair -> store.rankTable().has(pair) && !faults.cuts().cut(pair))
+                .toList();
+        if (open.isEmpty() || next > steps.steps()) {
+            return;
+        }
+        Job job = jobs.job();
+        Job.Call<Command.Done> walking = orders.walk(work, null, List.of(new Walk.Stage(next, 0, partners(open))));
+        List<PairResult.Trouble> troubles = orders.nextStep().report().troubles();
+        open.stream().filter(store.rankTable()::has).forEach(faults.tallyPaths(troubles));
+        faults.afterStep(troubles, work);
+        if (jobs.running()) {
+            job.await(walking);
+        }
+    }
+
+    private List<Pair> toTry(int step, List<Pair> pairs) {
+        Map<Boolean, List<Pair>> byCut =
+                pairs.stream().filter(this::wanted).collect(Collectors.partitioningBy(faults.cuts()::cut));
+        untried.put(step, byCut.get(true));
+        return requireNonNull(byCut.get(false));
+    }
+
     /** The next steps, up to one that has nothing to measure. */
     private List<Walk.Stage> stages() {
         List<Walk.Stage> stages = new ArrayList<>();
@@ -115,7 +151,7 @@ final class Pass {
             if (!ruled || !allAreWanted()) {
                 List<Pair> alive =
                         steps.step(step).stream().filter(store.rankTable()::has).toList();
-                List<Pair> wanted = alive.stream().filter(this::wanted).toList();
+                List<Pair> wanted = toTry(step, alive);
                 if (wanted.isEmpty()) {
                     break;
                 }
@@ -141,7 +177,7 @@ final class Pass {
     private void oneAtATime(MatrixRun.Listener listener) {
         long startNs = System.nanoTime();
         List<StepReport> reports = new ArrayList<>();
-        List<Pair> wanted = steps.step(next).stream().filter(this::wanted).toList();
+        List<Pair> wanted = toTry(next, steps.step(next));
         for (Pair pair : wanted) {
             PairOrder order = orders.alone(work, pair);
             PairResult result = orders.carryOut(order);
@@ -169,20 +205,23 @@ final class Pass {
 
     private void endStep(List<Matrix.Step> summaries, MatrixRun.Listener listener) {
         if (store.rankTable().anyLost()) {
-            steps.step(next).stream()
-                    .filter(pair -> !store.rankTable().has(pair))
-                    .flatMap(pair -> Stream.of(pair, pair.reversed()))
-                    .filter(pair -> !isDone(pair))
-                    .forEach(pair -> IntStream.range(0, work.workloads().size())
-                            .forEach(series -> store.add(series, pair, next, Cell.State.ABSENT)));
+            leaveOut(steps.step(next).stream().filter(pair -> !store.rankTable().has(pair)), Cell.State.ABSENT);
         }
+        leaveOut(untried.getOrDefault(next, List.of()).stream().filter(store.rankTable()::has), Cell.State.UNTRIED);
         store.endStep(summaries);
         listener.stepDone(next++, summaries);
     }
 
-    /** Whether {@link #wanted} holds for every pair of living ranks, so that no step need be looked at. */
+    private void leaveOut(Stream<Pair> pairs, Cell.State why) {
+        pairs.flatMap(pair -> Stream.of(pair, pair.reversed()))
+                .filter(pair -> !isDone(pair))
+                .forEach(pair -> IntStream.range(0, work.workloads().size())
+                        .forEach(series -> store.add(series, pair, next, why)));
+    }
+
+    /** Whether {@link #wanted} holds for every pair of living ranks and none is cut, so that no step need be looked at. */
     private boolean allAreWanted() {
-        return done.isEmpty();
+        return done.isEmpty() && !faults.cuts().anyCut();
     }
 
     private boolean wanted(Pair pair) {

@@ -127,7 +127,7 @@ class PairingTest {
                                     Collections.disjoint(pair.ranks(), dead) ? deadRanks::succeeded : deadRanks::failed;
                             outcome.accept(pair);
                         });
-                convicted.addAll(deadRanks.takeConvicted().keySet());
+                convicted.addAll(deadRanks.takeConvicted(unused -> false).keySet());
                 if (dead.size() == 1) {
                     assertThat(convicted).isEqualTo(step < 3 ? Set.of() : dead);
                 }
