@@ -51,7 +51,7 @@ class ControlTreeIT {
                 network.on(TestNetwork.HEAD),
                 "env JDK_JAVA_OPTIONS=-Dlinkgauge.fanOut=1",
                 Program.command(
-                        "matrix --out out --hosts h[1-4] --pattern pingpong --wait block --warmup 0 --timeout 10s",
+                        "matrix --out out --hosts h[1-4] --pattern pingpong --wait block --warmup 0 --timeout 15s",
                         Program.ANY_SPEED,
                         options,
                         network.sshOptions(folder)));
@@ -72,6 +72,20 @@ class ControlTreeIT {
             assertThat(network.shell("h3", "nft list ruleset"))
                     .as("h4 tried to reach its parent")
                     .containsPattern("packets [1-9]");
+        }
+    }
+
+    /** The outage outlasts the rank's patience with its parent and its first call to the launcher, but not the time-out. */
+    @Test
+    void aRankWhoseHostIsCutOffForAWhileIsNotLost() {
+        try (Program run = matrix("--min-runtime 300ms")) {
+            Program.awaitThat(
+                    "a step is saved",
+                    () -> folder.resolve("out/pairs/000000.bin").toFile().length() > 0);
+            network.shell(
+                    "h4", "nft '" + TABLE + "add rule inet cut in ip protocol tcp drop'; sleep 7; nft flush ruleset");
+
+            assertThat(run.await().result().matrix().ranks()).allMatch(rank -> rank.lost() == null);
         }
     }
 

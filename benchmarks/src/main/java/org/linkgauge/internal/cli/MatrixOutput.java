@@ -64,7 +64,7 @@ final class MatrixOutput {
             return table.render() + "No bisection bandwidth: in " + (steps.size() - sums.getCount()) + " of "
                     + Names.count(steps.size(), "step") + " the pairs overlapped by less than "
                     + Math.round(100 * Matrix.Together.LEAST_OVERLAP)
-                    + "%, so their rates cannot be summed; raise --min-runtime.\n";
+                    + "%, so their rates cannot be summed; run it again, or raise --min-runtime.\n";
         }
         return steps.isEmpty()
                 ? ""

@@ -84,6 +84,21 @@ public final class Loop {
             cycle();
         }
         afterFirstCycle.run();
+        runToLimitAndLeave();
+    }
+
+    /** The same, with something to do after so much time and so many exchanges. */
+    public void runToLimit(long warmupNs, long warmups, Runnable afterWarmup) {
+        long startNs = System.nanoTime();
+        enter();
+        for (long done = 0; begun < limit && (done < warmups || System.nanoTime() - startNs < warmupNs); done++) {
+            cycle();
+        }
+        afterWarmup.run();
+        runToLimitAndLeave();
+    }
+
+    private void runToLimitAndLeave() {
         while (!passive && begun < limit) {
             cycle();
         }

@@ -212,6 +212,11 @@ public final class Hub extends Node {
     @Override
     void ended(Connection connection, IOException cause) {
         if (children().remove(connection.peer(), connection)) {
+            // When one rank dies, mpirun and srun kill the others, so one that was missed before went first.
+            List.copyOf(doubts.values()).stream()
+                    .map(Doubt::loss)
+                    .filter(loss -> loss.cause().equals(ENDED))
+                    .forEach(this::lose);
             lose(new Loss(connection.peer(), cause instanceof SocketTimeoutException ? SILENT : ENDED));
         }
     }

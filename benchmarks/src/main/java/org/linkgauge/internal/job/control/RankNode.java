@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
@@ -39,6 +40,9 @@ public final class RankNode extends Node {
     private @Nullable InetSocketAddress hub;
     private @Nullable Connection uplink;
     private @Nullable Connection returning;
+
+    /** For how long it has had no uplink, or -1 while it is not looking for one. */
+    private long awayNs = -1;
 
     /** Whether the last shortcut could not be made, as behind a firewall. Mail then does not wait for the next. */
     private boolean walledIn;
@@ -202,6 +206,7 @@ public final class RankNode extends Node {
             if (peer == HUB) {
                 owner.hubGone();
             } else {
+                awayNs = 0;
                 returnToHub();
             }
         }
@@ -209,6 +214,10 @@ public final class RankNode extends Node {
 
     @Override
     void elapse(long ns) {
+        if (awayNs >= 0) {
+            awayNs += ns;
+            returnToHub();
+        }
         for (Connection connection : List.copyOf(connections())) {
             boolean over = connection.silentNs > patienceNs(connection);
             if (over && connection.equals(uplink) && connection.peer() != HUB) {
@@ -238,11 +247,18 @@ public final class RankNode extends Node {
         return visitors.getOrDefault(rank, children().get(rank));
     }
 
-    /** The parent is left only once the hub has answered, so that the hub never has cause to doubt this rank. */
+    /**
+     * The parent is left only once the hub has answered, so that the hub never has cause to doubt this rank. It is
+     * called again at each tick, as the network may be down for as long as the hub itself would wait.
+     */
     private void returnToHub() {
         if (returning == null) {
             var unused = dialHub(requireNonNull(hub)).whenComplete((connection, fault) -> {
-                if (connection == null) {
+                returning = null;
+                boolean refused = fault != null && fault.getCause() instanceof ConnectException;
+                long aloneNs = uplink == null ? awayNs : uplink.silentNs;
+                if (connection == null && (refused || aloneNs > 2 * ticket.timeoutNs())) {
+                    awayNs = -1;
                     owner.hubGone();
                 }
             });
@@ -255,6 +271,7 @@ public final class RankNode extends Node {
             Connection old = uplink;
             uplink = connection;
             returning = null;
+            awayNs = -1;
             if (old != null) {
                 old.close(new EOFException());
             }

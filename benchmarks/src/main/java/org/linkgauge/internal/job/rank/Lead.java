@@ -5,6 +5,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.engine.link.Operation;
 import org.linkgauge.internal.platform.host.Interference;
 
@@ -71,9 +72,9 @@ public final class Lead {
         return Optional.empty();
     }
 
-    /** Sets the responders going. With {@code meet}, the initiator must next get a {@link TrialCommands.Run}. */
-    public void respond(boolean meet) {
-        responders().forEach(seat -> responding.add(calls.send(seat, new TrialCommands.Respond(meet))));
+    /** Sets the responders going. With a warm-up, the initiator must next get the {@link TrialCommands.Run} that has it. */
+    public void respond(@Nullable Effort warmup) {
+        responders().forEach(seat -> responding.add(calls.send(seat, new TrialCommands.Respond(warmup))));
     }
 
     /** Responders that keep their own times cannot tell when a warm-up ends, so it comes before the measurement. */

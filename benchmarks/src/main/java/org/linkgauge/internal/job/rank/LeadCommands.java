@@ -88,7 +88,7 @@ public final class LeadCommands {
         rank.node().meet(order.members().get(1).seat(), responder.get(0));
         Lead.Refusal refusal = lead.prepare().orElse(null);
         if (refusal == null) {
-            lead.respond(false);
+            lead.respond(null);
         }
         return refusal;
     }

@@ -115,7 +115,7 @@ public final class Rank {
 
     /** Runs commands until the rank is dismissed, and then passes on its children's mail until the hub hangs up. */
     public void serve() {
-        serveUntil(() -> dismissed);
+        serveUntil(() -> dismissed, Long.MAX_VALUE);
         released.join();
         hangUp();
     }
@@ -158,6 +158,10 @@ public final class Rank {
 
     /** Runs commands until something holds. */
     public void serveUntil(BooleanSupplier condition) {
+        serveUntil(condition, SLEEPING_POLL_MS);
+    }
+
+    private void serveUntil(BooleanSupplier condition, long sleepMs) {
         if (gpu != null) {
             // Under plain JMH, another thread may end what the worker began.
             gpu.enter();
@@ -166,7 +170,7 @@ public final class Rank {
             while (!condition.getAsBoolean()) {
                 Link open = link;
                 boolean serving = open != null && open.needsProgress();
-                Runnable task = inbox.poll(serving ? IDLE_POLL_MS : SLEEPING_POLL_MS, TimeUnit.MILLISECONDS);
+                Runnable task = inbox.poll(serving ? IDLE_POLL_MS : sleepMs, TimeUnit.MILLISECONDS);
                 if (task != null) {
                     task.run();
                 } else if (open != null && !broken) {
@@ -283,7 +287,7 @@ public final class Rank {
                 reply.complete(command.execute(this));
             } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
                 broken |= !command.driving();
-                if (!RunFailure.expected(e)) {
+                if (!RunFailure.expected(e) && !(e.getCause() instanceof RankError)) {
                     e.printStackTrace(System.err);
                 }
                 reply.completeExceptionally(e);

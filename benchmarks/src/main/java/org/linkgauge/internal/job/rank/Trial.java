@@ -156,11 +156,24 @@ public final class Trial implements AutoCloseable {
         return order.workload();
     }
 
-    /** Answers a {@link TimedRun}, whose first exchange may be a sample. */
-    void meetAndRespond() {
+    /**
+     * Answers a {@link TimedRun}. What disturbs its warm-up excuses nothing, so the meter is read anew shortly before that
+     * ends; any later, and reading it would delay a sample.
+     */
+    void meetAndRespond(Effort warmup) {
+        long warmupNs = warmup.leastNs() * 4 / 5;
+        long warmups = warmup.leastSamples() - 1;
         respondingSince = meter.read();
         meeting().meet();
-        loop.runToLimit();
+        loop.runToLimit(
+                warmupNs,
+                warmups,
+                () -> respondingSince = warmupNs > 0 || warmups > 0 ? meter.read() : respondingSince);
+    }
+
+    /** The totals so far, of the thread that owns the link. */
+    Interference interference() {
+        return meter.read();
     }
 
     /** What happens before the initiator's first message, such as compiling the last command, disturbs nothing. */

@@ -60,12 +60,12 @@ public final class TrialCommands {
         }
     }
 
-    /** Has the responder answer until its limit. The reply comes only then. With {@code meet}, it answers a {@link Run}. */
-    public record Respond(boolean meet) implements Command.Plain {
+    /** Has the responder answer until its limit. The reply comes only then. If it answers a {@link Run}, it is told that one's warm-up. */
+    public record Respond(@Nullable Effort warmup) implements Command.Plain {
         @Override
         public void perform(Rank rank) {
-            if (meet) {
-                rank.trial().meetAndRespond();
+            if (warmup != null) {
+                rank.trial().meetAndRespond(warmup);
             } else {
                 rank.trial().respond();
             }
@@ -147,6 +147,24 @@ public final class TrialCommands {
         @Override
         public CompletableFuture<Command.Done> start(Rank rank) {
             return rank.trial().gates().openUpTo(gate);
+        }
+    }
+
+    /** Reads what has disturbed a responder so far. */
+    public record Observe() implements Command<Interference> {
+        @Override
+        public Class<Interference> replyType() {
+            return Interference.class;
+        }
+
+        @Override
+        public Interference execute(Rank rank) {
+            return rank.trial().interference();
+        }
+
+        @Override
+        public boolean outOfBand() {
+            return true;
         }
     }
 

@@ -41,7 +41,7 @@ final class PairRun {
     private final List<PairResult.Sighting> sightings = new ArrayList<>();
     private int turn = -1;
 
-    private record Attempt(TrialCommands.Measured measured, Lead.Ending ending) {}
+    private record Attempt(TrialCommands.Measured measured, Interference responder, Lead.Ending ending) {}
 
     private static final class Refused extends RunFailure {
         private static final long serialVersionUID = 1;
@@ -161,20 +161,31 @@ final class PairRun {
         if (inStep && !run.held()) {
             barriers.accept(barrier);
         }
-        lead.respond(true);
+        lead.respond(run.warmup());
         CompletableFuture<TrialCommands.Measured> running = calls.send(initiator, run);
-        for (int gate = Gates.WARM; run.held() && gate <= Gates.END; gate++) {
-            calls.ask(initiator, new TrialCommands.Gate(gate));
-            barriers.accept(barrier + Math.min(gate, Gates.MEASURED));
-        }
+        Interference whileHeld = run.held() ? hold(initiator, barrier) : null;
         TrialCommands.Measured measured = calls.await(running);
-        return new Attempt(measured, lead.end(measured.stopCount(), true));
+        Lead.Ending ending = lead.end(measured.stopCount(), true);
+        return new Attempt(
+                measured, whileHeld != null ? whileHeld : ending.responders().get(0), ending);
+    }
+
+    /** Lets the pair measure once all have traffic, and stop once all have measured. Returns what disturbed the responder between. */
+    private Interference hold(int initiator, int barrier) {
+        calls.ask(initiator, new TrialCommands.Gate(Gates.WARM));
+        barriers.accept(barrier);
+        Interference before = calls.ask(peerOf(initiator), new TrialCommands.Observe());
+        calls.ask(initiator, new TrialCommands.Gate(Gates.MEASURED));
+        Interference after = calls.ask(peerOf(initiator), new TrialCommands.Observe());
+        barriers.accept(barrier + 1);
+        calls.ask(initiator, new TrialCommands.Gate(Gates.END));
+        return after.since(before);
     }
 
     /** How long a suspension lasted is not known, so it excuses everything. */
     private Cell.Context context(Attempt attempt) {
         Interference src = attempt.measured().interference();
-        Interference dst = attempt.ending().responders().get(0);
+        Interference dst = attempt.responder();
         boolean oneCore = LinkClasses.sharesCore(order.linkClass());
         long excusedNs = src.suspensions() + dst.suspensions() > 0
                 ? src.elapsedNs()

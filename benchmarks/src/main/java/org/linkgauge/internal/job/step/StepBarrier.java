@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 import org.linkgauge.internal.common.RunFailure;
@@ -85,7 +86,8 @@ public final class StepBarrier {
         while (waiting.size() < children) {
             Arrival arrival = take(arrivals);
             if (arrival.error() != null) {
-                throw arrival.error();
+                // It is no fault of the pair that this rank may be leading.
+                throw new CompletionException(arrival.error());
             }
             waiting.add(arrival);
             if (arrival.report() != null) {

@@ -41,6 +41,8 @@ final class Orders {
     private final Map<Integer, Long> usualExchangeNs = new HashMap<>();
     private final Queue<Job.Call<StepBarrier.Taken>> asked = new ArrayDeque<>();
     private @Nullable Job askedOf;
+    private int seatedLost;
+    private int[] seats = new int[0];
     private int[] neighbours = new int[0];
 
     Orders(RestartableJob jobs, MatrixStore store) {
@@ -82,8 +84,8 @@ final class Orders {
 
     /** The same with another patience, up to the job's time-out. */
     PairOrder alone(Work work, Pair pair, long patienceNs) {
-        List<Integer> seats = pair.ranks().stream().map(jobs::seat).toList();
-        return seating().order(work, pair.src(), pair.dst(), job().placement().members(seats, seats), patienceNs);
+        List<Integer> both = pair.ranks().stream().map(jobs::seat).toList();
+        return seating().order(work, pair.src(), pair.dst(), job().placement().members(both, both), patienceNs);
     }
 
     PairResult carryOut(PairOrder order) {
@@ -106,8 +108,12 @@ final class Orders {
 
     private Seating seating() {
         Job job = job();
-        int[] seats = new int[store.rankTable().size()];
-        Arrays.setAll(seats, rank -> store.rankTable().get(rank).lost() == null ? jobs.seat(rank) : OneFactor.NOBODY);
+        RankTable ranks = store.rankTable();
+        if (seatedLost != ranks.lost()) {
+            seatedLost = ranks.lost();
+            seats = new int[ranks.size()];
+            Arrays.setAll(seats, rank -> ranks.get(rank).lost() == null ? jobs.seat(rank) : OneFactor.NOBODY);
+        }
         long timeoutNs = job.timeout().toNanos();
         long leastNs = Math.max(LEAST_PATIENCE_NS, timeoutNs / PATIENCES_PER_TIMEOUT);
         Map<Integer, Long> patienceNs = new HashMap<>(usualExchangeNs);
@@ -121,6 +127,7 @@ final class Orders {
         if (!job.equals(askedOf)) {
             askedOf = job;
             asked.clear();
+            seatedLost = -1;
             neighbours = job.placement().members(job.ranks(), job.ranks()).stream()
                     .mapToInt(member -> member.giveWay() ? -member.neighbours() : member.neighbours())
                     .toArray();

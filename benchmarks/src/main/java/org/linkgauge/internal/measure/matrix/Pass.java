@@ -204,7 +204,7 @@ final class Pass {
     }
 
     private void endStep(List<Matrix.Step> summaries, MatrixRun.Listener listener) {
-        if (store.rankTable().anyLost()) {
+        if (store.rankTable().lost() > 0) {
             leaveOut(steps.step(next).stream().filter(pair -> !store.rankTable().has(pair)), Cell.State.ABSENT);
         }
         leaveOut(untried.getOrDefault(next, List.of()).stream().filter(store.rankTable()::has), Cell.State.UNTRIED);

@@ -44,8 +44,8 @@ final class RankTable {
         return ranks.size();
     }
 
-    boolean anyLost() {
-        return lost > 0;
+    int lost() {
+        return lost;
     }
 
     Endpoint get(int rank) {

@@ -119,6 +119,18 @@ class MailTest {
     }
 
     @Test
+    void aRankThatWasMissedBeforeTheOthersWereKilledIsTheFirstLoss() {
+        assertThat(ranks.get(2).node.attach(listen(1)).join()).isTrue();
+        Program.awaitThat("the child has left the hub", () -> hub.load().connections() == 2);
+        ranks.get(2).node.close();
+        Program.awaitThat("it is missed", () -> hub.inDoubt() || !hub.losses().isEmpty());
+        ranks.get(0).node.close();
+
+        Program.awaitThat("both are lost", () -> hub.losses().size() == 2);
+        assertThat(hub.losses()).extracting(Hub.Loss::rank).containsExactly(2, 0);
+    }
+
+    @Test
     void aRankTakesNoCallFromAStranger() throws IOException {
         try (Socket stranger = new Socket(LOOPBACK, listen(1).getPort())) {
             WritableByteChannel out = Channels.newChannel(stranger.getOutputStream());

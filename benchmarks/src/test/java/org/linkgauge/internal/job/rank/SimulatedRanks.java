@@ -85,6 +85,7 @@ public final class SimulatedRanks implements AutoCloseable {
                 rank.serve();
             } catch (RunFailure killed) {
                 rank.hangUp();
+                rank.jmh().close();
             }
         });
         thread.setDaemon(true);

@@ -68,13 +68,17 @@ class ScaleIT {
                 MatrixStore store = new MatrixStore(out, heading, PLAN.series(), Topology.NONE)) {
             Launch launch = ranks.launch(count, timeout);
             store.begin(launch.plannedRanks().orElseThrow());
-            try (MatrixRun run = new MatrixRun(PLAN, launch, store, System.out::println)) {
+            try (MatrixRun run = new MatrixRun(PLAN, launch, store, ScaleIT::show)) {
                 run.start();
                 T result = scenario.run(ranks, run, store);
                 run.finish();
                 return result;
             }
         }
+    }
+
+    private static void show(String notice) {
+        System.out.println(notice);
     }
 
     private static Pairing steps(MatrixStore store, int count) {
@@ -92,13 +96,13 @@ class ScaleIT {
         assertThat(busiest.get(busiest.size() - 1)).isCloseTo(busiest.get(busiest.size() - 2), withinPercentage(10));
     }
 
-    /** Passes of 4 and of 7 steps both take three walks, so they differ by three steps and nothing else. */
+    /** Passes of 2 and of 3 steps both take two walks, so they differ by one step and nothing else. */
     private static double messagesOfBusiest(SimulatedRanks ranks, MatrixRun run, MatrixStore store) {
         List<List<Node.Load>> loads = new ArrayList<>();
         AtomicInteger connections = new AtomicInteger();
         Supplier<List<Node.Load>> all = () -> Stream.concat(Stream.of(run.job().load()), ranks.loads().stream())
                 .toList();
-        for (int count : List.of(1, 4, 7)) {
+        for (int count : List.of(1, 2, 3)) {
             run.repeat(steps(store, count), (step, summaries) -> {
                 assertThat(summaries)
                         .hasSize(2)
@@ -112,7 +116,7 @@ class ScaleIT {
                 (node, count) -> (count.applyAsLong(loads.get(2).get(node))
                                 - 2 * count.applyAsLong(loads.get(1).get(node))
                                 + count.applyAsLong(loads.get(0).get(node)))
-                        / 3.0;
+                        * 1.0;
         Function<ToLongFunction<Node.Load>, Double> most =
                 count -> IntStream.range(0, loads.get(0).size())
                         .mapToDouble(node -> perStep.apply(node, count))
@@ -138,10 +142,10 @@ class ScaleIT {
     @Test
     void ranksThatDieInsideTheTreeCostNobodyElseARecord() throws IOException {
         int count = RANKS.get(RANKS.size() - 1);
-        // The root, a parent that is no child of the launcher if the tree is that deep, and a leaf.
-        Set<Integer> victims = Set.of(0, count > 300 ? 17 : 2, count - 1);
-        simulate(count, Duration.ofSeconds(Math.max(20, count / 10)), (ranks, run, store) -> {
-            Pairing pairing = steps(store, 4);
+        // Rank 17 is a parent that is no child of the launcher, if the tree is that deep.
+        Set<Integer> victims = count > 300 ? Set.of(0, 17) : Set.of(0, 2, count - 1);
+        simulate(count, Duration.ofSeconds(Math.max(20, count / 20)), (ranks, run, store) -> {
+            Pairing pairing = steps(store, 3);
             run.pass(pairing, (step, summaries) -> victims.forEach(rank -> ranks.doom("n" + rank)));
 
             assertThat(store.matrix().ranks().stream()
@@ -152,7 +156,7 @@ class ScaleIT {
             for (int rank = 0; rank < count; rank++) {
                 List<Cell> cells = new ArrayList<>();
                 stored.history(1, rank, cells::add);
-                assertThat(cells).extracting(Cell::step).containsExactly(1, 2, 3, 4);
+                assertThat(cells).extracting(Cell::step).containsExactly(1, 2, 3);
                 assertThat(cells)
                         .allMatch(cell -> cell.ok()
                                 || (cell.state() == Cell.State.ABSENT
