@@ -106,11 +106,6 @@ public final class Loop {
         farewell.run();
     }
 
-    /** The exchanges that an initiator makes in an iteration besides its samples. */
-    public int untimed() {
-        return begunByFirst + settling;
-    }
-
     /** If exchanges are checked, does what must come before the next one's clock starts, and returns true. */
     boolean readyChecked() {
         if (checked != null) {
