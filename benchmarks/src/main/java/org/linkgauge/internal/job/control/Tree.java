@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 /** The tree of a job's ranks. Rank 0 is its root. */
 public record Tree(int fanOut) {
     /** Tests make a tree of few ranks deep with this property of the launcher. */
-    public static final Tree USUAL = new Tree(Integer.getInteger("linkgauge.fanOut", 16));
+    public static final Tree USUAL = new Tree(Integer.getInteger("linkgauge.fanOut", 8));
 
     /** Of rank 0, the hub. */
     public int parent(int rank) {

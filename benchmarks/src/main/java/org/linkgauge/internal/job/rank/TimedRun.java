@@ -26,7 +26,7 @@ final class TimedRun {
         Stopwatch filler = order.held() ? new Stopwatch(loop, System::nanoTime) : stopwatch;
         meeting.meet();
         long trafficFromNs = System.nanoTime();
-        if (!order.warmup().equals(Effort.NONE)) {
+        if (order.warmup().leastNs() > 0 || order.warmup().leastSamples() > 0) {
             exchange(stopwatch, order.warmup());
             stopwatch.forget();
         }

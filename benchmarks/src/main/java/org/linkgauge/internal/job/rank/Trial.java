@@ -158,17 +158,15 @@ public final class Trial implements AutoCloseable {
 
     /**
      * Answers a {@link TimedRun}. What disturbs its warm-up excuses nothing, so the meter is read anew shortly before that
-     * ends; any later, and reading it would delay a sample.
+     * ends; any later, and reading it would delay a sample. A rank that shares its core cannot count on being in time.
      */
     void meetAndRespond(Effort warmup) {
         long warmupNs = warmup.leastNs() * 4 / 5;
         long warmups = warmup.leastSamples() - 1;
+        boolean anew = !order.giveWay() && (warmupNs > 0 || warmups > 0);
         respondingSince = meter.read();
         meeting().meet();
-        loop.runToLimit(
-                warmupNs,
-                warmups,
-                () -> respondingSince = warmupNs > 0 || warmups > 0 ? meter.read() : respondingSince);
+        loop.runToLimit(warmupNs, warmups, () -> respondingSince = anew ? meter.read() : respondingSince);
     }
 
     /** The totals so far, of the thread that owns the link. */

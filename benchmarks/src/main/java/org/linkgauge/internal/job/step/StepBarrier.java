@@ -18,16 +18,14 @@ import org.linkgauge.internal.job.rank.Rank;
  * trusted with it. Reports are added up on the way to the root, which hands each step to the launcher.
  */
 public final class StepBarrier {
-    private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
+    private final List<Arrival> arrivals = new ArrayList<>();
     private final BlockingQueue<CompletableFuture<Taken>> takers = new LinkedBlockingQueue<>();
+    private @Nullable RankError childFailure;
+    private int awaited;
     private long stepFromNs;
 
-    /** A child that waits; or with an error, one that never will. */
-    private record Arrival(
-            @Nullable StepReport report,
-            long atNs,
-            CompletableFuture<Release> release,
-            @Nullable RankError error) {}
+    /** A child that waits. */
+    private record Arrival(@Nullable StepReport report, long atNs, CompletableFuture<Release> release) {}
 
     /** @param heldNs how long the parent kept the child waiting, and {@code clockNs} the job's time when it let it go */
     record Release(boolean endsWalk, long clockNs, long heldNs) {}
@@ -42,7 +40,7 @@ public final class StepBarrier {
         @Override
         public CompletableFuture<Release> start(Rank rank) {
             CompletableFuture<Release> release = new CompletableFuture<>();
-            of(rank).arrivals.add(new Arrival(report, System.nanoTime(), release, null));
+            of(rank).arrive(new Arrival(report, System.nanoTime(), release));
             return release;
         }
     }
@@ -75,21 +73,46 @@ public final class StepBarrier {
         stepFromNs = System.nanoTime();
     }
 
-    void childFailed(RankError error) {
-        arrivals.add(new Arrival(null, 0, new CompletableFuture<>(), error));
+    synchronized void childFailed(RankError error) {
+        childFailure = childFailure == null ? error : childFailure;
+        notifyAll();
     }
 
     /** Waits for all ranks. With a report it ends a step, and returns whether that ends the walk. */
     boolean pass(Rank rank, int children, @Nullable StepReport own) {
-        List<Arrival> waiting = new ArrayList<>();
-        List<StepReport> parts = new ArrayList<>();
-        while (waiting.size() < children) {
-            Arrival arrival = take(arrivals);
-            if (arrival.error() != null) {
+        try {
+            return pass(rank, await(children), own);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RunFailure("interrupted", e);
+        }
+    }
+
+    /** Waking the driver is costly, so only the last child does it. */
+    private synchronized void arrive(Arrival arrival) {
+        arrivals.add(arrival);
+        if (arrivals.size() == awaited) {
+            notifyAll();
+        }
+    }
+
+    private synchronized List<Arrival> await(int children) throws InterruptedException {
+        awaited = children;
+        while (arrivals.size() < children) {
+            if (childFailure != null) {
                 // It is no fault of the pair that this rank may be leading.
-                throw new CompletionException(arrival.error());
+                throw new CompletionException(childFailure);
             }
-            waiting.add(arrival);
+            wait();
+        }
+        List<Arrival> all = List.copyOf(arrivals);
+        arrivals.clear();
+        return all;
+    }
+
+    private boolean pass(Rank rank, List<Arrival> waiting, @Nullable StepReport own) throws InterruptedException {
+        List<StepReport> parts = new ArrayList<>();
+        for (Arrival arrival : waiting) {
             if (arrival.report() != null) {
                 parts.add(arrival.report());
             }
@@ -105,11 +128,11 @@ public final class StepBarrier {
         return endsWalk;
     }
 
-    private boolean handOver(@Nullable StepReport report) {
+    private boolean handOver(@Nullable StepReport report) throws InterruptedException {
         if (report == null) {
             return false;
         }
-        CompletableFuture<Taken> taker = take(takers);
+        CompletableFuture<Taken> taker = takers.take();
         long fromNs = stepFromNs;
         stepFromNs = System.nanoTime();
         taker.complete(new Taken(report, stepFromNs - fromNs));
@@ -122,14 +145,5 @@ public final class StepBarrier {
         long nowNs = System.nanoTime();
         rank.clock().adjust(release.clockNs(), nowNs, Math.max(0, nowNs - sentNs - release.heldNs()));
         return release.endsWalk();
-    }
-
-    private static <T> T take(BlockingQueue<T> queue) {
-        try {
-            return queue.take();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new RunFailure("interrupted", e);
-        }
     }
 }

@@ -14,16 +14,21 @@ import org.linkgauge.internal.result.Endpoint;
  */
 record TimeModel(MatrixPlan plan, int ranks, int ranksPerCore, boolean held) {
     /** What a pair spends on one turn besides its least times: buffers, commands, the last exchanges, and its share of connecting. */
-    private static final double TURN_SECONDS = 0.005;
+    private static final double TURN_SECONDS = 0.0076;
 
     /** What a parent spends on one child in a barrier, up and down. */
-    private static final double CHILD_SECONDS = 0.0001;
+    private static final double CHILD_SECONDS = 0.000107;
 
     /** Passing on, storing and diagnosing one record. */
-    private static final double RECORD_SECONDS = 1e-6;
+    private static final double RECORD_SECONDS = 1.4e-6;
 
     /** The CPU time of one rank in one turn besides its least times, which counts where ranks share cores. */
-    private static final double RANK_TURN_CPU_SECONDS = 0.004;
+    private static final double RANK_TURN_CPU_SECONDS = 0.0114;
+
+    /** What the first step takes longer while the JIT settles, and the same for each further rank on a core. */
+    private static final double COLD_SECONDS = 1.6;
+
+    private static final double COLD_CPU_SECONDS = 0.25;
 
     static TimeModel of(MatrixPlan plan, List<Endpoint> ranks, boolean held) {
         Map<Integer, Long> byCore = ranks.stream()
@@ -40,10 +45,12 @@ record TimeModel(MatrixPlan plan, int ranks, int ranksPerCore, boolean held) {
         int turns = 2 * plan.workloads().size();
         double pair = turns * ((plan.warmup().leastNs() + plan.measured().leastNs()) / 1e9 + TURN_SECONDS);
         double records = RECORD_SECONDS * ranks * plan.workloads().size();
+        double cold = plan.settleJit() ? COLD_SECONDS : 0;
         if (plan.serial()) {
-            return steps * (pair * ranks / 2 + records);
+            return cold * ranks / 2 + steps * (pair * ranks / 2 + records);
         }
         double barriers = (turns * (held ? 2 : 1) + 1) * CHILD_SECONDS * Tree.USUAL.childrenOnLongestPath(ranks);
-        return steps * (pair + barriers + records + (ranksPerCore - 1) * turns * RANK_TURN_CPU_SECONDS);
+        double queueing = (ranksPerCore - 1) * (COLD_CPU_SECONDS + steps * turns * RANK_TURN_CPU_SECONDS);
+        return cold + steps * (pair + barriers + records) + queueing;
     }
 }

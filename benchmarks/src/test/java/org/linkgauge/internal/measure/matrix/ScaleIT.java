@@ -134,8 +134,8 @@ class ScaleIT {
                 2 * size * RECORD_BYTES,
                 connections.get());
         assertThat(perStep.apply(0, Node.Load::messages)).isBetween(1.0, 3.0);
-        // A parent, 16 children, and the partners of this step and the last.
-        assertThat(connections.get()).isLessThanOrEqualTo(20);
+        // A parent, 8 children, and the partners of this step and the last.
+        assertThat(connections.get()).isLessThanOrEqualTo(12);
         return most.apply(Node.Load::messages);
     }
 
