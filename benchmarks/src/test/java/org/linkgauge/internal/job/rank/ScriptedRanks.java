@@ -112,6 +112,15 @@ public final class ScriptedRanks implements AutoCloseable {
             own.interrupt();
             Optional.ofNullable(opened.getNow(null)).ifPresent(Link::close);
         });
+        try {
+            serve(rank, opened, numbers);
+        } finally {
+            // The end of a process closes its connections, which its children in the tree wait for.
+            rank.hangUp();
+        }
+    }
+
+    private void serve(Rank rank, CompletableFuture<Link> opened, List<Integer> numbers) {
         rank.serveUntil(rank::hasLink);
         Link real = rank.link();
         opened.complete(real);
