@@ -31,6 +31,9 @@ typedef struct {
 } note;
 
 extern const lg_adapter linkgauge_adapter;
+/* For a double that tells the ranks apart. */
+int exercise_rank;
+
 static const lg_adapter *const adapter = &linkgauge_adapter;
 static lg_link *own;
 static struct {
@@ -462,6 +465,7 @@ static void lose_peers(void) {
 }
 
 static int serve(int rank, char **arguments) {
+    exercise_rank = rank;
     setlinebuf(stdout);
     alarm(PATIENCE_S);
     int file = open(arguments[1], O_RDWR | O_CREAT, 0600);

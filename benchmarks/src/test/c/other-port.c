@@ -3,20 +3,20 @@
  * the functions below.
  *
  * PORT_INLINE is the most that it sends inline. It refuses more as bnxt_re does, which leaves errno as it was.
- * PORT_KEYS is its table of partition keys, as 7fff,8005. Of several tables between slashes, each rank gets another.
+ * PORT_KEYS is its table of partition keys, as 7fff,8005. Of several tables between slashes, the ranks get one each, in
+ * order.
  */
 #define _GNU_SOURCE
 #include <endian.h>
 #include <errno.h>
 #include <infiniband/verbs.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { MOST_KEYS = 8 };
 
-static atomic_int *opened;
+extern int exercise_rank;
+
 static uint16_t keys[MOST_KEYS];
 static int (*real_query_port)(struct ibv_context *, uint8_t, struct ibv_port_attr *, size_t);
 
@@ -26,10 +26,6 @@ struct ibv_cq *__real_ibv_create_cq(struct ibv_context *, int, void *, struct ib
 struct ibv_qp *__real_ibv_create_qp(struct ibv_pd *, struct ibv_qp_init_attr *);
 int __real_ibv_modify_qp(struct ibv_qp *, struct ibv_qp_attr *, int);
 struct ibv_mr *__real_ibv_reg_mr_iova2(struct ibv_pd *, void *, size_t, uint64_t, unsigned);
-
-__attribute__((constructor)) static void share_between_ranks(void) {
-    opened = mmap(NULL, sizeof *opened, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-}
 
 static int query_port(struct ibv_context *context, uint8_t number, struct ibv_port_attr *port, size_t size) {
     int code = real_query_port(context, number, port, size);
@@ -43,7 +39,7 @@ struct ibv_context *__wrap_ibv_open_device(struct ibv_device *device) {
     if (!context || !table) {
         return context;
     }
-    for (int turn = atomic_fetch_add(opened, 1); turn > 0 && strchr(table, '/'); turn--) {
+    for (int turn = exercise_rank; turn > 0 && strchr(table, '/'); turn--) {
         table = strchr(table, '/') + 1;
     }
     int index = 0;

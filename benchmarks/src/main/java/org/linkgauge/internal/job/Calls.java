@@ -46,7 +46,7 @@ final class Calls {
 
     /** The words in which libraries say that they could not connect. */
     private static final Pattern NOT_CONNECTED =
-            Pattern.compile("(?i)unreachable|connection refused|failed to connect");
+            Pattern.compile("(?i)unreachable|connection refused|failed to connect|endpoint timeout");
 
     private final JobSpec spec;
     private final Hub hub;
