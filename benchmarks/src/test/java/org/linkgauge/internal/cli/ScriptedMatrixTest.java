@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -68,14 +67,29 @@ class ScriptedMatrixTest {
         return measure(hosts, invocation, MatrixSettings.plan(invocation), script);
     }
 
-    /** It resumes the matrix in the folder, if there is one. */
     private Result measure(int hosts, Invocation invocation, MatrixPlan plan, ScriptedRanks.Script script) {
+        return measure(folder, hosts, invocation, plan, Topology.NONE, LENIENT, script);
+    }
+
+    /** It resumes the matrix in the folder, if there is one, and then has no topology file, as the command has none. */
+    static Result measure(
+            Path folder,
+            int hosts,
+            Invocation invocation,
+            MatrixPlan plan,
+            Topology topology,
+            Tolerances tolerances,
+            ScriptedRanks.Script script) {
         Result earlier = Files.exists(folder.resolve("result.json"))
                 ? ResultFixtures.read(folder).result()
                 : null;
         try (ScriptedRanks ranks = new ScriptedRanks(script);
                 ResultFolder out = ResultFolder.reopen(folder);
-                MatrixStore store = new MatrixStore(out, invocation.heading(Map.of()), plan.series(), Topology.NONE)) {
+                MatrixStore store = new MatrixStore(
+                        out,
+                        invocation.heading(invocation.inForce(MatrixSettings.MEASURING)),
+                        plan.series(),
+                        earlier == null ? topology : Topology.NONE)) {
             Launch launch = ranks.launch(hosts);
             if (earlier == null) {
                 store.begin(launch.plannedRanks().orElseThrow());
@@ -86,10 +100,10 @@ class ScriptedMatrixTest {
                             plan,
                             launch,
                             MatrixSettings.pairing(invocation),
-                            false,
+                            invocation.has(MatrixSettings.COVER),
                             invocation.find(MatrixSettings.SOAK).orElse(null),
                             Expectations.NONE,
-                            LENIENT,
+                            tolerances,
                             List.of(),
                             MatrixSettings.schedule(invocation))
                     .run(store, steps -> ProgressBar.silent(), () -> {});

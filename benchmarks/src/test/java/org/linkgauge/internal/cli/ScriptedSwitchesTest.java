@@ -18,20 +18,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.linkgauge.internal.analysis.diagnosis.Expectations;
 import org.linkgauge.internal.analysis.diagnosis.Tolerances;
 import org.linkgauge.internal.common.RunFailure;
-import org.linkgauge.internal.format.text.ProgressBar;
 import org.linkgauge.internal.format.text.VerdictText;
 import org.linkgauge.internal.job.rank.ScriptedRanks;
 import org.linkgauge.internal.job.rank.ScriptedRanks.Fate;
-import org.linkgauge.internal.measure.matrix.Launch;
-import org.linkgauge.internal.measure.matrix.MatrixMeasurement;
-import org.linkgauge.internal.measure.matrix.MatrixPlan;
-import org.linkgauge.internal.measure.matrix.MatrixStore;
 import org.linkgauge.internal.measure.matrix.SwitchCover;
 import org.linkgauge.internal.measure.matrix.Topology;
-import org.linkgauge.internal.measure.record.ResultFolder;
 import org.linkgauge.internal.result.Cell;
 import org.linkgauge.internal.result.Endpoint;
 import org.linkgauge.internal.result.Finding;
@@ -62,43 +55,18 @@ class ScriptedSwitchesTest {
                         + "SwitchName=top Switches=s[0-" + (leaves.length - 1) + "]\n");
     }
 
-    /** It resumes the matrix in the folder, if there is one, and then has no topology file, as the command has none. */
     private Result matrix(String options, ScriptedRanks.Script script) throws IOException {
         Invocation invocation = ScriptedMatrixTest.parse(
                 new MatrixCommand(), "--pattern pingpong --warmup 0 --min-runtime 1ms " + options);
-        MatrixPlan plan = MatrixSettings.plan(invocation);
-        Path out = Files.createDirectories(folder.resolve("out"));
-        Result earlier = Files.exists(out.resolve("result.json"))
-                ? ResultFixtures.read(out).result()
-                : null;
-        Topology topology = earlier == null && withTopology
-                ? Topology.read(topology("n[0-3]", "n[4-7]", "n[8-11]"))
-                : Topology.NONE;
-        try (ScriptedRanks ranks = new ScriptedRanks(script);
-                ResultFolder files = ResultFolder.reopen(out);
-                MatrixStore store = new MatrixStore(
-                        files,
-                        invocation.heading(invocation.inForce(MatrixSettings.MEASURING)),
-                        plan.series(),
-                        topology)) {
-            Launch launch = ranks.launch(HOSTS);
-            if (earlier == null) {
-                store.begin(launch.plannedRanks().orElseThrow());
-            } else {
-                store.resume(earlier, earlier.matrix());
-            }
-            return new MatrixMeasurement(
-                            plan,
-                            launch,
-                            MatrixSettings.pairing(invocation),
-                            invocation.has(MatrixSettings.COVER),
-                            invocation.find(MatrixSettings.SOAK).orElse(null),
-                            Expectations.NONE,
-                            new Tolerances(1000, 1000, 1000, 1000, 900e6),
-                            List.of(),
-                            MatrixSettings.schedule(invocation))
-                    .run(store, steps -> ProgressBar.silent(), () -> {});
-        }
+        Topology topology = withTopology ? Topology.read(topology("n[0-3]", "n[4-7]", "n[8-11]")) : Topology.NONE;
+        return ScriptedMatrixTest.measure(
+                Files.createDirectories(folder.resolve("out")),
+                HOSTS,
+                invocation,
+                MatrixSettings.plan(invocation),
+                topology,
+                new Tolerances(1000, 1000, 1000, 1000, 900e6),
+                script);
     }
 
     private List<Cell> history() {

@@ -58,7 +58,9 @@ public final class SimulatedRanks implements AutoCloseable {
         Program.awaitThat("all ranks have ended", () -> threads.stream().noneMatch(Thread::isAlive));
     }
 
+    /** The ranks of the last job end first, since their sockets count against this process's limit. */
     private Launcher launcher(List<String> hosts) {
+        close();
         return ScriptedRanks.launcher(hosts, ticket -> {
             close();
             threads.clear();
