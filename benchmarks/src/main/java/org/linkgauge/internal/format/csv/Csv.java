@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +51,7 @@ public final class Csv implements Exporter {
 
     /** With {@code perFork}, each fork or pass has a row, and the column {@code fork} stands for {@code forks}. */
     public static void write(List<Source> sources, boolean perFork, Writer out) throws IOException {
-        CsvRows rows = new CsvRows(out);
+        CsvRows rows = new CsvRows(out, header(sources, perFork));
         for (Source source : sources) {
             String label =
                     source.ours() && sources.size() == 1 ? source.result().label() : source.name();
@@ -73,6 +74,17 @@ public final class Csv implements Exporter {
             }
         }
         rows.flush();
+    }
+
+    /** A run that ended before its first figure has it too. */
+    private static List<String> header(List<Source> sources, boolean perFork) {
+        PointKey any = new PointKey("", "", "", "", "", "", 0, 1, null, false, 0, 1);
+        List<String> names = new ArrayList<>(
+                row("", Point.without(any, Point.Status.SKIPPED, ""), perFork).keySet());
+        if (sources.stream().anyMatch(source -> source.matrix().isPresent())) {
+            names.addAll(List.of("time", "retransmissions"));
+        }
+        return names;
     }
 
     private static Map<String, @Nullable Object> row(String label, Point point, boolean perFork) {

@@ -10,37 +10,30 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows under the column names of the first. Text stays text in a spreadsheet. */
+/** Writes rows under a header. Text stays text in a spreadsheet. */
 public final class CsvRows {
     private static final MathContext DIGITS = new MathContext(7);
 
     private final SequenceWriter rows;
-    private List<String> columns = List.of();
+    private final List<String> columns;
 
     /** It leaves {@code out} open. */
-    public CsvRows(Writer out) throws IOException {
+    public CsvRows(Writer out, List<String> columns) throws IOException {
+        this.columns = columns;
         rows = new CsvMapper()
                 .writer(CsvSchema.emptySchema())
                 .with(CsvGenerator.Feature.STRICT_CHECK_FOR_QUOTING)
                 .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
                 .writeValues(out);
-    }
-
-    public void head(Collection<String> names) {
-        columns = List.copyOf(names);
         write(columns);
     }
 
     public void add(Map<String, @Nullable Object> row) {
-        if (columns.isEmpty()) {
-            head(row.keySet());
-        }
         write(columns.stream().map(column -> cell(row.get(column))).toList());
     }
 

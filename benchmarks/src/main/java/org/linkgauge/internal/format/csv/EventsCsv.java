@@ -30,8 +30,7 @@ public final class EventsCsv {
     private EventsCsv() {}
 
     public static void write(Matrix matrix, Diagnosis diagnosis, Writer out) throws IOException {
-        CsvRows rows = new CsvRows(out);
-        rows.head(COLUMNS);
+        CsvRows rows = new CsvRows(out, COLUMNS);
         diagnosis.events(event -> {
             Map<String, @Nullable Object> row = Csv.row("", event.cell(), matrix, false);
             row.put("pass", event.cell().context().pass());
