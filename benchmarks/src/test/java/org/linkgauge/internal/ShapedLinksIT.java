@@ -177,14 +177,26 @@ class ShapedLinksIT {
 
     @ParameterizedTest
     @MethodSource("trials")
-    void aSoakNamesALinkThatFlapsAndWhen(int trial) {
-        String flapping =
-                "while :; do " + dropping("ip saddr 10.77.0.1") + "; sleep 0.3; nft flush ruleset; sleep 0.8; done";
+    void aSoakNamesALinkThatFlapsUnderTheTreeAndWhen(int trial) {
+        namesTheFlappingLinkToH3(trial, 1);
+    }
+
+    @ParameterizedTest
+    @MethodSource("trials")
+    void aSoakNamesALinkThatFlapsBesideTheTreeAndWhen(int trial) {
+        namesTheFlappingLinkToH3(trial, 2);
+    }
+
+    /** The tree's connections all lead to h1. */
+    private void namesTheFlappingLinkToH3(int trial, int host) {
+        String flapping = "while :; do " + dropping("ip saddr 10.77.0." + host)
+                + "; sleep 0.3; nft flush ruleset; sleep 0.8; done";
         try (Program fault = network.daemon("h3", List.of("sh", "-c", flapping))) {
             Program.Ran ran = matrix(trial, "--hosts h[1-4] --min-runtime 60ms --soak 7s --timeout 5s " + STALLS);
 
             assertThat(fault.handle().isAlive()).isTrue();
-            assertThat(only(ran, "intermittent-link", List.of(0, 2), "h1", "h3").message())
+            assertThat(only(ran, "intermittent-link", List.of(host - 1, 2), "h" + host, "h3")
+                            .message())
                     .containsPattern("\\(at 20\\d\\d-");
         }
     }

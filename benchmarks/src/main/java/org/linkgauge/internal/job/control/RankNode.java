@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -56,6 +57,9 @@ public final class RankNode extends Node {
         long activity();
 
         void hubGone();
+
+        /** A shortcut did not deliver in time, and is closed next. */
+        default void givingUp(Socket shortcut) {}
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Requests are never compared or shared.
@@ -172,6 +176,7 @@ public final class RankNode extends Node {
     void overdue(int to) {
         Connection next = neighbour(to);
         if (next != null && !next.watched()) {
+            owner.givingUp(next.socket());
             next.close(new SocketTimeoutException());
         } else if (next != null ? !next.busy() : uplink != null && !uplink.busy()) {
             mail().resend(to);

@@ -2,6 +2,7 @@ package org.linkgauge.internal.job.rank;
 
 import static java.util.Objects.requireNonNull;
 
+import java.net.Socket;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +51,7 @@ public final class Rank {
     private final JmhDriver jmh = new JmhDriver();
     private final JobClock clock = new JobClock();
     private TcpTraffic.Sockets linkSockets;
-    private @Nullable Retransmissions retransmissions;
+    private volatile @Nullable Retransmissions retransmissions;
     private volatile @Nullable Link link;
     private volatile @Nullable Trial trial;
     private @Nullable Gpu gpu;
@@ -82,6 +83,14 @@ public final class Rank {
         @Override
         public long activity() {
             return requests + linkActivity();
+        }
+
+        @Override
+        public void givingUp(Socket shortcut) {
+            Retransmissions counting = retransmissions;
+            if (counting != null) {
+                counting.keep(shortcut);
+            }
         }
 
         @Override

@@ -1,9 +1,17 @@
 package org.linkgauge.internal.platform.host;
 
+import java.net.Socket;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 
-/** Counts the packets that this process's TCP connections, and its host's RDMA ports, lose or send again. */
+/**
+ * Counts the packets that this process's TCP connections, and its host's RDMA ports, lose or send again. A control
+ * connection that crosses a link waits out its outages, and so hides them from the measurement that follows. Its losses
+ * therefore count too, if data then flows between the same two addresses.
+ */
 public final class Retransmissions {
     /** The names that mlx5, rxe, bnxt_re and efa give their counters. */
     private static final Set<String> RDMA_COUNTERS = Set.of(
@@ -20,9 +28,15 @@ public final class Retransmissions {
             "seq_err_naks_rcvd",
             "retrans_pkts");
 
+    /** Older losses of a control connection say little about a measurement, and would add up over a long run. */
+    private static final long KEPT_NS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Seen(TcpTraffic.Loss loss, long atNs) {}
+
+    private final Queue<Seen> waiting = new ConcurrentLinkedQueue<>();
     private final List<String> rdmaFiles;
     private final TcpTraffic.Sockets sockets;
-    private TcpTraffic tcp;
+    private volatile TcpTraffic tcp;
     private long rdma;
 
     /** It finds the ports under a sysfs. */
@@ -43,7 +57,27 @@ public final class Retransmissions {
         long rdmaBefore = rdma;
         tcp = new TcpTraffic(sockets);
         rdma = readRdma();
-        return tcp.retransmissionsSince(tcpBefore) + (int) Math.max(0, rdma - rdmaBefore);
+        long nowNs = System.nanoTime();
+        waiting.removeIf(seen -> nowNs - seen.atNs() > KEPT_NS);
+        tcp.lossesSince(tcpBefore).forEach(loss -> waiting.add(new Seen(loss, nowNs)));
+        List<Seen> taken = waiting.stream()
+                .filter(seen -> seen.loss().counts()
+                        || tcp.usedSince(tcpBefore, seen.loss().ends()))
+                .toList();
+        waiting.removeAll(taken);
+        return taken.stream().mapToInt(seen -> seen.loss().segments()).sum() + (int) Math.max(0, rdma - rdmaBefore);
+    }
+
+    /** Keeps the losses of a control connection that is about to be closed. Any thread may call it. */
+    public void keep(Socket control) {
+        TcpTraffic.Sockets only = new TcpTraffic.Sockets(
+                sockets.descriptors(),
+                (local, remote) -> local != control.getLocalPort() || remote != control.getPort());
+        new TcpTraffic(only)
+                .lossesSince(tcp).stream()
+                        .filter(TcpTraffic.Loss::counts)
+                        .forEach(loss -> waiting.add(
+                                new Seen(new TcpTraffic.Loss(loss.ends(), false, loss.segments()), System.nanoTime())));
     }
 
     private long readRdma() {

@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,13 @@ public final class TcpTraffic {
             return bytes >= other.bytes || segments >= other.segments;
         }
     }
+
+    /**
+     * The retransmissions of one socket.
+     *
+     * @param ends its local and its remote address, or none if it is not connected
+     */
+    record Loss(List<InetAddress> ends, boolean counts, int segments) {}
 
     /** Which of the process's descriptors count. */
     public record Sockets(Supplier<List<String>> descriptors, BiPredicate<Integer, Integer> ignoredPorts) {
@@ -95,18 +103,25 @@ public final class TcpTraffic {
         return enough ? List.copyOf(interfaces) : List.of();
     }
 
-    /** The segments that were lost and sent again since an earlier reading. On loopback only a busy CPU causes that, so those do not count. */
-    int retransmissionsSince(TcpTraffic earlier) {
-        int sum = 0;
-        for (Map.Entry<Integer, Integer> socket : retransmissions.entrySet()) {
-            int more = socket.getValue() - earlier.retransmissions.getOrDefault(socket.getKey(), 0);
-            sum += more > 0
-                            && counts(socket.getKey())
-                            && !interfaceOf(socket.getKey()).equals(Optional.of("lo"))
-                    ? more
-                    : 0;
-        }
-        return sum;
+    /** What was lost and sent again since an earlier reading. On loopback only a busy CPU causes that, so it is left out. */
+    List<Loss> lossesSince(TcpTraffic earlier) {
+        List<Loss> losses = new ArrayList<>();
+        retransmissions.forEach((socket, total) -> {
+            int more = total - earlier.retransmissions.getOrDefault(socket, 0);
+            if (more > 0 && !interfaceOf(socket).equals(Optional.of("lo"))) {
+                losses.add(new Loss(endsOf(socket), counts(socket), more));
+            }
+        });
+        return losses;
+    }
+
+    /** Whether a socket that counts has brought data between these addresses since an earlier reading. */
+    boolean usedSince(TcpTraffic earlier, List<InetAddress> ends) {
+        return received.entrySet().stream()
+                .filter(now -> now.getValue()
+                        .since(earlier.received.getOrDefault(now.getKey(), NOTHING))
+                        .reaches(SETTING_UP))
+                .anyMatch(now -> counts(now.getKey()) && endsOf(now.getKey()).equals(ends));
     }
 
     private boolean counts(int socket) {
@@ -119,13 +134,18 @@ public final class TcpTraffic {
     }
 
     private static Optional<String> interfaceOf(int socket) {
+        List<InetAddress> ends = endsOf(socket);
+        return ends.isEmpty() ? Optional.empty() : Network.carrying(ends.get(0), ends.get(1));
+    }
+
+    private static List<InetAddress> endsOf(int socket) {
         byte[] local = new byte[28];
         byte[] remote = new byte[28];
         if (Libc.getsockname(socket, local, new int[] {local.length}) != 0
                 || Libc.getpeername(socket, remote, new int[] {remote.length}) != 0) {
-            return Optional.empty();
+            return List.of();
         }
-        return Network.carrying(address(local), address(remote));
+        return List.of(address(local), address(remote));
     }
 
     private static InetAddress address(byte[] sockaddr) {
